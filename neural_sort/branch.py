@@ -1,0 +1,84 @@
+"""The paper's BRANCH: run both programs, then blend their results by the rule's weights."""
+
+from collections.abc import Callable
+
+import jax
+import jax.numpy as jnp
+from jax.typing import ArrayLike
+
+_SATURATED = 1e9
+"""Past this many temperatures from a tie, a comparison counts as exact."""
+
+
+def _cauchy(x: jax.Array) -> jax.Array:
+    return 0.5 + jnp.arctan(x) / jnp.pi
+
+
+RELAXATIONS: dict[str, Callable[[jax.Array], jax.Array]] = {
+    # Equation 2: a softmax over two logits is the sigmoid of their difference.
+    "logistic": jax.nn.sigmoid,
+    # Keeps the sort monotonic in its inputs (Petersen et al. 2022).
+    "cauchy": _cauchy,
+}
+
+
+def widen(array: jax.Array) -> jax.Array:
+    """Casts to float32, or leaves a wider float as it is."""
+    return array.astype(jnp.promote_types(array.dtype, jnp.float32))
+
+
+def swap_weight(logits: jax.Array, temperature: ArrayLike, relaxation: str) -> jax.Array:
+    """Returns the weight `a_0` of swapping (equation 2), in float32 or wider.
+
+    A negative or NaN temperature, which cannot be refused once it is traced, gives NaN.
+    """
+    logits = widen(logits)
+    temperature = jnp.asarray(temperature, logits.dtype)
+    # The derivative in the temperature divides by its square, which must not underflow.
+    divisor = jnp.maximum(temperature, 2 * jnp.finfo(logits.dtype).tiny ** 0.5)
+    saturated = jnp.abs(logits) >= _SATURATED * divisor
+    # The logit is replaced where it is unused, or 0 * inf would reach the gradient.
+    soft = RELAXATIONS[relaxation](jnp.where(saturated, 0, logits) / divisor)
+    return jnp.where(temperature >= 0, jnp.where(saturated, logits > 0, soft), jnp.nan)
+
+
+def along_rows(per_row: jax.Array, like: jax.Array) -> jax.Array:
+    """Adds trailing axes to `per_row` so that it broadcasts against `like`."""
+    return per_row.reshape(per_row.shape + (1,) * (like.ndim - per_row.ndim))
+
+
+def is_float(array: jax.Array) -> bool:
+    """Whether `array` can be blended."""
+    return bool(jnp.issubdtype(array.dtype, jnp.inexact))
+
+
+def branch(weight: jax.Array, swapped: jax.Array, kept: jax.Array) -> jax.Array:
+    """Returns `weight * swapped + (1 - weight) * kept`, row by row.
+
+    Boolean weights select, and so alter no value. Integers take the likelier branch.
+    """
+    weight = along_rows(weight, kept)
+    if not is_float(weight):
+        return jnp.where(weight, swapped, kept)
+    if not is_float(kept):
+        return jnp.where(weight > 0.5, swapped, kept)
+    return _blend(weight.astype(kept.dtype), swapped, kept)
+
+
+@jax.custom_jvp
+def _blend(weight: jax.Array, swapped: jax.Array, kept: jax.Array) -> jax.Array:
+    return weight * swapped + (1 - weight) * kept
+
+
+@_blend.defjvp
+def _blend_jvp(primals: tuple, tangents: tuple) -> tuple[jax.Array, jax.Array]:
+    # Written so that the backward pass stores one difference, not both branches.
+    (weight, swapped, kept), (d_weight, d_swapped, d_kept) = primals, tangents
+    return _blend(*primals), d_kept + weight * (d_swapped - d_kept) + d_weight * (swapped - kept)
+
+
+def rms_normalize(symbols: jax.Array) -> jax.Array:
+    """The paper's `norm`: scales each vector on the last axis to length `sqrt(d)`."""
+    wide = widen(symbols)
+    scale = jax.lax.rsqrt(jnp.mean(wide**2, axis=-1, keepdims=True) + 1e-12)
+    return (wide * scale).astype(symbols.dtype)

@@ -1,0 +1,107 @@
+"""NOETS and NIS: a symbol extractor, a sorting network with a learned rule, and a class head."""
+
+import flax.linen as nn
+import jax
+import jax.numpy as jnp
+from jax.typing import ArrayLike
+
+from neural_sort.branch import rms_normalize
+from neural_sort.extractors import symbol_extractor
+from neural_sort.networks import NETWORKS, Sorted
+from neural_sort.rules import RULES
+from neural_sort.sorting import SORTS, Compare, choose, soft_layers
+
+SHARP = 0.01
+"""The paper's temperature for "sharp" results. Training uses 1."""
+
+
+class NeuralSorter(nn.Module):
+    """Maps a batch of sequences to class logits in sorted order, `[batch, length, classes]`.
+
+    Inputs are `[batch, length, height, width, channels]` images, or `int[batch, length]` symbols.
+
+    Attributes:
+        classes: how many classes there are.
+        images: whether the extractor is convolutional or an embedding.
+        network: a key of `SORTS`. Parameters trained in one network run in any other.
+        rule: a key of `RULES`.
+        beliefs: the rule compares the head's class probabilities, not the symbols themselves.
+            An ambiguous image is then placed where its predicted label belongs.
+        size: the symbol size `d`.
+    """
+
+    classes: int = 10
+    images: bool = True
+    network: str = "odd_even"
+    rule: str = "mlp"
+    beliefs: bool = False
+    size: int = 32
+
+    def setup(self) -> None:
+        self.extractor = symbol_extractor(self.images, self.classes, self.size)
+        self.comparison = choose("rule", RULES, self.rule)()
+        self.head = nn.Dense(self.classes, use_bias=False)
+
+    def extract(self, inputs: jax.Array) -> jax.Array:
+        """Returns the normalised symbol `z = f(x)` of each input."""
+        return rms_normalize(self.extractor(inputs))
+
+    def classify(self, symbols: jax.Array) -> jax.Array:
+        """Returns class logits for each symbol."""
+        return self.head(symbols)
+
+    def compare(self, a: jax.Array, b: jax.Array, temperature: ArrayLike = 1.0) -> jax.Array:
+        """Returns the rule's logit that symbol `a` belongs after symbol `b`."""
+        if self.beliefs:
+            scale = 1 / jnp.maximum(temperature, SHARP)
+            a, b = (self.classes**0.5 * nn.softmax(self.head(z) * scale) for z in (a, b))
+        return self.comparison(a, b)
+
+    def _pure_compare(self, symbols: jax.Array, temperature: ArrayLike) -> Compare:
+        if symbols.ndim != 3:
+            raise ValueError(f"expected a batch of sequences, but the symbols are {symbols.shape}")
+        if self.is_initializing():  # Parameters cannot be created inside the network's scan.
+            self.compare(symbols, symbols)
+        module, variables = self.clone(parent=None), self.variables
+        return lambda a, b: module.apply(variables, a, b, temperature, method="compare")  # type: ignore[return-value]
+
+    def arrange(self, symbols: jax.Array, temperature: ArrayLike = 1.0) -> jax.Array:
+        """Sorts `[batch, length, size]` symbols, and returns their class logits."""
+        compare = self._pure_compare(symbols, temperature)
+        sort = choose("network", SORTS, self.network)
+        return self.classify(
+            jax.vmap(lambda z: sort(compare, z, temperature=temperature, normalize=True).items)(
+                symbols
+            )
+        )
+
+    def order(self, inputs: jax.Array) -> jax.Array:
+        """Returns the indices that sort one sequence of inputs exactly, by the learned rule."""
+        symbols = self.extract(inputs)
+        compare = self._pure_compare(symbols[None], SHARP)
+        sort = choose("network", SORTS, self.network)
+        return sort(compare, symbols, payload=jnp.arange(len(symbols)), temperature=0).payload
+
+    def layers(self, symbols: jax.Array, temperature: ArrayLike = 1.0) -> jax.Array:
+        """Returns class logits for one sequence as it enters, and after each layer."""
+        compare = self._pure_compare(symbols[None], temperature)
+        network, rows = NETWORKS[self.network], Sorted(symbols, None)
+        _, after = soft_layers(
+            network, compare, rows, len(symbols), temperature, "logistic", rms_normalize
+        )
+        return self.classify(jnp.concatenate([symbols[None], after]))
+
+    def __call__(self, inputs: jax.Array, temperature: ArrayLike = 1.0) -> jax.Array:
+        return self.arrange(self.extract(inputs), temperature)
+
+
+class NOETS(NeuralSorter):
+    """Neural odd-even transposition sort (Algorithm 1)."""
+
+    network: str = "odd_even"
+
+
+class NIS(NeuralSorter):
+    """Neural insertion sort (Algorithm 2)."""
+
+    network: str = "insertion"

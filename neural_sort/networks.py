@@ -1,0 +1,156 @@
+"""The order in which each algorithm compares and moves its rows.
+
+A network is written once for the soft and the exact sort. It takes `weigh`, which gives the
+weight of swapping each of a batch of pairs, and a `count` of leading rows that take part. Each is
+one `lax.scan`, so the compiled program does not grow with the length.
+"""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple, TypeAlias
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+
+from neural_sort.branch import branch, is_float
+
+
+class Sorted(NamedTuple):
+    """The result of a sort.
+
+    Attributes:
+        items: the items in order, with the shape and dtype they came in.
+        payload: the payload, moved as the items were.
+    """
+
+    items: jax.Array
+    payload: Any
+
+
+Weigh: TypeAlias = Callable[[Sorted, Sorted], jax.Array]
+Norm: TypeAlias = Callable[[jax.Array], jax.Array]
+Network: TypeAlias = Callable[[Weigh, Sorted, jax.Array | int, Norm], tuple[Sorted, jax.Array]]
+"""Returns the sorted rows, and the items after each layer."""
+
+
+def take_rows(rows: Sorted, index: jax.Array) -> Sorted:
+    """Gathers the same rows from the items and from every leaf of the payload."""
+    return jax.tree.map(lambda leaf: leaf.at[index].get(mode="promise_in_bounds"), rows)
+
+
+def _branch(weight: jax.Array, swapped: Sorted, kept: Sorted) -> Sorted:
+    return jax.tree.map(lambda a, b: branch(weight, a, b), swapped, kept)
+
+
+def _only(active: jax.Array, weight: jax.Array) -> jax.Array:
+    return jnp.where(active, weight, jnp.zeros_like(weight))
+
+
+def _exchange(partner: jax.Array, leaf: jax.Array) -> jax.Array:
+    """Returns `leaf[partner]`, for a `partner` that is its own inverse."""
+
+    def gather(x: jax.Array) -> jax.Array:
+        return x.at[partner].get(mode="promise_in_bounds")
+
+    if not is_float(leaf):
+        return gather(leaf)
+    # Declared as a symmetric linear system, so that its gradient is this gather and no scatter.
+    # A custom_vjp would do the same and forbid forward-mode derivatives.
+    return jax.lax.custom_linear_solve(gather, leaf, lambda _, x: gather(x), symmetric=True)
+
+
+def _layer(
+    weigh: Weigh, rows: Sorted, partner: jax.Array, lower: jax.Array, pair: jax.Array, norm: Norm
+) -> Sorted:
+    """BRANCH on disjoint pairs at once.
+
+    Args:
+        weigh: as for a network.
+        rows: the sequence.
+        partner: each row's partner, or the row itself if it rests.
+        lower: the lower row of each pair. It may list rows that rest.
+        pair: for each row that has a partner, its pair's place in `lower`.
+        norm: applied to the blended items.
+    """
+    swapped = jax.tree.map(lambda leaf: _exchange(partner, leaf), rows)
+    weight = weigh(take_rows(rows, lower), take_rows(swapped, lower))[pair]
+    rows = _branch(_only(partner != jnp.arange(len(partner)), weight), swapped, rows)
+    return rows._replace(items=norm(rows.items))
+
+
+def odd_even(
+    weigh: Weigh, rows: Sorted, count: jax.Array | int, norm: Norm
+) -> tuple[Sorted, jax.Array]:
+    """Algorithm 1: `L` layers that compare neighbours, from even and odd rows in turn."""
+    length = len(rows.items)
+    row = jnp.arange(length)
+
+    def step(rows: Sorted, layer: jax.Array) -> tuple[Sorted, jax.Array]:
+        k = layer % 2
+        partner = ((row - k) ^ 1) + k
+        partner = jnp.where(
+            (partner >= 0) & (jnp.maximum(row, partner) < count) & (layer < count), partner, row
+        )
+        lower = 2 * jnp.arange(length // 2) + k
+        pair = jnp.clip((row - k) // 2, 0, length // 2 - 1)
+        rows = _layer(weigh, rows, partner, lower, pair, norm)
+        return rows, rows.items
+
+    return jax.lax.scan(step, rows, row)
+
+
+def bitonic(
+    weigh: Weigh, rows: Sorted, count: jax.Array | int, norm: Norm
+) -> tuple[Sorted, jax.Array]:
+    """Batcher's network, in the form where every comparator puts the smaller item first.
+
+    Each merge starts by comparing a block with its mirror image. Rows past the end would hold
+    the largest items and never move, so any length works by leaving their comparators out.
+    """
+    length = len(rows.items)
+    stages = (length - 1).bit_length()
+    row = jnp.arange(length)
+    schedule = np.array([(1 << s, 1 << d) for s in range(stages) for d in range(s, -1, -1)])
+
+    def step(rows: Sorted, layer: jax.Array) -> tuple[Sorted, jax.Array]:
+        half, distance = layer
+        partner = row ^ jnp.where(distance == half, 2 * half - 1, distance)
+        partner = jnp.where((jnp.maximum(row, partner) < count) & (half < count), partner, row)
+        below = distance - 1
+        # A pair is numbered by its lower row, with the bit for `distance` cut out.
+        number = jnp.arange(1 << (stages - 1))
+        lower = jnp.minimum((number & ~below) << 1 | number & below, length - 1)
+        first = jnp.minimum(row, partner)
+        rows = _layer(weigh, rows, partner, lower, (first >> 1) & ~below | first & below, norm)
+        return rows, rows.items
+
+    return jax.lax.scan(step, rows, jnp.asarray(schedule))
+
+
+def insertion(
+    weigh: Weigh, rows: Sorted, count: jax.Array | int, norm: Norm
+) -> tuple[Sorted, jax.Array]:
+    """Algorithm 2, in `O(L * d)` for each insertion and with no permutation matrices."""
+    row = jnp.arange(len(rows.items))
+
+    def step(rows: Sorted, i: jax.Array) -> tuple[Sorted, jax.Array]:
+        def spread(rows: Sorted) -> Sorted:
+            return jax.tree.map(lambda leaf: jnp.broadcast_to(leaf[i], leaf.shape), rows)
+
+        move_on = weigh(rows, spread(rows))
+        move_on = jnp.where(row < i, move_on, jnp.ones_like(move_on))
+        # carry[j] is the paper's p_carry once item i has passed row j.
+        carry = jax.lax.cumprod(move_on.astype(jnp.result_type(move_on, 0.0)), reverse=True)
+        carry = _only(row <= i, carry.astype(move_on.dtype))
+
+        normed = rows._replace(items=norm(rows.items))
+        shifted = jax.tree.map(lambda leaf: jnp.roll(leaf, 1, axis=0), normed)
+        # A row that the item reaches gets its left neighbour if the item moves on, else the item.
+        reached = _branch(_only(row > 0, jnp.roll(move_on, 1)), shifted, spread(normed))
+        rows = _branch(i < count, _branch(carry, reached, normed), rows)
+        return rows, rows.items
+
+    return jax.lax.scan(step, rows, row)
+
+
+NETWORKS: dict[str, Network] = {"odd_even": odd_even, "insertion": insertion, "bitonic": bitonic}

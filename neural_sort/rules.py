@@ -1,0 +1,62 @@
+"""The paper's rules `g`: learned maps from two symbols to the logit of swapping them.
+
+The paper's rule gives two logits and takes their softmax. Only their difference matters, so ours
+give that one number.
+"""
+
+import functools
+from collections.abc import Callable
+
+import flax.linen as nn
+import jax
+import jax.numpy as jnp
+
+
+class MLPRule(nn.Module):
+    """Equation 3: a perceptron with one hidden layer on `[z_p; z_q]`."""
+
+    hidden: int = 64
+
+    @nn.compact
+    def __call__(self, a: jax.Array, b: jax.Array) -> jax.Array:
+        hidden = nn.relu(nn.Dense(self.hidden)(jnp.concatenate([a, b], axis=-1)))
+        return nn.Dense(1)(hidden)[..., 0]
+
+
+class MultilinearRule(nn.Module):
+    """`[z_p; 1] W [z_q; 1]`: linear in each symbol when the other is held fixed."""
+
+    @nn.compact
+    def __call__(self, a: jax.Array, b: jax.Array) -> jax.Array:
+        size = b.shape[-1]
+        init = nn.initializers.normal(1 / size)
+        row = nn.Dense(size + 1, kernel_init=init)(a)
+        return jnp.sum(row[..., :size] * b, axis=-1) + row[..., size]
+
+
+class AntisymmetricRule(nn.Module):
+    """`g(a, b) - g(b, a)` for a perceptron `g`: the answer cannot depend on who comes first."""
+
+    hidden: int = 64
+
+    @nn.compact
+    def __call__(self, a: jax.Array, b: jax.Array) -> jax.Array:
+        rule = MLPRule(self.hidden)
+        return rule(a, b) - rule(b, a)
+
+
+RULES: dict[str, Callable[[], nn.Module]] = {
+    "mlp": MLPRule,
+    "multilinear": MultilinearRule,
+    "antisymmetric": AntisymmetricRule,
+}
+
+
+def pure_rule(rule: nn.Module, item: jax.Array) -> Callable[[jax.Array, jax.Array], jax.Array]:
+    """Turns a submodule into a plain `compare`, which a sort may call inside its `scan`.
+
+    Flax cannot create parameters there, so the rule is first called once on a sample `item`.
+    """
+    rule(item, item)
+    module, variables = rule.unbind()
+    return functools.partial(module.apply, variables)  # type: ignore[return-value]

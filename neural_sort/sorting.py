@@ -1,0 +1,209 @@
+"""The three sorts: checks, masks, payloads and the exact limit around a network."""
+
+from collections.abc import Callable, Mapping
+from typing import Any, Protocol, TypeAlias, TypeVar
+
+import chex
+import jax
+import jax.numpy as jnp
+from jax.typing import ArrayLike
+
+from neural_sort import networks
+from neural_sort.branch import (
+    RELAXATIONS,
+    along_rows,
+    branch,
+    is_float,
+    rms_normalize,
+    swap_weight,
+    widen,
+)
+from neural_sort.networks import Network, Norm, Sorted, take_rows
+
+Compare: TypeAlias = Callable[[jax.Array, jax.Array], ArrayLike]
+_T = TypeVar("_T")
+
+
+class Sort(Protocol):
+    """The signature that all sorts share."""
+
+    def __call__(
+        self,
+        compare: Compare,
+        items: ArrayLike,
+        *,
+        payload: Any = None,
+        where: ArrayLike | None = None,
+        temperature: ArrayLike = 1.0,
+        relaxation: str = "logistic",
+        straight_through: bool = False,
+        normalize: bool = False,
+    ) -> Sorted: ...
+
+
+def choose(kind: str, table: Mapping[str, _T], name: str) -> _T:
+    """Returns `table[name]`, or raises an error that lists the choices."""
+    if name not in table:
+        raise ValueError(f"unknown {kind} {name!r}; choose from {', '.join(table)}")
+    return table[name]
+
+
+def _check(compare: Compare, rows: Sorted, where: jax.Array | None, temperature: ArrayLike) -> None:
+    if rows.items.ndim == 0:
+        raise ValueError("items must be one sequence, [length, ...], not a scalar")
+    length = len(rows.items)
+    for leaf in jax.tree.leaves(rows.payload):
+        chex.assert_shape(leaf, (length, ...), custom_message="payload needs one row per item")
+    if where is not None:
+        chex.assert_shape(where, (length,), custom_message="where needs one entry per item")
+        if where.dtype != bool:
+            raise TypeError(f"where must be boolean, not {where.dtype}")
+    chex.assert_shape(jnp.asarray(temperature), (), custom_message="temperature is one number")
+    if not isinstance(temperature, jax.core.Tracer) and not float(temperature) >= 0:  # type: ignore[arg-type]
+        raise ValueError(f"temperature must be 0 or more, not {temperature}")
+    item = jax.ShapeDtypeStruct(rows.items.shape[1:], rows.items.dtype)
+    logit = jax.eval_shape(lambda a, b: jnp.asarray(compare(a, b)), item, item)
+    if logit.shape != ():
+        raise ValueError(
+            f"compare must return a scalar, but gives shape {logit.shape} for items of shape "
+            f"{item.shape}. To sort a batch of sequences, use jax.vmap."
+        )
+    if logit.dtype == bool or jnp.issubdtype(logit.dtype, jnp.unsignedinteger):
+        raise TypeError(f"compare must return a signed logit, such as a - b, not {logit.dtype}")
+
+
+def _exact(network: Network, compare: Compare, rows: Sorted, count: jax.Array | int) -> Sorted:
+    def weigh(a: Sorted, b: Sorted) -> jax.Array:
+        # Always asking about a pair in its original order makes any network stable.
+        crossed = a.payload > b.payload
+        earlier, later = branch(crossed, b.items, a.items), branch(crossed, a.items, b.items)
+        return (jnp.asarray(jax.vmap(compare)(earlier, later)) > 0) != crossed
+
+    numbered = Sorted(jax.lax.stop_gradient(rows.items), jnp.arange(len(rows.items)))
+    return take_rows(rows, network(weigh, numbered, count, _unchanged)[0].payload)
+
+
+def soft_layers(
+    network: Network,
+    compare: Compare,
+    rows: Sorted,
+    count: jax.Array | int,
+    temperature: ArrayLike,
+    relaxation: str,
+    norm: Norm,
+) -> tuple[Sorted, jax.Array]:
+    """Runs the relaxed network. Returns the sorted rows, and the items after each layer."""
+
+    def weigh(a: Sorted, b: Sorted) -> jax.Array:
+        logits = jnp.asarray(jax.vmap(compare)(a.items, b.items))
+        return swap_weight(logits, temperature, relaxation)
+
+    # Half precision is widened inside: a slope of 1 / temperature soon overflows it.
+    wide = jax.tree.map(lambda leaf: widen(leaf) if is_float(leaf) else leaf, rows)
+    result, layers = network(weigh, wide, count, norm)
+    return jax.tree.map(lambda new, old: new.astype(old.dtype), result, rows), layers
+
+
+def _unchanged(items: jax.Array) -> jax.Array:
+    return items
+
+
+@jax.custom_jvp
+def _with_slope_of(exact: jax.Array, soft: jax.Array) -> jax.Array:
+    return exact
+
+
+_with_slope_of.defjvp(lambda primals, tangents: (_with_slope_of(*primals), tangents[1]))
+
+
+def _masked(sort: Callable[[Sorted, jax.Array], Sorted], rows: Sorted, where: jax.Array) -> Sorted:
+    """Moves the padding last, and hides it behind copies of real rows while `sort` runs."""
+    row, count = jnp.arange(len(where)), where.sum()
+    rows = take_rows(rows, jnp.argsort(~where, stable=True))
+    hidden = jax.tree.map(
+        lambda leaf: branch(count > 0, leaf, jnp.zeros_like(leaf)),
+        take_rows(rows, row % jnp.maximum(count, 1)),
+    )
+    return jax.tree.map(
+        lambda new, old: jnp.where(along_rows(row < count, old), new, old),
+        sort(hidden, count),
+        rows,
+    )
+
+
+_CONTRACT = """
+
+    Args:
+        compare: `compare(a, b)` takes two items and returns a scalar logit, positive when `a`
+            belongs after `b`.
+        items: one sequence, `[length, ...]`. Use `jax.vmap` for a batch.
+        payload: a pytree of `[length, ...]` arrays that moves with the items. An identity matrix
+            comes back as the permutation. Integers cannot be blended, and take the exact order.
+        where: `bool[length]`. Items marked false go last, unchanged, and influence nothing.
+        temperature: divides the logit, and may be traced. 0 gives the exact, stable sort.
+        relaxation: "logistic" as in the paper, or "cauchy", which is monotonic.
+        straight_through: return the exact sort, with the soft sort's derivatives.
+        normalize: apply the paper's RMS normalisation to the items at every step.
+
+    Returns:
+        `Sorted(items, payload)`, with the shapes and dtypes that came in.
+    """
+
+
+def _sort_by(network: Network) -> Sort:
+    def sort(
+        compare: Compare,
+        items: ArrayLike,
+        *,
+        payload: Any = None,
+        where: ArrayLike | None = None,
+        temperature: ArrayLike = 1.0,
+        relaxation: str = "logistic",
+        straight_through: bool = False,
+        normalize: bool = False,
+    ) -> Sorted:
+        rows = Sorted(jnp.asarray(items), jax.tree.map(jnp.asarray, payload))
+        mask = None if where is None else jnp.asarray(where)
+        _check(compare, rows, mask, temperature)
+        choose("relaxation", RELAXATIONS, relaxation)
+        if normalize and (rows.items.ndim < 2 or not is_float(rows.items)):
+            raise ValueError("normalize needs items that are float vectors, [length, d]")
+        norm = rms_normalize if normalize else _unchanged
+
+        def exact(rows: Sorted, count: jax.Array | int) -> Sorted:
+            return _exact(network, compare, rows._replace(items=norm(rows.items)), count)
+
+        def soft(rows: Sorted, count: jax.Array | int) -> Sorted:
+            blended, _ = soft_layers(network, compare, rows, count, temperature, relaxation, norm)
+            if not straight_through and all(map(is_float, jax.tree.leaves(rows))):
+                return blended
+
+            def merge(exact: jax.Array, soft: jax.Array) -> jax.Array:
+                if not is_float(exact):
+                    return exact
+                return _with_slope_of(exact, soft) if straight_through else soft
+
+            return jax.tree.map(merge, exact(rows, count), blended)
+
+        def run(rows: Sorted, count: jax.Array | int) -> Sorted:
+            if len(rows.items) < 2:
+                return rows._replace(items=norm(rows.items))
+            if isinstance(temperature, jax.core.Tracer):
+                return jax.lax.cond(temperature == 0, exact, soft, rows, count)
+            return exact(rows, count) if temperature == 0 else soft(rows, count)
+
+        if mask is None or len(mask) == 0:
+            return run(rows, len(rows.items))
+        return _masked(run, rows, mask)
+
+    sort.__name__ = sort.__qualname__ = f"{network.__name__}_sort"
+    sort.__doc__ = (network.__doc__ or "").partition("\n")[0] + _CONTRACT
+    return sort
+
+
+SORTS: dict[str, Sort] = {name: _sort_by(network) for name, network in networks.NETWORKS.items()}
+odd_even_sort, insertion_sort, bitonic_sort = (
+    SORTS["odd_even"],
+    SORTS["insertion"],
+    SORTS["bitonic"],
+)
