@@ -1,0 +1,39 @@
+"""Learn which changes commute with an unknown list function, and make more examples with them."""
+
+from parametric_aug.augmentation import Augmentation, NewExample, Problem
+from parametric_aug.augmenters import AUGMENTERS, augment
+from parametric_aug.candidates import augment_by_swaps
+from parametric_aug.classifier import PerSequenceClassifier, PerTaskClassifier, train_classifier
+from parametric_aug.examples import PAD, Examples, Vocabulary
+from parametric_aug.laws.generate import Laws
+from parametric_aug.laws.search import LawRefutedError
+from parametric_aug.learners import LEARNERS
+from parametric_aug.learners.training import Learner, train
+from parametric_aug.swaps import apply_swaps, extract_pairs, swap_set
+from parametric_aug.tasks import TASKS
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "AUGMENTERS",
+    "LEARNERS",
+    "PAD",
+    "TASKS",
+    "Augmentation",
+    "Examples",
+    "LawRefutedError",
+    "Laws",
+    "Learner",
+    "NewExample",
+    "PerSequenceClassifier",
+    "PerTaskClassifier",
+    "Problem",
+    "Vocabulary",
+    "apply_swaps",
+    "augment",
+    "augment_by_swaps",
+    "extract_pairs",
+    "swap_set",
+    "train",
+    "train_classifier",
+]

@@ -1,0 +1,1 @@
+"""Whole families of symmetries, tested against the examples. See docs/laws.md."""

@@ -1,0 +1,72 @@
+"""No structural law: examples meet only when they share a canonical form."""
+
+import math
+from collections.abc import Hashable
+from dataclasses import dataclass, field
+
+from parametric_aug.augmentation import describe_swaps
+from parametric_aug.examples import Tokens
+from parametric_aug.laws.structure import Conflict, Prediction, Structure
+
+
+@dataclass
+class _Entry:
+    names: list[frozenset]
+    sources: list[int]
+
+
+@dataclass(eq=False)
+class Table(Structure):
+    """For each shape of input, the places that each output token may come from."""
+
+    law, prior_bits = "", 1.0
+    entries: dict[Hashable, _Entry] = field(default_factory=dict)
+
+    def learn(self, x: Tokens, y: Tokens, index: int, bits_if_new: float) -> None:
+        """Takes in `f(x) = y`, which follows from example `index`."""
+        orders = self.relabelling.arrangements(x) if self.any_order else [x]
+        views = [view for order in orders for view in self.relabelling.views(order)]
+        known = views[0][0] in self.entries
+        for number, (shape, slots) in enumerate(views):
+            names = self.relabelling.names(slots, y)
+            if not all(names):
+                raise Conflict([index], "the output holds a token that the input does not")
+            entry = self.entries.setdefault(shape, _Entry(names, [index]))
+            common = [old & new for old, new in zip(entry.names, names, strict=False)]
+            if len(entry.names) != len(names) or not all(common):
+                raise Conflict([*entry.sources, index], "it relates the inputs but not the outputs")
+            if common != entry.names:
+                if number == 0:  # The earlier examples' ties left a choice, which costs bits.
+                    pairs = zip(entry.names, common, strict=True)
+                    self.bits += sum(math.log2(len(old) / len(new)) for old, new in pairs)
+                entry.names, entry.sources = common, [*entry.sources, index]
+        self.agreements += known
+        self.bits += 0 if known else bits_if_new
+
+    def fit(self, budget: float) -> None:
+        for index in self.evidence.order:
+            self.learn(*self.evidence.pairs[index], index, self.evidence.bits[index])
+            if self.bits > budget:
+                return
+
+    def look_up(self, x: Tokens) -> tuple[Tokens, list[int]] | None:
+        """Returns the output and its sources, if the table settles them."""
+        shape, slots = self.relabelling.views(self.arrange(x))[0]
+        if (entry := self.entries.get(shape)) is None:
+            return None
+        options = [{self.relabelling.token(slots, n) for n in names} for names in entry.names]
+        if any(len(tokens) > 1 for tokens in options):
+            return None
+        return tuple(tokens.pop() for tokens in options), entry.sources
+
+    def predict(self, x: Tokens) -> Prediction | None:
+        if (found := self.look_up(x)) is None:
+            return None
+        output, sources = found
+        old, new = self.arrange(self.evidence.pairs[sources[0]][0]), self.arrange(x)
+        if len(set(zip(old, new, strict=True))) > len(set(old)):
+            steps = ["put new tokens in the same places"]  # It parts two equal tokens.
+        else:
+            steps = [describe_swaps(old, new)] * (old != new)
+        steps += ["reorder"] * self.any_order
+        return Prediction(output, tuple(dict.fromkeys(sources)), "; ".join(steps))

@@ -1,0 +1,162 @@
+"""The paper's encoder-decoder LSTM, and the same network with attention over the input."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import flax.linen as nn
+import jax
+import jax.numpy as jnp
+import optax
+
+from parametric_aug.examples import PAD, Array, Examples
+from parametric_aug.learners.recurrence import State, lstm_layer, project
+
+_EMBEDDING_SIZE = 32
+
+
+class _Stack(nn.Module):
+    """An embedding under LSTM layers. Sequences are time-major."""
+
+    symbols: int
+    size: int
+    layers: int
+
+    @nn.compact
+    def __call__(
+        self, tokens: jax.Array, active: jax.Array, states: list[State]
+    ) -> tuple[jax.Array, list[State]]:
+        shape, init = (self.size, 4 * self.size), nn.initializers.lecun_normal()
+        below = self.param(
+            "embedding", nn.initializers.normal(0.3), (self.symbols, _EMBEDDING_SIZE)
+        )
+        finals = []
+        for layer in range(self.layers):
+            kernel = self.param(f"input_{layer}", init, (below.shape[-1], 4 * self.size))
+            bias = self.param(f"bias_{layer}", nn.initializers.zeros, (1, 4 * self.size))
+            if layer == 0 and self.symbols <= _EMBEDDING_SIZE:
+                # The input product is a lookup in a table of the vocabulary's size.
+                drive = project(jax.nn.one_hot(tokens, self.symbols), below @ kernel + bias)
+            else:
+                inputs = below[tokens] if layer == 0 else below
+                # The bias rides in the product, which is faster than summing its gradient.
+                inputs = jnp.pad(inputs, ((0, 0), (0, 0), (0, 1)), constant_values=1)
+                drive = project(inputs, jnp.concatenate([kernel, bias]))
+            recurrent = self.param(f"recurrent_{layer}", init, shape)
+            below, final = lstm_layer(recurrent, drive, active, states[layer])
+            finals.append(final)
+        return below, finals
+
+
+class _Memory(NamedTuple):
+    hiddens: jax.Array  # [time, batch, size]
+    active: jax.Array  # [time, batch]
+
+
+class Seq2Seq(nn.Module):
+    """Two LSTM stacks: the encoder's final states start the decoder.
+
+    The symbol `vocab_size` starts the decoder's input and ends its output.
+    """
+
+    vocab_size: int
+    size: int = 128
+    layers: int = 2
+    attend: bool = False
+
+    def setup(self) -> None:
+        self.encoder = _Stack(self.vocab_size + 1, self.size, self.layers)
+        self.decoder = _Stack(self.vocab_size + 1, self.size, self.layers)
+        self.readout = nn.Dense(self.vocab_size)
+        if self.attend:
+            self.query = nn.Dense(self.size, use_bias=False)
+            self.combine = nn.Dense(self.size)
+
+    def encode(self, inputs: Array) -> tuple[_Memory, list[State]]:
+        """Reads `int[batch, width]`."""
+        tokens = jnp.asarray(inputs).T
+        if self.attend:  # An end symbol to attend to tells the decoder when to stop.
+            tokens = jnp.pad(tokens, ((0, 1), (0, 0)), constant_values=PAD)
+            ends = jnp.arange(len(tokens))[:, None] == (tokens != PAD).sum(axis=0, keepdims=True)
+            tokens = jnp.where(ends, self.vocab_size, tokens)
+        zeros = jnp.zeros((len(inputs), self.size))
+        active = tokens != PAD
+        hiddens, states = self.encoder(
+            jnp.maximum(tokens, 0), active, [(zeros, zeros)] * self.layers
+        )
+        return _Memory(hiddens, active), states
+
+    def decode(
+        self, memory: _Memory, states: list[State], previous: jax.Array
+    ) -> tuple[jax.Array, list[State]]:
+        """Returns logits for the symbol after each of `previous`, `int[time, batch]`."""
+        hiddens, states = self.decoder(previous, jnp.ones(previous.shape, bool), states)
+        if self.attend:
+            scores = jnp.einsum("tbh,sbh->bts", self.query(hiddens), memory.hiddens)
+            weights = nn.softmax(scores / self.size**0.5, where=memory.active.T[:, None])
+            context = jnp.einsum("bts,sbh->tbh", weights, memory.hiddens)
+            hiddens = nn.tanh(self.combine(jnp.concatenate([hiddens, context], axis=-1)))
+        # The end symbol's logit is fixed, so the model stops when no token is called for. With
+        # weights of its own, it tends to learn that lists end only at the lengths it has seen.
+        return jnp.pad(self.readout(hiddens), ((0, 0), (0, 0), (0, 1))), states
+
+    def __call__(self, inputs: Array, outputs: Array) -> jax.Array:
+        """Returns teacher-forced logits, `float[batch, output_width + 1, vocab_size + 1]`."""
+        previous = jnp.pad(outputs, ((0, 0), (1, 0)), constant_values=PAD).T
+        previous = jnp.where(previous == PAD, self.vocab_size, previous)
+        logits, _ = self.decode(*self.encode(inputs), previous)
+        return logits.swapaxes(0, 1)
+
+
+@dataclass(frozen=True)
+class Seq2SeqLearner:
+    """`Seq2Seq` with its loss, greedy decoding and optimiser. See `Learner` for the methods."""
+
+    vocab_size: int
+    attend: bool = False
+    size: int = 128
+    learning_rate: float = 1e-2
+    weight_decay: float = 0.1
+    label_smoothing: float = 0.1
+
+    @property
+    def model(self) -> Seq2Seq:
+        """The Flax module."""
+        return Seq2Seq(self.vocab_size, self.size, attend=self.attend)
+
+    def init(self, key: jax.Array, batch: Examples) -> Any:
+        """Returns fresh parameters."""
+        return self.model.init(key, *batch)
+
+    def loss(self, params: Any, key: jax.Array, batch: Examples) -> jax.Array:
+        """The mean cross-entropy of each output token and of the end symbol."""
+        logits = jnp.asarray(self.model.apply(params, *batch))
+        targets = jnp.pad(batch.outputs, ((0, 0), (0, 1)), constant_values=PAD)
+        counted = jnp.pad(batch.outputs != PAD, ((0, 0), (1, 0)), constant_values=True)
+        labels = jax.nn.one_hot(
+            jnp.where(targets == PAD, self.vocab_size, targets), logits.shape[-1]
+        )
+        labels = optax.smooth_labels(labels, self.label_smoothing)
+        return optax.softmax_cross_entropy(logits, labels).mean(where=counted)
+
+    def predict(self, params: Any, inputs: Array, max_length: int) -> jax.Array:
+        """Decodes greedily from the model's own outputs, until it gives the end symbol."""
+        memory, states = self.model.apply(params, inputs, method="encode")
+
+        def step(carry: tuple, _: None) -> tuple[tuple, jax.Array]:
+            states, previous, ended = carry
+            logits, states = self.model.apply(params, memory, states, previous, method="decode")
+            token = logits.argmax(axis=-1)
+            ended |= token == self.vocab_size
+            return (states, token, ended), jnp.where(ended, PAD, token)[0]
+
+        start = jnp.full((1, len(inputs)), self.vocab_size)
+        carry = (states, start, jnp.zeros(start.shape, bool))
+        return jax.lax.scan(step, carry, length=max_length)[1].T
+
+    def optimizer(self, steps: int) -> optax.GradientTransformation:
+        """AdamW. The rate rises for 5% of the steps, and falls to zero over the second half."""
+        rise = optax.linear_schedule(0, self.learning_rate, max(1, steps // 20))
+        fall = optax.linear_schedule(self.learning_rate, 0, max(1, steps // 2))
+        rate = optax.join_schedules([rise, fall], [steps - steps // 2])
+        adam = optax.adamw(rate, b2=0.95, weight_decay=self.weight_decay)
+        return optax.chain(optax.clip_by_global_norm(1.0), adam)

@@ -1,0 +1,93 @@
+"""The learner protocol, and training as a pure function of a key."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Protocol
+
+import jax
+import jax.numpy as jnp
+import optax
+
+from parametric_aug.examples import PAD, Array, Examples
+
+
+class Learner(Protocol):
+    """Four pure methods on padded token ids. It must be hashable, as a frozen dataclass is."""
+
+    def init(self, key: jax.Array, batch: Examples) -> Any:
+        """Returns fresh parameters."""
+
+    def loss(self, params: Any, key: jax.Array, batch: Examples) -> jax.Array:
+        """Returns a scalar. `key` is new at each step, for dropout."""
+
+    def predict(self, params: Any, inputs: Array, max_length: int) -> jax.Array:
+        """Returns `int[n, max_length]`: each output, then `PAD` from where the model stopped."""
+
+    def optimizer(self, steps: int) -> optax.GradientTransformation:
+        """Returns the optimiser for a training of this many steps."""
+
+
+class TrainState(NamedTuple):
+    """The parameters, the optimiser's state and the last batch's loss."""
+
+    params: Any
+    moments: Any
+    loss: jax.Array
+
+
+class TrainingSet(NamedTuple):
+    """Examples, and the running total of their weights, by which batches are drawn."""
+
+    examples: Examples
+    ends: Array
+
+    @classmethod
+    def of(cls, examples: Examples, rows: int | None = None) -> "TrainingSet":
+        """Weighs each example by its length, since long ones are the hard ones.
+
+        `rows` fills the set up to a common shape with rows that are never drawn.
+        """
+        inputs, outputs = map(jnp.asarray, examples)
+        spare = 0 if rows is None else rows - len(inputs)
+        weights = 1 + (inputs != PAD).sum(axis=1) + (outputs != PAD).sum(axis=1)
+        filled = (jnp.pad(p, ((0, spare), (0, 0)), constant_values=PAD) for p in (inputs, outputs))
+        return cls(Examples(*filled), jnp.cumsum(jnp.pad(weights, (0, spare))))
+
+    def draw(self, key: jax.Array, size: int) -> Examples:
+        """Returns a random batch."""
+        points = jax.random.randint(key, (size,), 0, self.ends[-1])
+        rows = jnp.searchsorted(self.ends, points, side="right")
+        return Examples(*(jnp.asarray(part)[rows] for part in self.examples))
+
+
+@dataclass(frozen=True)
+class Trainer:
+    """The steps of `train`, for a caller that wants to stop between them."""
+
+    learner: Learner
+    steps: int
+    batch_size: int = 32
+
+    def init(self, key: jax.Array, data: TrainingSet) -> TrainState:
+        """Returns the state before the first step."""
+        params = self.learner.init(key, data.draw(key, 1))
+        return TrainState(params, self.learner.optimizer(self.steps).init(params), jnp.zeros(()))
+
+    def step(
+        self, state: TrainState, key: jax.Array, step: jax.Array, data: TrainingSet
+    ) -> TrainState:
+        """Takes step number `step`."""
+        batch_key, loss_key = jax.random.split(jax.random.fold_in(key, step))
+        batch = data.draw(batch_key, self.batch_size)
+        loss, gradient = jax.value_and_grad(self.learner.loss)(state.params, loss_key, batch)
+        optimizer = self.learner.optimizer(self.steps)
+        updates, moments = optimizer.update(gradient, state.moments, state.params)
+        return TrainState(optax.apply_updates(state.params, updates), moments, loss)
+
+
+def train(
+    key: jax.Array, learner: Learner, examples: Examples, *, steps: int, batch_size: int = 32
+) -> Any:
+    """Returns trained parameters. It runs under `jit`, and under `vmap` over keys or examples."""
+    trainer, data = Trainer(learner, steps, batch_size), TrainingSet.of(examples)
+    start = trainer.init(key, data)
+    return jax.lax.fori_loop(0, steps, lambda i, s: trainer.step(s, key, i, data), start).params
