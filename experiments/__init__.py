@@ -1,0 +1,1 @@
+"""Entry points, and all that touches files, flags, logs and plots."""

@@ -1,0 +1,56 @@
+"""What the entry points share: flag parsing and one-line errors."""
+
+import sys
+from collections.abc import Callable, Sequence
+
+from absl import flags
+
+from experiments.errors import UserError
+
+MAX_INT = 2**31 - 1
+
+
+def run(
+    usage: str | None,
+    define: Callable[[flags.FlagValues], None],
+    command: Callable[[flags.FlagValues], int],
+    arguments: Sequence[str] | None,
+) -> int:
+    """Parses the flags that `define` declares, calls `command` and returns the exit status.
+
+    Each call has its own `FlagValues`, so the entry points can be imported side by side.
+    """
+    values = flags.FlagValues()
+    define(values)
+    flags.DEFINE_bool("help", False, "Show this text.", short_name="h", flag_values=values)
+    try:
+        _, *extra = values(["", *(sys.argv[1:] if arguments is None else arguments)])
+        if extra:
+            raise UserError(f"unexpected argument {extra[0]!r}; write flags as --name=a,b")
+        if values.help:
+            print(usage, values.get_help(), sep="\n")
+            return 0
+        return command(values)
+    except (UserError, flags.Error, OSError) as error:
+        print("error:", " ".join(str(error).splitlines()), file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        print("interrupted; finished work is saved", file=sys.stderr)
+        return 130
+
+
+def names(values: flags.FlagValues, flag: str) -> list[str]:
+    """Returns the entries of a list-valued flag, without repeats."""
+    entries = list(dict.fromkeys(filter(None, values[flag].value)))
+    if not entries:
+        raise UserError(f"--{flag} needs at least one value")
+    return entries
+
+
+def integers(values: flags.FlagValues, flag: str, low: int, high: int = MAX_INT) -> list[int]:
+    """Returns the entries of a list-valued flag as integers from `low` to `high`."""
+    entries = names(values, flag)
+    for entry in entries:
+        if not entry.isdecimal() or not low <= int(entry) <= high:
+            raise UserError(f"--{flag} takes whole numbers from {low} to {high}, not {entry!r}")
+    return list(dict.fromkeys(map(int, entries)))

@@ -1,0 +1,206 @@
+"""The cells of `experiments.fewshot`: split, augment, train and score."""
+
+import functools
+import itertools
+import pkgutil
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import jax
+import numpy as np
+
+from experiments.batches import in_batches
+from experiments.errors import UserError, check_choice
+from experiments.runner.folder import digest
+from experiments.runner.interface import Cell, Outcome, Row, Training
+from parametric_aug import (
+    LEARNERS,
+    TASKS,
+    Augmentation,
+    Examples,
+    Laws,
+    Learner,
+    Vocabulary,
+    augment,
+)
+from parametric_aug.augmentation import Augmenter
+from parametric_aug.augmenters import ORACLE, oracle
+from parametric_aug.examples import Pair, Tokens, pad, tokens_in
+from parametric_aug.learners.training import Trainer, TrainingSet
+from parametric_aug.tasks import TEST_LENGTHS, TRAIN_LENGTHS, VOCAB_SIZE
+
+_TESTS_PER_LENGTH = 500
+_PREDICTIONS_AT_ONCE = 500
+_PREDICTIONS_KEPT = 3
+
+
+class Split(NamedTuple):
+    """A cell's examples, and the true function if it is known."""
+
+    train: Sequence[Pair]
+    test: Sequence[Pair]
+    function: Callable[[list[Any]], list[Any]] | None
+
+
+@dataclass(frozen=True)
+class UserData:
+    """A user's examples. Without `test`, each seed holds out the share `holdout` of them."""
+
+    train: tuple[Pair, ...]
+    test: tuple[Pair, ...] | None
+    holdout: float
+
+    def split(self, shots: int | None, seed: int) -> Split:
+        """Returns the split, with at most `shots` training examples of each length."""
+        train = [self.train[i] for i in np.random.default_rng(seed).permutation(len(self.train))]
+        test: Sequence[Pair] | None = self.test
+        if test is None:
+            count = min(max(1, round(self.holdout * len(train))), len(train) - 1)
+            test, train = train[:count], train[count:]
+        by_length = defaultdict(list)
+        for pair in train:
+            by_length[len(pair[0])].append(pair)
+        return Split([pair for pairs in by_length.values() for pair in pairs[:shots]], test, None)
+
+
+def task_split(name: str, shots: int, seed: int) -> Split:
+    """Draws a task's examples. Every augmenter, learner and task gets the same inputs."""
+    task, (train_rng, test_rng) = TASKS[name], np.random.default_rng(seed).spawn(2)
+    test = task.sample(test_rng, TEST_LENGTHS, _TESTS_PER_LENGTH)
+    return Split(task.sample(train_rng, TRAIN_LENGTHS, shots), test, task.function)
+
+
+def label_precision(pairs: Sequence[Pair], function: Callable | None) -> float | None:
+    """The share of `pairs` that the function confirms, if there are both."""
+    if function is None or not pairs:
+        return None
+    return sum(tuple(function(list(x))) == y for x, y in pairs) / len(pairs)
+
+
+def find_learner(name: str) -> Callable[[int], Learner]:
+    """Returns a learner of the table, or the user's own from `module:factory`."""
+    if ":" not in name:
+        return LEARNERS[check_choice("learner", name, LEARNERS)]
+    try:
+        return pkgutil.resolve_name(name)
+    except (ImportError, AttributeError, ValueError) as error:
+        raise UserError(f"cannot import the learner {name!r}: {error}") from error
+
+
+@functools.partial(jax.jit, static_argnums=(0, 3))
+def _predict(learner: Learner, params: Any, inputs: np.ndarray, max_length: int) -> jax.Array:
+    return learner.predict(params, inputs, max_length)
+
+
+def _score(split: Split, new: Augmentation, predictions: list[Tokens]) -> Row:
+    right = defaultdict(list)
+    for (x, y), predicted in zip(split.test, predictions, strict=True):
+        right[len(x)].append(predicted == y)
+    trained_on = {x for x, _ in [*split.train, *new.pairs]}
+    return {
+        "accuracy": sum(map(sum, right.values())) / len(split.test),
+        "accuracy_by_length": {str(n): float(np.mean(right[n])) for n in sorted(right)},
+        "label_precision": label_precision(new.pairs, split.function),
+        "train_examples": len(split.train),
+        "new_examples": len(new.examples),
+        "test_examples": len(split.test),
+        "test_overlap": sum(x in trained_on for x, _ in split.test) / len(split.test),
+        "fell_back": new.fell_back,
+        "report": new.report,
+    }
+
+
+def _confusion(split: Split, predict: Callable[[Sequence[Tokens]], list[Tokens]]) -> dict[str, Any]:
+    """The paper's Figure 1: which two-item list each two-item list is mapped to."""
+    lists = list(itertools.product(range(VOCAB_SIZE), repeat=2))
+    number = {tokens: index for index, tokens in enumerate(lists)}
+    return {
+        "predicted": [number.get(output) for output in predict(lists)],  # type: ignore[arg-type]
+        "trained": [number[x] for x, _ in split.train if len(x) == 2],
+    }
+
+
+@dataclass(frozen=True)
+class FewShot:
+    """Cells are `task, shots, augmenter, learner, seed`."""
+
+    steps: int
+    batch_size: int
+    per_length: int
+    assume: tuple[str, ...]
+    user_data: UserData | None
+
+    def settings(self) -> dict[str, Any]:
+        """See `Experiment`."""
+        user = self.user_data
+        return {
+            "experiment": "fewshot",
+            "steps": self.steps,
+            "batch_size": self.batch_size,
+            "per_length": self.per_length,
+            "assume": self.assume,
+            "examples_fingerprint": user and digest(user.train),
+            "test_examples_fingerprint": user and user.test and digest(user.test),
+            "holdout": user.holdout if user and not user.test else None,
+        }
+
+    def blank_row(self, cell: Cell) -> Row:
+        """See `Experiment`."""
+        return dict.fromkeys(("accuracy", "accuracy_by_length", "label_precision"))
+
+    def split(self, cell: Cell) -> Split:
+        """Returns the cell's examples."""
+        if self.user_data:
+            return self.user_data.split(cell["shots"], cell["seed"])
+        return task_split(cell["task"], cell["shots"], cell["seed"])
+
+    def augment(self, cell: Cell, split: Split) -> Augmentation:
+        """Returns the cell's new examples. Of the test set it uses only which tokens occur."""
+        augmenter: str | Augmenter = cell["augmenter"]
+        if augmenter == ORACLE and split.function:
+            augmenter = oracle(split.function)
+        elif augmenter == "laws":
+            augmenter = Laws(self.assume)
+        alphabet = {token for x, _ in [*split.train, *split.test] for token in x}
+        key = jax.random.split(jax.random.key(cell["seed"]))[0]
+        return augment(key, split.train, augmenter, alphabet=alphabet, per_length=self.per_length)
+
+    def prepare(self, cell: Cell, model_path: Path) -> Training:
+        """See `Experiment`."""
+        split = self.split(cell)
+        new = self.augment(cell, split)
+        vocabulary = Vocabulary(tokens_in([*split.train, *split.test]))
+        learner = find_learner(cell["learner"])(len(vocabulary))
+        pairs = [(vocabulary.ids(x), vocabulary.ids(y)) for x, y in [*split.train, *new.pairs]]
+        # Common shapes let the cells of a task share one compilation, and one vmap.
+        x_width, y_width = (
+            max(1, *map(len, side)) for side in zip(*pairs, *split.test, strict=True)
+        )
+        rows = (
+            len({len(x) for x, _ in split.train}) * self.per_length
+            - (-len(split.train) // 256) * 256
+        )
+        data = TrainingSet.of(Examples.from_pairs(pairs, x_width, y_width), rows)
+
+        def finish(params: Any) -> Outcome:
+            def predict(inputs: Sequence[Tokens]) -> list[Tokens]:
+                # One step past the longest output, so that a model that does not stop is wrong.
+                padded = pad([vocabulary.ids(x) for x in inputs], x_width)
+                decode = functools.partial(_predict, learner, params, max_length=y_width + 1)
+                return vocabulary.decode(in_batches(decode, padded, _PREDICTIONS_AT_ONCE))
+
+            predictions = predict([x for x, _ in split.test])
+            shown = np.unique(np.linspace(0, len(predictions) - 1, _PREDICTIONS_KEPT).astype(int))
+            details = {
+                **new.details,
+                "predictions": [[*split.test[i], predictions[i]] for i in shown],
+            }
+            if not self.user_data and cell["task"] == "copy":
+                details["confusion"] = _confusion(split, predict)
+            return Outcome([_score(split, new, predictions)], details)
+
+        key = jax.random.split(jax.random.key(cell["seed"]))[1]
+        return Training(Trainer(learner, self.steps, self.batch_size), key, data, finish)

@@ -1,0 +1,149 @@
+"""The figures of a few-shot sweep."""
+
+import math
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from experiments.reporting import plotting
+from experiments.reporting.plotting import Plot
+from experiments.reporting.tables import LAYOUTS, group_by, values_of
+from experiments.runner.folder import Record, good_rows
+from experiments.runner.interface import Row
+from parametric_aug import AUGMENTERS, TASKS
+from parametric_aug.augmenters import ORACLE
+
+
+def _look(augmenter: str) -> dict:
+    return plotting.look([*AUGMENTERS, ORACLE].index(augmenter))
+
+
+def _bars(axes: Axes, rows: Sequence[Row], measure: str) -> None:
+    groups = group_by(rows, "augmenter")
+    for place, ((augmenter,), group) in enumerate(groups.items()):
+        values = values_of(group, measure)
+        if values:
+            axes.bar(place, np.mean(values), color=_look(augmenter)["color"])
+            axes.vlines(place, min(values), max(values), color="black", linewidth=1)
+        text = f"{np.mean(values):.2f}" if values else "no labels"
+        axes.text(place, max(values, default=0) + 0.01, text, ha="center", va="bottom", size=7)
+    axes.set_xticks(range(len(groups)), [name for (name,) in groups], rotation=30, ha="right")
+    axes.set_xlim(-0.6, len(groups) - 0.4)
+
+
+def _by_task(rows: Sequence[Row], measure: str, label: str, name: str, caption: str) -> Plot:
+    own = bool(rows[0]["config"]["examples_fingerprint"])
+    kinds: dict[str, list[str]] = {}
+    for task in [row["task"] for row in rows] if own else TASKS:
+        listed = kinds.setdefault("" if own else TASKS[task].kind, [])
+        if task not in listed and any(row["task"] == task for row in rows):
+            listed.append(task)
+    kinds = {kind: tasks for kind, tasks in kinds.items() if tasks}
+    # A row for each kind, unless that makes the figure taller than it is wide.
+    across = max(map(len, kinds.values())) < len(kinds)
+    shape = (len(kinds), max(map(len, kinds.values())))
+    figure, grid = plotting.panels(*(shape[::-1] if across else shape), 2.5, 2.1)
+    rows = [row | {"shots": row["shots"] or row["train_examples"]} for row in rows]
+    shots = {row["shots"] for row in rows}
+    for line, (kind, tasks) in zip(grid.T if across else grid, kinds.items(), strict=True):
+        for axes in line[len(tasks) :]:
+            axes.remove()
+        for axes, task in zip(line, tasks, strict=False):
+            mine = [row for row in rows if row["task"] == task]
+            axes.set(title=f"{task} ({kind})" if kind else task, ylim=(0, 1.08))
+            if len(shots) == 1:
+                _bars(axes, mine, measure)
+                continue
+            for (augmenter,), group in group_by(mine, "augmenter").items():
+                plotting.draw_curve(
+                    axes, group, "shots", measure, label=augmenter, **_look(augmenter)
+                )
+            plotting.log_ticks(axes, shots)
+            axes.set_xlabel("examples per length")
+    for axes in grid[:, 0]:
+        axes.set_ylabel(label)
+    note = plotting.seed_note(rows, *LAYOUTS["fewshot"].keys)
+    if len(shots) > 1:
+        plotting.shared_legend(figure, note, 5)
+    else:
+        figure.supxlabel(note if own else f"{note}, {min(shots)} examples per length", size=9)
+    return Plot(name, f"{caption} {note}.", figure)
+
+
+def _title(record: Record) -> str:
+    cell = record["cell"]
+    shots = "all examples" if cell["shots"] is None else f"{cell['shots']} per length"
+    return f"{cell['task']}, {cell['augmenter']}\n{shots}, seed {cell['seed']}"
+
+
+def _wrapped(count: int) -> tuple:
+    figure, grid = plotting.panels(math.ceil(count / 3), min(count, 3), 3, 3)
+    for axes in grid.ravel()[count:]:
+        axes.remove()
+    return figure, grid.ravel()
+
+
+def _confusion(records: Sequence[Record]) -> Plot:
+    # The paper has ten training examples.
+    first = min(records, key=lambda r: abs(r["cell"]["shots"] - 10))["cell"]
+    chosen = [r for r in records if r["cell"] | {"augmenter": first["augmenter"]} == first]
+    figure, grid = _wrapped(len(chosen))
+    for axes, record in zip(grid, chosen, strict=False):
+        confusion = record["details"]["confusion"]
+        size = len(confusion["predicted"])
+        axes.hlines(confusion["trained"], 0, size, color="0.8", linewidth=1, zorder=0)
+        predicted = np.array(confusion["predicted"], float)
+        axes.scatter(predicted, range(size), s=2, color="#D00000", linewidths=0)
+        side = math.isqrt(size)
+        ticks = range(0, size, 5 * side)
+        labels = [f"[{tick // side}, 0]" for tick in ticks]
+        axes.set(xlim=(0, size), ylim=(size, 0), aspect=1, title=_title(record))
+        axes.set(xlabel="predicted list", ylabel="input list")
+        axes.set_xticks(ticks, labels)
+        axes.set_yticks(ticks, labels)
+    caption = (
+        f"What the {first['learner']} learner makes of every two-item list on copy. A perfect model "
+        "fills the diagonal. Grey rows are training examples. A prediction of another length has no dot."
+    )
+    return Plot("confusion", caption, figure)
+
+
+def _swap_maps(records: Sequence[Record]) -> Plot:
+    by_task: dict[str, Record] = {}
+    for record in sorted(records, key=lambda r: -r["rows"][0]["train_examples"]):
+        by_task.setdefault(record["cell"]["task"], record)
+    figure, grid = _wrapped(len(by_task))
+    for axes, record in zip(grid, by_task.values(), strict=False):
+        tokens, table = record["details"]["tokens"], np.array(record["details"]["swap_probability"])
+        image = axes.imshow(np.ma.array(table, mask=np.eye(len(table))), vmin=0, vmax=1)
+        ticks = range(0, len(tokens), math.ceil(len(tokens) / 7))
+        labels = [str(tokens[tick])[:12] for tick in ticks]
+        axes.set_xticks(ticks, labels, rotation=90 if max(map(len, labels)) > 3 else 0)
+        axes.set_yticks(ticks, labels)
+        axes.set(title=_title(record), xlabel="to token", ylabel="from token")
+    figure.colorbar(image, ax=figure.axes, shrink=0.6, label="probability that the swap commutes")
+    caption = "The per-task classifier on single swaps, for each task at its most examples."
+    return Plot("swaps", caption, figure)
+
+
+def figures(records: Sequence[Record]) -> Iterator[Plot]:
+    """Yields each figure that the finished cells allow."""
+    by_learner = group_by(good_rows(records), "learner")
+    for number, ((learner,), rows) in enumerate(by_learner.items()):
+        name = "accuracy" + f"_{number + 1}" * (number > 0)
+        caption = f"Whole-sequence test accuracy of the {learner} learner."
+        plot = _by_task(rows, "accuracy", "accuracy", name, caption)
+        if len(by_learner) > 1:
+            plot.figure.suptitle(learner)
+        yield plot
+    # Augmentation does not depend on the learner, so each is counted once.
+    distinct = group_by(good_rows(records), "task", "shots", "augmenter", "seed").values()
+    rows = [group[0] | {"learner": ""} for group in distinct if group[0]["augmenter"] != "none"]
+    if values_of(rows, "label_precision"):
+        caption = "The share of new examples whose label is right."
+        yield _by_task(rows, "label_precision", "label precision", "label_precision", caption)
+    if chosen := [record for record in records if "confusion" in record["details"]]:
+        yield _confusion(chosen)
+    if chosen := [record for record in records if "swap_probability" in record["details"]]:
+        yield _swap_maps(chosen)

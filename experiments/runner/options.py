@@ -1,0 +1,83 @@
+"""The flags that say where and how a sweep runs. None of them is part of its configuration."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from absl import flags
+from platformdirs import user_cache_path
+
+from experiments.errors import UserError
+
+
+@dataclass(frozen=True)
+class Options:
+    """See `define_flags` for the meaning of each field."""
+
+    out_dir: Path | None = None
+    dry_run: bool = False
+    backend: str = "auto"
+    workers: int | None = None
+    chunk: int = 64
+    shard: tuple[int, int] = (0, 1)
+    checkpoint_seconds: float = 60
+    compilation_cache: Path | None = None
+    launcher: str | None = None
+    jobs: int = 4
+    job_minutes: int = 240
+    job_cpus: int = 2
+    job_gpus: int = 0
+    job_memory_gb: int = 8
+    slurm_partition: str | None = None
+    slurm_account: str | None = None
+
+
+def define_flags(values: flags.FlagValues) -> None:
+    """Declares the runner's flags."""
+    default, on = Options(), {"flag_values": values}
+    cache = str(user_cache_path("parametric_aug") / "jax")
+    for name, value, text in [
+        ("out_dir", None, "The sweep's folder. By default, one under runs/ named by the settings."),
+        ("shard", "0/1", "I/N runs every Nth cell, from cell I (counted from 0)."),
+        ("compilation_cache", cache, "Folder for compiled programs. Empty turns it off."),
+        ("slurm_partition", None, "The Slurm partition."),
+        ("slurm_account", None, "The Slurm account."),
+    ]:
+        flags.DEFINE_string(name, value, text, **on)
+    for name, low, text in [
+        ("workers", 1, "Worker processes. By default, one for each core."),
+        ("chunk", 1, "The most cells that the vmap backend trains at once."),
+        ("jobs", 1, "Jobs in the launcher's array."),
+        ("job_minutes", 1, "Time limit of each job. A job that reaches it is requeued."),
+        ("job_cpus", 1, "Cores for each job."),
+        ("job_gpus", 0, "GPUs for each job."),
+        ("job_memory_gb", 1, "Memory for each job."),
+    ]:
+        flags.DEFINE_integer(name, getattr(default, name), text, lower_bound=low, **on)
+    flags.DEFINE_bool("dry_run", False, "List the cells and what is left to do, and stop.", **on)
+    flags.DEFINE_enum(
+        "backend",
+        default.backend,
+        ["auto", "workers", "vmap", "serial"],
+        "auto means workers on the CPU, and vmap on a GPU or TPU.",
+        **on,
+    )
+    flags.DEFINE_float(
+        "checkpoint_seconds",
+        default.checkpoint_seconds,
+        "Training time between checkpoints.",
+        lower_bound=0,
+        **on,
+    )
+    flags.DEFINE_enum("launcher", None, ["slurm", "local"], "Run as a submitit job array.", **on)
+
+
+def from_flags(values: flags.FlagValues) -> Options:
+    """Reads the flags that `define_flags` declared."""
+    shard = re.fullmatch(r"(\d+)/(\d+)", values.shard)
+    if not shard or int(shard[1]) >= int(shard[2]):
+        raise UserError(f"--shard is I/N with I from 0 to N - 1, such as 0/4, not {values.shard!r}")
+    given = {name: values[name].value for name in Options.__dataclass_fields__}
+    for name in ("out_dir", "compilation_cache"):
+        given[name] = Path(given[name]).expanduser() if given[name] else None
+    return Options(**given | {"shard": (int(shard[1]), int(shard[2]))})

@@ -1,0 +1,175 @@
+"""The sorting paper's experiment: train on short sequences, and test on long ones."""
+
+import functools
+from collections.abc import Callable, Iterator
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import flax.linen as nn
+import jax
+import numpy as np
+
+from experiments import datasets
+from experiments.batches import in_batches
+from experiments.datasets import Dataset, Source, Split
+from experiments.runner.interface import Cell, Outcome, Row, Training
+from experiments.saved import SavedModel, load_model, save_model
+from experiments.sort_runs.recipes import CLASS_RECIPES, MODELS, Recipe
+from experiments.sort_runs.training import SequenceTrainer, State
+from neural_sort import NeuralSorter, levenshtein
+from neural_sort.models import SHARP
+
+_MIN_SEQUENCES = 10
+_IMAGES_AT_ONCE = 250
+_ITEMS_AT_ONCE = 1000
+_PICTURE_LENGTH = 8
+
+
+@functools.partial(jax.jit, static_argnums=(0, 1))
+def apply(module: nn.Module, method: str, variables: Any, *arguments: Any) -> Any:
+    """A compiled `module.apply`."""
+    return module.apply(variables, *arguments, method=method)
+
+
+def deal(rng: np.random.Generator, available: int, shape: tuple[int, ...]) -> np.ndarray:
+    """Returns random indices, using every one once before any is used twice."""
+    count = int(np.prod(shape))
+    rounds = [rng.permutation(available) for _ in range(-(-count // available))]
+    return np.concatenate(rounds)[:count].reshape(shape)
+
+
+def _distances(model: SavedModel, symbols: np.ndarray, labels: np.ndarray) -> Iterator[Row]:
+    """Scores `[sequences, length, size]` symbols: soft, and sharp if the model has a rule."""
+    run = functools.partial(apply, model.module)
+    truth = np.sort(labels, axis=1)
+
+    def distance(method: str, after: Callable[[np.ndarray], np.ndarray], *options: float) -> float:
+        size = max(1, _ITEMS_AT_ONCE // labels.shape[1])
+        logits = in_batches(lambda z: run(method, model.variables, z, *options), symbols, size)
+        if not np.isfinite(logits).all():
+            raise FloatingPointError(f"the logits at length {labels.shape[1]} are not finite")
+        return float(levenshtein(after(logits.argmax(axis=-1)), truth).mean())
+
+    if not isinstance(model.module, NeuralSorter):
+        yield {"sharp": False, "levenshtein": distance("arrange", np.asarray), "floor": None}
+        return
+    floor = distance("classify", np.sort)
+    for sharp, temperature in ((False, 1.0), (True, SHARP)):
+        edits = distance("arrange", np.asarray, temperature)
+        yield {"sharp": sharp, "levenshtein": edits, "floor": floor}
+
+
+def _picture(model: SavedModel, split: Split, seed: int) -> dict[str, Any]:
+    """One test sequence on its way through the layers."""
+    index = deal(np.random.default_rng(seed), len(split.labels), (_PICTURE_LENGTH,))
+    symbols = apply(model.module, "extract", model.variables, split.inputs[index])
+    beliefs = np.asarray(jax.nn.softmax(apply(model.module, "layers", model.variables, symbols)))
+    return {
+        "images": split.inputs[index].tolist() if split.inputs.ndim > 1 else None,
+        "labels": split.labels[index].tolist(),
+        "classes": beliefs.argmax(axis=-1).tolist(),
+        "confidence": beliefs.max(axis=-1).astype(float).round(3).tolist(),
+    }
+
+
+@dataclass(frozen=True)
+class _Untouched:
+    """The trainer of a model that is only evaluated."""
+
+    steps: int = 0
+
+    def init(self, key: jax.Array, data: Any) -> State:
+        return State(data, None, jax.numpy.zeros(()))
+
+    def step(self, state: State, key: jax.Array, step: jax.Array, data: Any) -> State:
+        return state
+
+
+@dataclass(frozen=True)
+class SortingConfig:
+    """What both sorting experiments need besides their grid.
+
+    Attributes:
+        source: where images come from.
+        fingerprint: of the images, if there are any.
+        changes: fields of the recipes that flags override.
+        test_items: how many items each length is tested on.
+    """
+
+    source: Source
+    fingerprint: str | None
+    changes: dict[str, Any]
+    test_items: int
+
+    def shared_settings(self, recipes: dict[str, Recipe]) -> dict[str, Any]:
+        """Returns the settings, with every recipe spelled out."""
+        return {
+            "data_fingerprint": self.fingerprint,
+            "holdout": self.source.holdout,
+            "test_items": self.test_items,
+        } | {
+            f"{name}.{field}": value
+            for name, recipe in recipes.items()
+            for field, value in asdict(replace(recipe, **self.changes)).items()
+        }
+
+
+@dataclass(frozen=True)
+class ClassSorting(SortingConfig):
+    """Cells are `dataset, recipe, model, seed`.
+
+    Attributes:
+        test_lengths: the lengths to test.
+        saved: if given, each cell evaluates the model in the folder stored under its values.
+    """
+
+    test_lengths: tuple[int, ...]
+    saved: dict[tuple, Path] | None = None
+
+    def settings(self) -> dict[str, Any]:
+        """See `Experiment`."""
+        settings = {"experiment": "sorting", "test_lengths": self.test_lengths}
+        if self.saved:
+            loaded = sorted({str(path.parent) for path in self.saved.values()})
+            return settings | self.shared_settings({}) | {"load": loaded}
+        return settings | self.shared_settings(CLASS_RECIPES)
+
+    def blank_row(self, cell: Cell) -> Row:
+        """See `Experiment`."""
+        return dict.fromkeys(("split", "length", "sharp", "levenshtein", "floor"))
+
+    def _evaluate(self, model: SavedModel, data: Dataset, seed: int) -> Outcome:
+        rows = []
+        for number, (name, split) in enumerate({"train": data.train, "test": data.test}.items()):
+            for length in self.test_lengths:
+                count = max(_MIN_SEQUENCES, self.test_items // length)
+                rng = np.random.default_rng([seed, number, length])
+                index = deal(rng, len(split.labels), (count, length))
+                extract = functools.partial(apply, model.module, "extract", model.variables)
+                symbols = in_batches(extract, split.inputs[index.ravel()], _IMAGES_AT_ONCE)
+                for row in _distances(
+                    model, symbols.reshape(count, length, -1), split.labels[index]
+                ):
+                    rows.append({"split": name, "length": length, "sequences": count} | row)
+        has_layers = isinstance(model.module, NeuralSorter)
+        return Outcome(rows, {"layers": _picture(model, data.test, seed)} if has_layers else {})
+
+    def prepare(self, cell: Cell, model_path: Path) -> Training:
+        """See `Experiment`."""
+        data, key = datasets.load(cell["dataset"], self.source), jax.random.key(cell["seed"])
+        if self.saved:
+            saved = load_model(self.saved[tuple(cell.values())])
+            outcome = lambda _: self._evaluate(saved, data, cell["seed"])  # noqa: E731
+            return Training(_Untouched(), key, saved.variables, outcome)
+
+        kind, recipe = MODELS[cell["model"]], replace(CLASS_RECIPES[cell["recipe"]], **self.changes)
+        recipe = replace(recipe, learning_rate=recipe.learning_rate * kind.rate_scale)
+        module = kind.build(data.classes, data.has_images, recipe)
+
+        def finish(variables: Any) -> Outcome:
+            model = SavedModel(module, variables, data.train.inputs.shape[1:], cell)
+            save_model(model_path, model)
+            return self._evaluate(model, data, cell["seed"])
+
+        return Training(SequenceTrainer(module, recipe, kind.lengths), key, data.train, finish)

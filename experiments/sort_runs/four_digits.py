@@ -1,0 +1,95 @@
+"""The benchmark of Grover et al. 2019: order images of four-digit numbers."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+
+from experiments import datasets
+from experiments.batches import in_batches
+from experiments.datasets import Split
+from experiments.runner.interface import Cell, Outcome, Row, Training
+from experiments.sort_runs.classes import SortingConfig, deal
+from experiments.sort_runs.recipes import FOUR_DIGIT_RECIPES
+from experiments.sort_runs.training import SequenceTrainer
+from neural_sort import levenshtein
+from neural_sort.metrics import order_accuracy
+from neural_sort.ranker import Ranker
+
+DIGITS = 4
+RANKERS = {"scalar": False, "rule": True}
+"""Each model's name, and whether it has a learned rule."""
+
+_NUMBERS_AT_ONCE = 100
+_EPSILON = 1e-6
+
+
+def side_by_side(images: Any, labels: Any) -> tuple[jax.Array, jax.Array]:
+    """Joins `[..., DIGITS, height, width, channels]` digits into numbers, and gives their values."""
+    wide = jnp.concatenate([images[..., d, :, :, :] for d in range(DIGITS)], axis=-2)
+    return wide, labels @ 10 ** jnp.arange(DIGITS - 1, -1, -1)
+
+
+@dataclass(frozen=True)
+class _OrderTrainer(SequenceTrainer):
+    def draw(self, key: jax.Array, split: Split, shape: tuple[int, ...]) -> tuple[jax.Array, ...]:
+        return side_by_side(*super().draw(key, split, (*shape, DIGITS)))
+
+    def loss(self, params: Any, inputs: jax.Array, labels: jax.Array) -> jax.Array:
+        """Binary cross-entropy against the true permutation matrix, as in diffsort."""
+        predicted = jnp.asarray(self.model.apply(params, inputs))
+        truth = jax.nn.one_hot(jnp.argsort(labels, axis=-1), labels.shape[-1], dtype=bool)
+        return -jnp.log(jnp.where(truth, predicted, 1 - predicted) + _EPSILON).mean()
+
+
+@dataclass(frozen=True)
+class FourDigits(SortingConfig):
+    """Cells are `dataset, recipe, model, length, seed`. A model trains and tests at one length."""
+
+    def settings(self) -> dict[str, Any]:
+        """See `Experiment`."""
+        return {"experiment": "four_digits"} | self.shared_settings(FOUR_DIGIT_RECIPES)
+
+    def blank_row(self, cell: Cell) -> Row:
+        """See `Experiment`."""
+        return dict.fromkeys(("split", "sharp", "levenshtein", "exact_match", "element_accuracy"))
+
+    def prepare(self, cell: Cell, model_path: Path) -> Training:
+        """See `Experiment`."""
+        data, length = datasets.load(cell["dataset"], self.source), cell["length"]
+        recipe = replace(FOUR_DIGIT_RECIPES[cell["recipe"]], **self.changes)
+        model = Ranker(recipe.rule if RANKERS[cell["model"]] else None, recipe.channels)
+
+        @jax.jit
+        def rank(params: Any, images: jax.Array, labels: jax.Array) -> jax.Array:
+            numbers, values = side_by_side(images, labels)
+            order = jnp.asarray(model.apply(params, numbers, 0)).argmax(axis=-1)
+            return jnp.stack([order, values], axis=1)
+
+        def finish(params: Any) -> Outcome:
+            test, count = data.test, max(1, self.test_items // length)
+            index = deal(
+                np.random.default_rng(cell["seed"]), len(test.labels), (count, length, DIGITS)
+            )
+            order, values = in_batches(
+                lambda i: rank(params, test.inputs[i], test.labels[i]),
+                index,
+                max(1, _NUMBERS_AT_ONCE // length),
+            ).swapaxes(0, 1)
+            exact, elements = order_accuracy(order, values)
+            edits = levenshtein(np.take_along_axis(values, order, axis=1), np.sort(values))
+            row = {
+                "split": "test",
+                "sharp": True,
+                "sequences": count,
+                "levenshtein": float(edits.mean()),
+                "exact_match": float(exact),
+                "element_accuracy": float(elements),
+            }
+            return Outcome([row], {})
+
+        trainer = _OrderTrainer(model, recipe, (length,))
+        return Training(trainer, jax.random.key(cell["seed"]), data.train, finish)

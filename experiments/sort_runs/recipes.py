@@ -1,0 +1,107 @@
+"""The tables of sorting models and of the ways to train them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import flax.linen as nn
+import optax
+
+from neural_sort import NIS, NOETS, LSTMBaseline, NeuralSorter, TransformerBaseline
+
+_WARMUP_STEPS = 100
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """How a model is built and trained.
+
+    Attributes:
+        steps: the default number of steps.
+        batch_size: sequences in a step.
+        learning_rate: Adam's rate, or its peak under a schedule.
+        schedule: use a warm-up, cosine decay and gradient clipping.
+        weight_decay: decoupled, as in AdamW.
+        label_smoothing: of the cross-entropy's targets.
+        shift: training images move by up to this many pixels each way.
+        rule: a key of `RULES`.
+        beliefs: the rule compares class probabilities.
+        channels: of the four-digit extractor's convolutions.
+    """
+
+    steps: int = 5000
+    batch_size: int = 16
+    learning_rate: float = 1e-3
+    schedule: bool = False
+    weight_decay: float = 0.0
+    label_smoothing: float = 0.0
+    shift: int = 0
+    rule: str = "mlp"
+    beliefs: bool = False
+    channels: tuple[int, int] = (16, 32)
+
+    def optimizer(self) -> optax.GradientTransformation:
+        """Returns Adam, with whatever the recipe adds to it."""
+        if not self.schedule:
+            return optax.adamw(self.learning_rate, weight_decay=self.weight_decay)
+        warmup = min(_WARMUP_STEPS, self.steps // 10)
+        rate = optax.warmup_cosine_decay_schedule(0, self.learning_rate, warmup, self.steps)
+        return optax.chain(
+            optax.clip_by_global_norm(1.0), optax.adamw(rate, weight_decay=self.weight_decay)
+        )
+
+
+CLASS_RECIPES = {
+    "improved": Recipe(
+        learning_rate=3e-3,
+        schedule=True,
+        weight_decay=0.2,
+        label_smoothing=0.1,
+        shift=1,
+        rule="antisymmetric",
+        beliefs=True,
+    ),
+    "paper": Recipe(),
+}
+
+FOUR_DIGIT_RECIPES = {
+    "short": Recipe(
+        steps=3000, batch_size=12, learning_rate=2e-3, schedule=True, rule="antisymmetric"
+    ),
+    "published": Recipe(
+        steps=100_000,
+        batch_size=100,
+        learning_rate=10**-3.5,
+        rule="antisymmetric",
+        channels=(32, 64),
+    ),
+}
+
+
+class Model(NamedTuple):
+    """A module that predicts the sorted classes.
+
+    Attributes:
+        module: its class.
+        lengths: the sequence lengths it trains on, in turn.
+        rate_scale: multiplies the recipe's learning rate.
+    """
+
+    module: Callable[..., nn.Module]
+    lengths: tuple[int, ...]
+    rate_scale: float = 1.0
+
+    def build(self, classes: int, images: bool, recipe: Recipe) -> nn.Module:
+        """Returns the module for a data set."""
+        module = self.module(classes=classes, images=images)
+        if isinstance(module, NeuralSorter):
+            return module.clone(rule=recipe.rule, beliefs=recipe.beliefs)
+        return module
+
+
+MODELS = {
+    "noets": Model(NOETS, (6,)),
+    "nis": Model(NIS, (6,)),
+    "lstm": Model(LSTMBaseline, tuple(range(5, 11))),
+    "transformer": Model(TransformerBaseline, tuple(range(5, 11)), rate_scale=0.1),
+}
