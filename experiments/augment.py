@@ -37,6 +37,7 @@ def define_shared_flags(values: flags.FlagValues) -> None:
     on: dict[str, Any] = {"flag_values": values}
     flags.DEFINE_list("assume", "", "Laws that you know, such as increasing,any_order.", **on)
     flags.DEFINE_integer("per_length", 1000, "New examples for each length.", 1, 100_000, **on)
+    flags.DEFINE_bool("fill_lengths", False, "Let laws fill in lengths between the given.", **on)
 
 
 def _is_ours(path: Path) -> bool:
@@ -90,7 +91,13 @@ def _command(values: flags.FlagValues) -> int:
     augmenter = Laws(tuple(values.assume)) if values.assume else name
     for file, given, target in zip(files, contents, targets, strict=True):
         key = jax.random.key(values.seed)
-        result = augment(key, given.pairs, augmenter, per_length=values.per_length)
+        result = augment(
+            key,
+            given.pairs,
+            augmenter,
+            per_length=values.per_length,
+            fill_lengths=values.fill_lengths,
+        )
         target.parent.mkdir(parents=True, exist_ok=True)
         write_json_lines(target, _rows(given, result, name))
         print(f"{file}: {len(result.examples)} new examples in {target}\n  {result.report}")

@@ -22,7 +22,6 @@ from experiments.runner.sweep import grid, run_sweep
 from parametric_aug import AUGMENTERS, LEARNERS, TASKS
 from parametric_aug.augmenters import ORACLE
 
-DEFAULT_STEPS = 1000
 _MAX_SHOTS = 10_000
 _AUGMENTER_NAMES = [*AUGMENTERS, ORACLE]
 
@@ -44,8 +43,10 @@ def _define_flags(values: flags.FlagValues) -> None:
     flags.DEFINE_string("examples", None, "Your own examples, in place of --task.", **on)
     flags.DEFINE_string("test_examples", None, "Examples to score on.", **on)
     flags.DEFINE_float("holdout", 0.2, "The share to score on, without --test_examples.", **on)
-    flags.DEFINE_integer("steps", DEFAULT_STEPS, "Training steps.", 1, cli.MAX_INT, **on)
-    flags.DEFINE_integer("batch_size", 32, "Examples in a step.", lower_bound=1, **on)
+    flags.DEFINE_integer("steps", FewShot.steps, "Training steps.", 1, cli.MAX_INT, **on)
+    flags.DEFINE_integer(
+        "batch_size", FewShot.batch_size, "Examples in a step.", lower_bound=1, **on
+    )
     define_shared_flags(values)
     options.define_flags(values)
 
@@ -94,8 +95,8 @@ def _command(values: flags.FlagValues) -> int:
         tasks, user_data = list(TASKS) if "all" in tasks else tasks, None
     seeds = cli.integers(values, "seeds", 0)
     cells = grid(task=tasks, shots=shots, augmenter=augmenters, learner=learners, seed=seeds)
-    settings = (values.steps, values.batch_size, values.per_length, tuple(values.assume))
-    experiment = FewShot(*settings, user_data)
+    settings = (values.steps, values.batch_size, values.per_length, values.fill_lengths)
+    experiment = FewShot(*settings, tuple(values.assume), user_data)
     for cell in cells:
         if values.assume and cell["augmenter"] == "laws" and not user_data:
             check_assumptions(values.assume, experiment.split(cell).train, f"{cell['task']}: ")

@@ -2,6 +2,7 @@
 
 import functools
 import itertools
+import math
 import pkgutil
 from collections import defaultdict
 from collections.abc import Callable, Sequence
@@ -127,11 +128,12 @@ def _confusion(split: Split, predict: Callable[[Sequence[Tokens]], list[Tokens]]
 class FewShot:
     """Cells are `task, shots, augmenter, learner, seed`."""
 
-    steps: int
-    batch_size: int
-    per_length: int
-    assume: tuple[str, ...]
-    user_data: UserData | None
+    steps: int = 1000
+    batch_size: int = 32
+    per_length: int = 1000
+    fill_lengths: bool = False
+    assume: tuple[str, ...] = ()
+    user_data: UserData | None = None
 
     def settings(self) -> dict[str, Any]:
         """See `Experiment`."""
@@ -141,6 +143,7 @@ class FewShot:
             "steps": self.steps,
             "batch_size": self.batch_size,
             "per_length": self.per_length,
+            "fill_lengths": self.fill_lengths,
             "assume": self.assume,
             "examples_fingerprint": user and digest(user.train),
             "test_examples_fingerprint": user and user.test and digest(user.test),
@@ -166,7 +169,14 @@ class FewShot:
             augmenter = Laws(self.assume)
         alphabet = {token for x, _ in [*split.train, *split.test] for token in x}
         key = jax.random.split(jax.random.key(cell["seed"]))[0]
-        return augment(key, split.train, augmenter, alphabet=alphabet, per_length=self.per_length)
+        return augment(
+            key,
+            split.train,
+            augmenter,
+            alphabet=alphabet,
+            per_length=self.per_length,
+            fill_lengths=self.fill_lengths,
+        )
 
     def prepare(self, cell: Cell, model_path: Path) -> Training:
         """See `Experiment`."""
@@ -179,10 +189,8 @@ class FewShot:
         x_width, y_width = (
             max(1, *map(len, side)) for side in zip(*pairs, *split.test, strict=True)
         )
-        rows = (
-            len({len(x) for x, _ in split.train}) * self.per_length
-            - (-len(split.train) // 256) * 256
-        )
+        room = len({len(x) for x, _ in split.train}) * self.per_length
+        rows = max(room, len(new.examples)) + math.ceil(len(split.train) / 256) * 256
         data = TrainingSet.of(Examples.from_pairs(pairs, x_width, y_width), rows)
 
         def finish(params: Any) -> Outcome:

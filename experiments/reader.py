@@ -181,7 +181,8 @@ def _collect(rows: _Rows) -> ExampleFile:
         if earlier != y:
             raise _LineError(
                 line,
-                f"input {list(x)} has output {list(y)} here and {list(earlier)} on line {earlier_line}",
+                f"input {list(x)} has output {list(y)} here "
+                f"and {list(earlier)} on line {earlier_line}",
             )
     pairs = tuple((x, y) for x, (y, _) in seen.items())
     return ExampleFile(pairs, tuple(line for _, line in seen.values()))

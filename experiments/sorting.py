@@ -85,7 +85,8 @@ def _saved_models(values: flags.FlagValues) -> tuple[list[Cell], dict[tuple, Pat
     for path in find_models(Path(values.load).expanduser().resolve()):
         cell = describe_model(path)["cell"]
         if all(
-            not values[f].present or str(cell[a]) in values[f].value for a, f in flag_of.items()
+            not values[f].present or str(cell[a]) in cli.names(values, f)
+            for a, f in flag_of.items()
         ):
             cells.append(cell)
             paths[tuple(cell.values())] = path

@@ -19,16 +19,13 @@ class Problem:
         pairs: the examples, as tuples of the user's own tokens.
         alphabet: the tokens that a new input may hold.
         per_length: the most new examples to make for each input length.
+        lengths: the input lengths that new examples may have.
     """
 
     pairs: tuple[Pair, ...]
     alphabet: Tokens
     per_length: int
-
-    @cached_property
-    def lengths(self) -> list[int]:
-        """The input lengths of the examples. New examples have these lengths only."""
-        return sorted({len(x) for x, _ in self.pairs})
+    lengths: tuple[int, ...]
 
     @cached_property
     def vocabulary(self) -> Vocabulary:

@@ -3,6 +3,7 @@
 import functools
 import numbers
 from collections.abc import Callable, Iterable, Sequence
+from typing import Any
 
 import jax
 import numpy as np
@@ -26,6 +27,13 @@ _MAX_HEAT_MAP = 100
 """The largest vocabulary whose table of swap probabilities is kept."""
 
 _augment_by_swaps = jax.jit(augment_by_swaps, static_argnames=("classifier", "per_length"))
+
+
+@functools.partial(jax.jit, static_argnums=0)
+def _swap_probabilities(classifier: PerTaskClassifier, variables: Any) -> jax.Array:
+    source, target = np.divmod(np.arange(classifier.vocab_size**2), classifier.vocab_size)
+    logits: Any = classifier.apply(variables, source, target, method="swap_logits")
+    return jax.nn.sigmoid(logits).reshape(classifier.vocab_size, -1)
 
 
 def _by_swaps(
@@ -57,9 +65,7 @@ def _by_swaps(
         return Augmentation(made, f"fell back to random swap sets: {evidence}", fell_back=True)
     details = {}
     if kind is PerTaskClassifier and len(vocabulary) <= _MAX_HEAT_MAP:
-        source, target = np.divmod(np.arange(len(vocabulary) ** 2), len(vocabulary))
-        logits = classifier.apply(result.variables, source, target, method="swap_logits")
-        table = np.asarray(jax.nn.sigmoid(logits), float).reshape(len(vocabulary), -1)
+        table = np.asarray(_swap_probabilities(classifier, result.variables)).astype(float)
         details = {"tokens": list(vocabulary.tokens), "swap_probability": table.round(3).tolist()}
     return Augmentation(made, f"classifier trained on {evidence}", details=details)
 
@@ -109,6 +115,7 @@ def augment(
     *,
     alphabet: Iterable[Token] | None = None,
     per_length: int = 1000,
+    fill_lengths: bool = False,
 ) -> Augmentation:
     """Makes new examples of the function behind `examples`. It runs on the host, outside `jit`.
 
@@ -118,6 +125,7 @@ def augment(
         augmenter: a key of `AUGMENTERS`, or a function like those, such as `Laws(assume=...)`.
         alphabet: the tokens that new inputs may hold. By default, those of the given inputs.
         per_length: the most new examples for each input length among the examples.
+        fill_lengths: also make examples of the lengths between those, where laws settle them.
 
     >>> lists = [[3, 1], [4, 9, 2, 7], [8, 5, 0, 6, 1, 3]]
     >>> result = augment(jax.random.key(0), [(x, x[::-1]) for x in lists], per_length=20)
@@ -140,7 +148,10 @@ def augment(
         if outputs.setdefault(x, y) != y:
             raise ValueError(f"input {list(x)} has two outputs: {list(outputs[x])} and {list(y)}")
     tokens = (t for x, _ in pairs for t in x) if alphabet is None else _plain(alphabet)
-    problem = Problem(pairs, Vocabulary(tokens).tokens, per_length)
+    lengths = tuple(sorted({len(x) for x in outputs}))
+    if fill_lengths:
+        lengths = tuple(range(lengths[0], lengths[-1] + 1))
+    problem = Problem(pairs, Vocabulary(tokens).tokens, per_length, lengths)
     if not problem.alphabet:
         return Augmentation([], "made nothing: there are no tokens to make inputs from")
     return augmenter(key, problem)

@@ -121,7 +121,7 @@ def augment_by_swaps(
     alphabet = jnp.asarray(alphabet)
     subset_key, train_key, key = jax.random.split(key, 3)
     positives = negatives = jnp.zeros((), int)
-    variables = None
+    variables: Any = None
     if classifier is not None:
         paired = Examples(inputs, outputs)
         if len(inputs) > _MAX_PAIRED:
@@ -139,7 +139,7 @@ def augment_by_swaps(
         pool = (
             alphabet if len(alphabet) <= _POOL else jax.random.choice(pool_key, alphabet, (_POOL,))
         )
-        logits = jnp.zeros((len(pool), len(x)))
+        logits: Any = jnp.zeros((len(pool), len(x)))
         if classifier is not None:
             logits = jax.vmap(
                 lambda t: classifier.apply(variables, x, jnp.full_like(x, t), method="swap_logits")

@@ -103,8 +103,9 @@ def _confusion(records: Sequence[Record]) -> Plot:
         axes.set_xticks(ticks, labels)
         axes.set_yticks(ticks, labels)
     caption = (
-        f"What the {first['learner']} learner makes of every two-item list on copy. A perfect model "
-        "fills the diagonal. Grey rows are training examples. A prediction of another length has no dot."
+        f"What the {first['learner']} learner makes of every two-item list on copy. A perfect "
+        "model fills the diagonal. Grey rows are training examples. A prediction of another "
+        "length has no dot."
     )
     return Plot("confusion", caption, figure)
 
@@ -116,7 +117,7 @@ def _swap_maps(records: Sequence[Record]) -> Plot:
     figure, grid = _wrapped(len(by_task))
     for axes, record in zip(grid, by_task.values(), strict=False):
         tokens, table = record["details"]["tokens"], np.array(record["details"]["swap_probability"])
-        image = axes.imshow(np.ma.array(table, mask=np.eye(len(table))), vmin=0, vmax=1)
+        image = axes.imshow(np.ma.array(table, mask=np.eye(len(table), dtype=bool)), vmin=0, vmax=1)
         ticks = range(0, len(tokens), math.ceil(len(tokens) / 7))
         labels = [str(tokens[tick])[:12] for tick in ticks]
         axes.set_xticks(ticks, labels, rotation=90 if max(map(len, labels)) > 3 else 0)

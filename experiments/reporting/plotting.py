@@ -78,8 +78,9 @@ def seed_note(rows: Sequence[Row], *keys: str) -> str:
 
 def shared_legend(figure: Figure, title: str, columns: int) -> None:
     """Puts one legend for all panels below them."""
-    entries = {}
+    entries: dict[str, Any] = {}
     for axes in figure.axes:
         handles, labels = axes.get_legend_handles_labels()
         entries |= dict(zip(labels, handles, strict=True))
-    figure.legend(entries.values(), entries, loc="outside lower center", ncols=columns, title=title)
+    place: Any = "outside lower center"
+    figure.legend(entries.values(), entries, loc=place, ncols=columns, title=title)

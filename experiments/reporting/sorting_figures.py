@@ -76,8 +76,8 @@ def _layers(records: Sequence[Record]) -> Plot:
         )
     grid[0, 0].set_ylabel("after layer")
     caption = (
-        "One test sequence passing through the layers at temperature 1. Each square shows the class "
-        "that the head reads there, paler where it is less sure."
+        "One test sequence passing through the layers at temperature 1. Each square shows the "
+        "class that the head reads there, paler where it is less sure."
     )
     return Plot("layers", caption, figure)
 

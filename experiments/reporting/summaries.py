@@ -35,9 +35,7 @@ def summarize(folder: Folder, cells: Sequence[Cell]) -> None:
             _print_predictions(record)
         if settings["holdout"]:
             count = rows[0]["test_examples"]
-            print(
-                f"\nScored on a hold-out of {count} examples ({settings['holdout']:.0%}), drawn by seed."
-            )
+            print(f"\nScored on a seeded hold-out of {count} ({settings['holdout']:.0%}).")
     header, body = for_reading(settings["experiment"], rows)
     print("\n" + tabulate(body, header, disable_numparse=True))
     save_figures(folder.records(), folder.path / "figures", ["png"])

@@ -1,4 +1,4 @@
-"""A sweep's folder. The files in `cells/` are the record, and `results.jsonl` is built from them."""
+"""A sweep's folder. `cells/` is the record, and `results.jsonl` is built from it."""
 
 import hashlib
 import json

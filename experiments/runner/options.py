@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from absl import flags
 from platformdirs import user_cache_path
@@ -34,7 +35,8 @@ class Options:
 
 def define_flags(values: flags.FlagValues) -> None:
     """Declares the runner's flags."""
-    default, on = Options(), {"flag_values": values}
+    default = Options()
+    on: dict[str, Any] = {"flag_values": values}
     cache = str(user_cache_path("parametric_aug") / "jax")
     for name, value, text in [
         ("out_dir", None, "The sweep's folder. By default, one under runs/ named by the settings."),
@@ -77,7 +79,8 @@ def from_flags(values: flags.FlagValues) -> Options:
     shard = re.fullmatch(r"(\d+)/(\d+)", values.shard)
     if not shard or int(shard[1]) >= int(shard[2]):
         raise UserError(f"--shard is I/N with I from 0 to N - 1, such as 0/4, not {values.shard!r}")
-    given = {name: values[name].value for name in Options.__dataclass_fields__}
+    given: dict[str, Any] = {name: values[name].value for name in Options.__dataclass_fields__}
     for name in ("out_dir", "compilation_cache"):
         given[name] = Path(given[name]).expanduser() if given[name] else None
-    return Options(**given | {"shard": (int(shard[1]), int(shard[2]))})
+    given["shard"] = int(shard[1]), int(shard[2])
+    return Options(**given)

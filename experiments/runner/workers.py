@@ -78,7 +78,7 @@ def run_in_workers(
         context=context,
     )
     try:
-        pending = {pool.schedule(_run, [cell, wait]): cell for cell in cells}
+        pending: dict[Any, Cell] = {pool.schedule(_run, [cell, wait]): cell for cell in cells}
         while pending:
             finished, _ = futures.wait(pending, 0.5, futures.FIRST_COMPLETED)
             progress(done.value - shown)

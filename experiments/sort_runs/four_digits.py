@@ -28,7 +28,7 @@ _EPSILON = 1e-6
 
 
 def side_by_side(images: Any, labels: Any) -> tuple[jax.Array, jax.Array]:
-    """Joins `[..., DIGITS, height, width, channels]` digits into numbers, and gives their values."""
+    """Joins `[..., DIGITS, height, width, channels]` digits into images and values."""
     wide = jnp.concatenate([images[..., d, :, :, :] for d in range(DIGITS)], axis=-2)
     return wide, labels @ 10 ** jnp.arange(DIGITS - 1, -1, -1)
 

@@ -71,7 +71,7 @@ def _generate(
         # Uniform inputs come first: they have as many ties as test inputs do.
         for uniform, patience in ((True, _RANDOM_PATIENCE), (False, _VARIATION_PATIENCE)):
             misses = 0
-            while misses < patience and len(pool) < quota:
+            while misses < patience and len(pool) < quota and (uniform or pool):
                 if uniform:
                     x = tuple(rng.choices(problem.alphabet, k=length))
                 else:

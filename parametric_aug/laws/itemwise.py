@@ -49,7 +49,7 @@ class Concatenation(Structure):
                 if self._spell(item, block) == y[start : start + len(block)]:
                     yield block
             return
-        block: tuple = ()
+        block = ()
         for size in range(min(sizes.stop, len(y) - start + 1)):
             if size:
                 (names,) = self.relabelling.names((item,), y[start + size - 1 : start + size])

@@ -142,14 +142,15 @@ class Positions(Structure):
             wrong = next((i for i, (x, y) in pairs.items() if self._apply(x) != y), None)
             if wrong is None:
                 self.bits += sum(run.bits for run in found)
-                self.agreements = len(order) - 1
+                # The longest example proposes the runs. Two others are the least that test them.
+                others = [max(1, len(pairs[index][1])) for index in order[1:]]
+                self.agreements = sum(others) if len(others) > 1 else len(others)
                 self._of_length = {len(x): index for index, (x, _) in pairs.items()}
                 return
             chosen.append(wrong)
         raise Conflict(chosen, f"no slices within {_REACH} places of an end were found to fit")
 
     def predict(self, x: Tokens) -> Prediction | None:
-        if len(x) not in self._of_length:
-            return None
+        source = self._of_length[min(self._of_length, key=lambda length: abs(length - len(x)))]
         change = f"put in new tokens, and pick {self._formula()}"
-        return Prediction(self._apply(self.arrange(x)), (self._of_length[len(x)],), change)
+        return Prediction(self._apply(self.arrange(x)), (source,), change)

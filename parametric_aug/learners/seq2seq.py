@@ -66,7 +66,7 @@ class Seq2Seq(nn.Module):
     def setup(self) -> None:
         self.encoder = _Stack(self.vocab_size + 1, self.size, self.layers)
         self.decoder = _Stack(self.vocab_size + 1, self.size, self.layers)
-        self.readout = nn.Dense(self.vocab_size)
+        self.readout = nn.Dense(self.vocab_size + 1)
         if self.attend:
             self.query = nn.Dense(self.size, use_bias=False)
             self.combine = nn.Dense(self.size)
@@ -95,9 +95,7 @@ class Seq2Seq(nn.Module):
             weights = nn.softmax(scores / self.size**0.5, where=memory.active.T[:, None])
             context = jnp.einsum("bts,sbh->tbh", weights, memory.hiddens)
             hiddens = nn.tanh(self.combine(jnp.concatenate([hiddens, context], axis=-1)))
-        # The end symbol's logit is fixed, so the model stops when no token is called for. With
-        # weights of its own, it tends to learn that lists end only at the lengths it has seen.
-        return jnp.pad(self.readout(hiddens), ((0, 0), (0, 0), (0, 1))), states
+        return self.readout(hiddens), states
 
     def __call__(self, inputs: Array, outputs: Array) -> jax.Array:
         """Returns teacher-forced logits, `float[batch, output_width + 1, vocab_size + 1]`."""

@@ -1,0 +1,1 @@
+"""Speed and memory, against peers. See docs/performance.md."""

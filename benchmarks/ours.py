@@ -1,0 +1,167 @@
+"""Our side of each benchmark. It leaves the weights and data that a peer needs in `shared`."""
+
+import time
+from typing import Any
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+from flax.traverse_util import flatten_dict
+
+from benchmarks import measure
+from benchmarks.measure import Arrays, median_seconds
+from experiments.datasets import Split
+from experiments.fewshot_runs import task_split
+from experiments.sort_runs.recipes import CLASS_RECIPES
+from experiments.sort_runs.training import SequenceTrainer
+from neural_sort import NOETS, permutation_matrix
+from parametric_aug import TASKS, Examples, augment, extract_pairs
+from parametric_aug.laws.evidence import Evidence
+from parametric_aug.laws.search import rank_hypotheses
+from parametric_aug.learners.seq2seq import Seq2SeqLearner
+from parametric_aug.learners.training import Trainer, TrainingSet
+from parametric_aug.tasks import TRAIN_LENGTHS
+
+KEY = jax.random.key(0)
+_STEPS_PER_CALL = 10
+
+
+def _timed(function: Any, *arguments: Any) -> dict[str, Any]:
+    return median_seconds(lambda: jax.block_until_ready(function(*arguments)))
+
+
+def _loop(trainer: Any) -> Any:
+    return jax.jit(
+        lambda state, key, data, steps: jax.lax.fori_loop(
+            0, steps, lambda i, state: trainer.step(state, key, i, data), state
+        )
+    )
+
+
+def _time_steps(shared: Arrays, trainer: Any, data: Any) -> tuple[dict[str, Any], Any]:
+    state = jax.jit(trainer.init)(KEY, data)
+    shared |= flatten_dict(state.params["params"], sep="/")
+    result = _timed(_loop(trainer), state, KEY, data, _STEPS_PER_CALL)
+    return result | {"seconds": result["seconds"] / _STEPS_PER_CALL}, state.params
+
+
+def _random_pairs(task: str, count: int, length: int, vocabulary: int) -> list:
+    inputs = np.random.default_rng(0).integers(vocabulary, size=(count, length)).tolist()
+    return [(tuple(x), tuple(TASKS[task].function(x))) for x in inputs]
+
+
+def sort(shared: Arrays, network: str, n: int, relaxation: str) -> dict[str, Any]:
+    """The gradient of a loss on a batch of permutation matrices."""
+
+    def loss(keys: jax.Array, weights: jax.Array) -> jax.Array:
+        options = {
+            "network": network,
+            "relaxation": relaxation,
+            "temperature": 1 / measure.STEEPNESS,
+        }
+        return jnp.vdot(permutation_matrix(keys, **options), weights)
+
+    gradient, arguments = jax.jit(jax.vmap(jax.grad(loss))), jax.device_put(measure.sort_problem(n))
+    return _timed(gradient, *arguments) | {"output": gradient(*arguments)}
+
+
+def lstm_step(shared: Arrays, batch: int, length: int = 8, vocabulary: int = 20) -> dict[str, Any]:
+    """A whole training step on `reverse`: batch, gradient, clipping and AdamW."""
+    examples = Examples.from_pairs(_random_pairs("reverse", batch, length, vocabulary))
+    learner = Seq2SeqLearner(vocabulary)
+    result, params = _time_steps(shared, Trainer(learner, 1000, batch), TrainingSet.of(examples))
+    shared["inputs"], shared["outputs"] = map(np.asarray, examples)
+    return result | {"output": jax.jit(learner.loss)(params, KEY, examples)}
+
+
+def time_to_accuracy(shared: Arrays, rate: float, decay: float, batch: int) -> dict[str, Any]:
+    """Training time until `reverse` is learned from one example per length, with laws."""
+    train, test, _ = task_split("reverse", 1, 0)
+    examples = Examples.from_pairs([*train, *augment(KEY, train, alphabet=range(20)).pairs])
+    tests, data = Examples.from_pairs(test, 8, 9), TrainingSet.of(examples)
+    names = ("inputs", "outputs", "test_inputs", "test_outputs")
+    shared |= zip(names, map(np.asarray, (*examples, *tests)), strict=True)
+    learner = Seq2SeqLearner(20, learning_rate=rate, weight_decay=decay)
+    predict, loops, compiling = jax.jit(learner.predict, static_argnums=2), {}, []
+    init = jax.jit(Trainer(learner, 1).init)
+
+    def run(steps: int, seed: int) -> tuple[float, float]:
+        key = jax.random.key(seed)
+        state, start = jax.block_until_ready(init(key, data)), time.perf_counter()
+        if steps not in loops:
+            loops[steps] = (
+                _loop(Trainer(learner, steps, batch)).lower(state, key, data, steps).compile()
+            )
+            compiling.append(time.perf_counter() - start)
+        start = time.perf_counter()
+        params = jax.block_until_ready(loops[steps](state, key, data, steps)).params
+        seconds = time.perf_counter() - start
+        return float(
+            (predict(params, tests.inputs, 9) == tests.outputs).all(axis=1).mean()
+        ), seconds
+
+    return measure.fewest_steps(run) | {"compile_seconds": compiling[0]}
+
+
+def noets_step(shared: Arrays) -> dict[str, Any]:
+    """A whole training step of the paper's recipe, on random images of MNIST's size."""
+    recipe, rng = CLASS_RECIPES["paper"], np.random.default_rng(0)
+    images = rng.integers(256, size=(recipe.batch_size, 6, 28, 28, 1), dtype=np.uint8)
+    labels = rng.integers(10, size=images.shape[:2])
+    trainer = SequenceTrainer(NOETS(), recipe, (6,))
+    result, params = _time_steps(
+        shared, trainer, Split(images.reshape(-1, 28, 28, 1), labels.ravel())
+    )
+    shared["images"], shared["labels"] = images, labels
+    return result | {"output": jax.jit(trainer.loss)(params, images, labels)}
+
+
+def pairs(shared: Arrays, count: int, length: int = 8, vocabulary: int = 20) -> dict[str, Any]:
+    """Pair extraction on `sort`, with `count` examples of each of four lengths."""
+    lengths = [n * length // 8 for n in TRAIN_LENGTHS]
+    groups = [
+        Examples.from_pairs(_random_pairs("sort", count, n, vocabulary), length, length)
+        for n in lengths
+    ]
+    examples = jax.tree.map(lambda *parts: jnp.stack(parts), *groups)
+    shared["inputs"], shared["outputs"] = examples
+    extract = jax.jit(jax.vmap(extract_pairs))
+    return _timed(extract, examples) | {"output": np.sum(extract(examples), axis=(1, 2, 3))}
+
+
+def _four_lengths(task: str, count: int, length: int, vocabulary: int) -> list:
+    return [
+        p for n in TRAIN_LENGTHS for p in _random_pairs(task, count, n * length // 8, vocabulary)
+    ]
+
+
+def find_laws(shared: Arrays, count: int, length: int, vocabulary: int) -> dict[str, Any]:
+    """The slowest search for laws among one task of each kind."""
+    examples = [_four_lengths(t, count, length, vocabulary) for t in ("copy", "dedup", "sort")]
+    results = [median_seconds(lambda e=e: rank_hypotheses(Evidence(e)), 0) for e in examples]  # type: ignore[misc]
+    return max(results, key=lambda result: result["seconds"])
+
+
+def per_task(shared: Arrays, count: int, length: int, vocabulary: int) -> dict[str, Any]:
+    """The paper's per-task augmenter on `drop_evens`, from examples to new examples."""
+    examples = _four_lengths("drop_evens", count, length, vocabulary)
+    return median_seconds(lambda: augment(KEY, examples, "per_task"), 0)
+
+
+def long_sort(shared: Arrays, length: int) -> dict[str, Any]:
+    """Trains NOETS on symbols at length 6, then sorts `length` symbols by the bitonic network."""
+    recipe, symbols = CLASS_RECIPES["improved"], np.arange(10)
+    model = NOETS(images=False, rule=recipe.rule, beliefs=recipe.beliefs)
+    trainer, data = SequenceTrainer(model, recipe, (6,)), Split(symbols, symbols)
+    params = _loop(trainer)(jax.jit(trainer.init)(KEY, data), KEY, data, recipe.steps).params
+    items = np.random.default_rng(0).integers(10, size=length)
+    order = jax.jit(lambda p, x: model.clone(network="bitonic").apply(p, x, method="order"))
+    jax.block_until_ready(params)
+    start = time.perf_counter()
+    wrong = np.sum(items[np.asarray(order(params, items))] != np.sort(items))
+    return {"seconds": time.perf_counter() - start, "note": f"{wrong} out of place"}
+
+
+if __name__ == "__main__":
+    cases = (sort, lstm_step, time_to_accuracy, noets_step, pairs, find_laws, per_task, long_sort)
+    measure.serve({case.__name__: case for case in cases})
