@@ -32,14 +32,16 @@ class Seq2Seq(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        self.embeddings = nn.ModuleList(nn.Embedding(_END + 1, 32) for _ in range(2))
-        self.stacks = nn.ModuleList(nn.LSTM(32, 128, 2) for _ in range(2))
+        self.embeddings = nn.ModuleList(nn.Embedding(_END + 1, 128) for _ in range(2))
+        self.stacks = nn.ModuleList(nn.LSTM(128, 128, 2) for _ in range(2))
         self.readout = nn.Linear(128, _END + 1)
         for name, parameter in self.named_parameters():  # Our initialisation, which trains faster.
             scale = (
                 0.3 if "embeddings" in name else ("bias" not in name) / parameter.shape[-1] ** 0.5
             )
             nn.init.normal_(parameter).data.mul_(scale)
+            if "bias_ih" in name:
+                parameter.data[128:256] = 2
 
     def load(self, shared: Arrays) -> None:
         """Takes over our weights."""
@@ -97,7 +99,7 @@ def time_to_accuracy(shared: Arrays, rate: float, decay: float, batch: int) -> d
     """See `ours.time_to_accuracy`."""
     groups = _by_length(shared["inputs"], shared["outputs"])
     tests = _by_length(shared["test_inputs"], shared["test_outputs"])
-    shares = torch.tensor([float(x.numel()) for x, _ in groups])
+    shares = torch.tensor([float(len(x)) for x, _ in groups])
 
     def run(steps: int, seed: int) -> tuple[float, float]:
         torch.manual_seed(seed)

@@ -41,7 +41,7 @@ def run(
 
 def names(values: flags.FlagValues, flag: str) -> list[str]:
     """Returns the entries of a list-valued flag, without repeats."""
-    entries = list(dict.fromkeys(filter(None, values[flag].value)))
+    entries = list(dict.fromkeys(filter(None, values[flag].value or ())))
     if not entries:
         raise UserError(f"--{flag} needs at least one value")
     return entries

@@ -19,7 +19,7 @@ from parametric_aug.augmentation import (
 )
 from parametric_aug.candidates import augment_by_swaps
 from parametric_aug.classifier import PerSequenceClassifier, PerTaskClassifier
-from parametric_aug.examples import Token, Tokens, Vocabulary
+from parametric_aug.examples import PAD, Examples, Token, Tokens, Vocabulary
 from parametric_aug.geca import augment_by_geca
 from parametric_aug.laws.generate import Laws
 
@@ -36,6 +36,15 @@ def _swap_probabilities(classifier: PerTaskClassifier, variables: Any) -> jax.Ar
     return jax.nn.sigmoid(logits).reshape(classifier.vocab_size, -1)
 
 
+def _in_common_shape(examples: Examples) -> Examples:
+    """Pads to round sizes, which saves compilations. An empty input is in no pair."""
+    rows = -len(examples.inputs) % 256
+    inputs, outputs = (
+        np.pad(part, ((0, rows), (0, -part.shape[1] % 8)), constant_values=PAD) for part in examples
+    )
+    return Examples(inputs, outputs)
+
+
 def _by_swaps(
     kind: type[PerTaskClassifier] | None, key: jax.Array, problem: Problem
 ) -> Augmentation:
@@ -43,7 +52,7 @@ def _by_swaps(
     classifier = kind and kind(len(vocabulary))
     result = _augment_by_swaps(
         key,
-        vocabulary.encode(problem.pairs),
+        _in_common_shape(vocabulary.encode(problem.pairs)),
         np.array(vocabulary.ids(problem.alphabet)),
         np.array(problem.lengths),
         classifier,

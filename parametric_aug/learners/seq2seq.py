@@ -11,7 +11,10 @@ import optax
 from parametric_aug.examples import PAD, Array, Examples
 from parametric_aug.learners.recurrence import State, lstm_layer, project
 
-_EMBEDDING_SIZE = 32
+
+def _open_forget_gates(key: jax.Array, shape: tuple[int, int]) -> jax.Array:
+    # Without this, about half of the runs on `triangle` learn to stop at even lengths only.
+    return jnp.repeat(jnp.array([[0.0, 2.0, 0.0, 0.0]]), shape[1] // 4, axis=1)
 
 
 class _Stack(nn.Module):
@@ -26,14 +29,12 @@ class _Stack(nn.Module):
         self, tokens: jax.Array, active: jax.Array, states: list[State]
     ) -> tuple[jax.Array, list[State]]:
         shape, init = (self.size, 4 * self.size), nn.initializers.lecun_normal()
-        below = self.param(
-            "embedding", nn.initializers.normal(0.3), (self.symbols, _EMBEDDING_SIZE)
-        )
+        below = self.param("embedding", nn.initializers.normal(0.3), (self.symbols, self.size))
         finals = []
         for layer in range(self.layers):
-            kernel = self.param(f"input_{layer}", init, (below.shape[-1], 4 * self.size))
-            bias = self.param(f"bias_{layer}", nn.initializers.zeros, (1, 4 * self.size))
-            if layer == 0 and self.symbols <= _EMBEDDING_SIZE:
+            kernel = self.param(f"input_{layer}", init, shape)
+            bias = self.param(f"bias_{layer}", _open_forget_gates, (1, 4 * self.size))
+            if layer == 0 and self.symbols <= self.size:
                 # The input product is a lookup in a table of the vocabulary's size.
                 drive = project(jax.nn.one_hot(tokens, self.symbols), below @ kernel + bias)
             else:

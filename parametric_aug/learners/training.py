@@ -35,27 +35,22 @@ class TrainState(NamedTuple):
 
 
 class TrainingSet(NamedTuple):
-    """Examples, and the running total of their weights, by which batches are drawn."""
+    """Padded examples, of which the first `size` are real."""
 
     examples: Examples
-    ends: Array
+    size: Array
 
     @classmethod
     def of(cls, examples: Examples, rows: int | None = None) -> "TrainingSet":
-        """Weighs each example by its length, since long ones are the hard ones.
+        """`rows` fills the set up to a common shape with rows that are never drawn."""
+        size = len(examples.inputs)
+        spare = ((0, 0 if rows is None else rows - size), (0, 0))
+        filled = (jnp.pad(part, spare, constant_values=PAD) for part in examples)
+        return cls(Examples(*filled), jnp.asarray(size))
 
-        `rows` fills the set up to a common shape with rows that are never drawn.
-        """
-        inputs, outputs = map(jnp.asarray, examples)
-        spare = 0 if rows is None else rows - len(inputs)
-        weights = 1 + (inputs != PAD).sum(axis=1) + (outputs != PAD).sum(axis=1)
-        filled = (jnp.pad(p, ((0, spare), (0, 0)), constant_values=PAD) for p in (inputs, outputs))
-        return cls(Examples(*filled), jnp.cumsum(jnp.pad(weights, (0, spare))))
-
-    def draw(self, key: jax.Array, size: int) -> Examples:
-        """Returns a random batch."""
-        points = jax.random.randint(key, (size,), 0, self.ends[-1])
-        rows = jnp.searchsorted(self.ends, points, side="right")
+    def draw(self, key: jax.Array, count: int) -> Examples:
+        """Returns a uniformly random batch."""
+        rows = jax.random.randint(key, (count,), 0, self.size)
         return Examples(*(jnp.asarray(part)[rows] for part in self.examples))
 
 

@@ -49,7 +49,7 @@ def test_fast_lstm_equals_the_textbook_one():
         np.testing.assert_allclose(ours, theirs, atol=1e-4)
 
 
-@pytest.mark.parametrize(("name", "vocab_size"), list(zip(LEARNERS, (3, 40), strict=True)))
+@pytest.mark.parametrize(("name", "vocab_size"), list(zip(LEARNERS, (3, 200), strict=True)))
 def test_learners_fit_stop_by_themselves_and_ignore_padding(name, vocab_size):
     learner, examples = LEARNERS[name](vocab_size), Examples.from_pairs(PAIRS)
     params = jax.jit(lambda key: train(key, learner, examples, steps=60, batch_size=8))(KEY)
@@ -58,7 +58,6 @@ def test_learners_fit_stop_by_themselves_and_ignore_padding(name, vocab_size):
     assert (predicted[:, 4:] == PAD).all()
 
 
-def test_batches_favour_long_examples_and_never_hold_filler():
+def test_batches_never_hold_filler():
     batch = TrainingSet.of(Examples.from_pairs(PAIRS), rows=50).draw(KEY, 2000).to_pairs()
     assert set(batch) == set(PAIRS)
-    assert batch.count(PAIRS[0]) > batch.count(PAIRS[1])
