@@ -1,5 +1,6 @@
 """What the entry points share: flag parsing and one-line errors."""
 
+import io
 import sys
 from collections.abc import Callable, Sequence
 
@@ -20,6 +21,8 @@ def run(
 
     Each call has its own `FlagValues`, so the entry points can be imported side by side.
     """
+    if isinstance(sys.stdout, io.TextIOWrapper):  # A terminal may not have the user's words.
+        sys.stdout.reconfigure(errors="backslashreplace")
     values = flags.FlagValues()
     define(values)
     flags.DEFINE_bool("help", False, "Show this text.", short_name="h", flag_values=values)

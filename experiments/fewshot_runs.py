@@ -6,7 +6,7 @@ import math
 import pkgutil
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, is_dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -208,7 +208,8 @@ class FewShot:
             }
             if not self.user_data and cell["task"] == "copy":
                 details["confusion"] = _confusion(split, predict)
-            return Outcome([_score(split, new, predictions)], details)
+            described = {"learner_config": repr(learner) if is_dataclass(learner) else None}
+            return Outcome([_score(split, new, predictions) | described], details)
 
         key = jax.random.split(jax.random.key(cell["seed"]))[1]
         return Training(Trainer(learner, self.steps, self.batch_size), key, data, finish)

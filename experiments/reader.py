@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from experiments.errors import UserError
 from experiments.lists import parse_list
-from parametric_aug.examples import Pair, Tokens
+from parametric_aug.examples import Pair, Token, Tokens
 
 MAX_BYTES = 32 * 2**20
 MAX_EXAMPLES = 100_000
@@ -129,6 +129,11 @@ def _table(text: str) -> _Rows:
     records = list(_records(text))
     if not records:
         return
+    top = next((i for i, (line, cells) in enumerate(records[:20]) if _columns(cells, line)), 0)
+    for line, cells in records[:top]:  # A title above the header has words in one cell only.
+        if any(cells[1:]) or not any(map(str.isalpha, cells[0])):
+            raise _LineError(line, f"this row stands above the header on line {records[top][0]}")
+    records = records[top:]
     line, first = records[0]
     columns = (1, 2) if first == ["", "0", "1"] else _columns(first, line)
     if columns:
@@ -175,8 +180,12 @@ def _collect(rows: _Rows) -> ExampleFile:
     if len(listed) > MAX_EXAMPLES:
         raise _LineError(listed[-1][0], f"more than the limit of {MAX_EXAMPLES:,} examples")
     seen: dict[Tokens, tuple[Tokens, int]] = {}
+    spellings: dict[str, Token] = {}
     for line, raw_input, raw_output in listed:
         x, y = _parse(line, "input", raw_input), _parse(line, "output", raw_output)
+        for token in x + y:
+            if spellings.setdefault(str(token), token) != token:
+                raise _LineError(line, f"{token} is written both with and without quotes")
         earlier, earlier_line = seen.setdefault(x, (y, line))
         if earlier != y:
             raise _LineError(

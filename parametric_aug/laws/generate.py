@@ -116,7 +116,11 @@ class Laws:
             saving = evidence.saving(best.bits) if best else 0
             needed = saving_needed(evidence)
             if best is None or saving < needed or best.agreements < MIN_AGREEMENTS:
-                return Augmentation([], _why_nothing(best, saving, needed, tried))
+                reason = _why_nothing(best, saving, needed, tried)
+                if not evidence.ordered:
+                    word = problem.vocabulary.tokens[-1]
+                    reason += f"; laws that need an order were not tried, as {word!r} is a word"
+                return Augmentation([], reason)
             judge = _consensus(
                 hypotheses, [2 ** (best.bits - h.bits) for h in hypotheses], _MAX_DOUBT
             )

@@ -21,6 +21,7 @@ FORMS = {
     "semicolons.csv": "sep=;\ninput;output\n[1, -20];[-20, 1]\n3,4,5;\n7;7\n",
     "pandas.csv": ',output,input\n0,[-20   1],[  1 -20]\n1,[],[3 4 5]\n2,"(7,)",[7]\n',
     "unnamed.csv": ",0,1\n0,1 -20,-20 1\n1,3 4 5,\n2,7,7\n",
+    "titled.csv": "My data,\ninput,output\n1 -20,-20 1\n3 4 5,\n7,7\n",
     "bare.csv": "\n1 -20, -20 1\n3 4 5,\n7,7",
     "bare.tsv": "1, -20\t-20, 1\n3 4 5\t\n7\t7\n",
 }
@@ -44,7 +45,7 @@ def test_words_come_back_as_they_went_in(tmp_path):
     )
 
 
-tokens = st.lists(st.integers() | st.text(max_size=3), max_size=3).map(tuple)
+tokens = st.lists(st.integers() | st.text(max_size=3).map("w{}".format), max_size=3).map(tuple)
 
 
 @given(st.dictionaries(tokens, tokens, min_size=1, max_size=3))
@@ -79,6 +80,8 @@ def test_what_python_writes_is_read_back(tmp_path_factory, examples):
         ("a.json", '[\n{"i": [1], "o": [1]},\n{"i": [[2]], "o": [1]}]', "line 3: in the input"),
         ("a.json", "[\n[[1], [1]],\n]", "not valid JSON"),
         ("a.tsv", "1 " * 129 + "\t1", "line 1: the input has 129 tokens; the limit is 128"),
+        ("a.csv", "1,2\ninput,output\n3,4", "line 1: this row stands above the header"),
+        ("a.jsonl", '[[1], ["1"]]', "line 1: 1 is written both with and without quotes"),
         ("a.xlsx", "", "must end in one of"),
     ],
 )

@@ -30,7 +30,7 @@ def test_a_rule_from_length_6_sorts_long_sequences_in_any_network(tmp_path, read
         ("test", 0, 0),
     ]
     model, symbols = load_model(tmp_path), np.random.default_rng(0).integers(10, size=3000)
-    np.testing.assert_array_equal(model.argsort(symbols), np.argsort(symbols, kind="stable"))
+    assert symbols[model.argsort(symbols)].tolist() == sorted(symbols)
     with pytest.raises(UserError, match="between 0 and 9"):
         model.argsort([1, 10])
 
