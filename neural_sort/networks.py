@@ -27,10 +27,16 @@ class Sorted(NamedTuple):
     payload: Any
 
 
+class Trace(NamedTuple):
+    """The items after each layer, and the weight with which each row took another's place."""
+
+    items: jax.Array
+    weights: jax.Array
+
+
 Weigh: TypeAlias = Callable[[Sorted, Sorted], jax.Array]
 Norm: TypeAlias = Callable[[jax.Array], jax.Array]
-Network: TypeAlias = Callable[[Weigh, Sorted, jax.Array | int, Norm], tuple[Sorted, jax.Array]]
-"""Returns the sorted rows, and the items after each layer."""
+Network: TypeAlias = Callable[[Weigh, Sorted, jax.Array | int, Norm], tuple[Sorted, Trace]]
 
 
 def take_rows(rows: Sorted, index: jax.Array) -> Sorted:
@@ -61,7 +67,7 @@ def _exchange(partner: jax.Array, leaf: jax.Array) -> jax.Array:
 
 def _layer(
     weigh: Weigh, rows: Sorted, partner: jax.Array, lower: jax.Array, pair: jax.Array, norm: Norm
-) -> Sorted:
+) -> tuple[Sorted, Trace]:
     """BRANCH on disjoint pairs at once.
 
     Args:
@@ -74,18 +80,19 @@ def _layer(
     """
     swapped = jax.tree.map(lambda leaf: _exchange(partner, leaf), rows)
     weight = weigh(take_rows(rows, lower), take_rows(swapped, lower))[pair]
-    rows = _branch(_only(partner != jnp.arange(len(partner)), weight), swapped, rows)
-    return rows._replace(items=norm(rows.items))
+    weight = _only(partner != jnp.arange(len(partner)), weight)
+    items, payload = _branch(weight, swapped, rows)
+    return Sorted(items := norm(items), payload), Trace(items, weight)
 
 
 def odd_even(
     weigh: Weigh, rows: Sorted, count: jax.Array | int, norm: Norm
-) -> tuple[Sorted, jax.Array]:
+) -> tuple[Sorted, Trace]:
     """Algorithm 1: `L` layers that compare neighbours, from even and odd rows in turn."""
     length = len(rows.items)
     row = jnp.arange(length)
 
-    def step(rows: Sorted, layer: jax.Array) -> tuple[Sorted, jax.Array]:
+    def step(rows: Sorted, layer: jax.Array) -> tuple[Sorted, Trace]:
         k = layer % 2
         partner = ((row - k) ^ 1) + k
         partner = jnp.where(
@@ -93,15 +100,12 @@ def odd_even(
         )
         lower = 2 * jnp.arange(length // 2) + k
         pair = jnp.clip((row - k) // 2, 0, length // 2 - 1)
-        rows = _layer(weigh, rows, partner, lower, pair, norm)
-        return rows, rows.items
+        return _layer(weigh, rows, partner, lower, pair, norm)
 
     return jax.lax.scan(step, rows, row)
 
 
-def bitonic(
-    weigh: Weigh, rows: Sorted, count: jax.Array | int, norm: Norm
-) -> tuple[Sorted, jax.Array]:
+def bitonic(weigh: Weigh, rows: Sorted, count: jax.Array | int, norm: Norm) -> tuple[Sorted, Trace]:
     """Batcher's network, in the form where every comparator puts the smaller item first.
 
     Each merge starts by comparing a block with its mirror image. Rows past the end would hold
@@ -112,7 +116,7 @@ def bitonic(
     row = jnp.arange(length)
     schedule = np.array([(1 << s, 1 << d) for s in range(stages) for d in range(s, -1, -1)])
 
-    def step(rows: Sorted, layer: jax.Array) -> tuple[Sorted, jax.Array]:
+    def step(rows: Sorted, layer: jax.Array) -> tuple[Sorted, Trace]:
         half, distance = layer
         partner = row ^ jnp.where(distance == half, 2 * half - 1, distance)
         partner = jnp.where((jnp.maximum(row, partner) < count) & (half < count), partner, row)
@@ -121,19 +125,18 @@ def bitonic(
         number = jnp.arange(1 << (stages - 1))
         lower = jnp.minimum((number & ~below) << 1 | number & below, length - 1)
         first = jnp.minimum(row, partner)
-        rows = _layer(weigh, rows, partner, lower, (first >> 1) & ~below | first & below, norm)
-        return rows, rows.items
+        return _layer(weigh, rows, partner, lower, (first >> 1) & ~below | first & below, norm)
 
     return jax.lax.scan(step, rows, jnp.asarray(schedule))
 
 
 def insertion(
     weigh: Weigh, rows: Sorted, count: jax.Array | int, norm: Norm
-) -> tuple[Sorted, jax.Array]:
+) -> tuple[Sorted, Trace]:
     """Algorithm 2, in `O(L * d)` for each insertion and with no permutation matrices."""
     row = jnp.arange(len(rows.items))
 
-    def step(rows: Sorted, i: jax.Array) -> tuple[Sorted, jax.Array]:
+    def step(rows: Sorted, i: jax.Array) -> tuple[Sorted, Trace]:
         def spread(rows: Sorted) -> Sorted:
             return jax.tree.map(lambda leaf: jnp.broadcast_to(leaf[i], leaf.shape), rows)
 
@@ -148,7 +151,7 @@ def insertion(
         # A row that the item reaches gets its left neighbour if the item moves on, else the item.
         reached = _branch(_only(row > 0, jnp.roll(move_on, 1)), shifted, spread(normed))
         rows = _branch(i < count, _branch(carry, reached, normed), rows)
-        return rows, rows.items
+        return rows, Trace(rows.items, carry)
 
     return jax.lax.scan(step, rows, row)
 

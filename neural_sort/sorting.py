@@ -19,9 +19,11 @@ from neural_sort.branch import (
     widen,
 )
 from neural_sort.networks import Network, Norm, Sorted, take_rows
+from neural_sort.permutations import PERMUTATIONS, multiply
 
 Compare: TypeAlias = Callable[[jax.Array, jax.Array], ArrayLike]
 _T = TypeVar("_T")
+_MIN_MATRIX_LENGTH = 17
 
 
 class Sort(Protocol):
@@ -100,8 +102,21 @@ def soft_layers(
 
     # Half precision is widened inside: a slope of 1 / temperature soon overflows it.
     wide = jax.tree.map(lambda leaf: widen(leaf) if is_float(leaf) else leaf, rows)
-    result, layers = network(weigh, wide, count, norm)
-    return jax.tree.map(lambda new, old: new.astype(old.dtype), result, rows), layers
+    leaves, structure = jax.tree.flatten(wide.payload)
+    # A payload as large as the permutation matrix is faster multiplied by it than blended.
+    length = len(rows.items)
+    has_matrix = network in PERMUTATIONS and length >= _MIN_MATRIX_LENGTH
+    large = [has_matrix and is_float(leaf) and leaf.size >= length**2 for leaf in leaves]
+    carried = [None if skip else leaf for leaf, skip in zip(leaves, large, strict=True)]
+    (items, moved), trace = network(weigh, Sorted(wide.items, carried), count, norm)
+    if any(large):
+        matrix = PERMUTATIONS[network](trace.weights)
+        moved = [
+            multiply(matrix, leaf.reshape(length, -1)).reshape(leaf.shape) if skip else done
+            for leaf, done, skip in zip(leaves, moved, large, strict=True)
+        ]
+    result = Sorted(items, jax.tree.unflatten(structure, moved))
+    return jax.tree.map(lambda new, old: new.astype(old.dtype), result, rows), trace.items
 
 
 def _unchanged(items: jax.Array) -> jax.Array:

@@ -66,7 +66,7 @@ CLASS_RECIPES = {
 
 FOUR_DIGIT_RECIPES = {
     "short": Recipe(
-        steps=3000, batch_size=12, learning_rate=2e-3, schedule=True, rule="antisymmetric"
+        steps=1500, batch_size=12, learning_rate=2e-3, schedule=True, rule="antisymmetric"
     ),
     "published": Recipe(
         steps=100_000,

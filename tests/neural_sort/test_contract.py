@@ -166,3 +166,20 @@ def test_nan_keys_and_cycles_do_what_the_docs_say(sort):
     assert sorted(sort(minus, keys, payload=np.arange(4), temperature=0).payload) == [0, 1, 2, 3]
     cycle = sort(lambda a, b: 1.5 - (a - b) % 3, np.array([0, 1, 2, 1]), temperature=0)
     assert sorted(cycle.items) == [0, 1, 1, 2]
+
+
+@pytest.mark.parametrize("length", [19, 32])
+def test_a_large_payload_moves_as_its_columns_would(sort, length):
+    rng = np.random.default_rng(0)
+    keys, payload = rng.normal(size=length), rng.normal(size=(length, length))
+
+    def measure(pieces):
+        def loss(keys, payload):
+            parts = jnp.array_split(payload, pieces, axis=1)
+            moved = jnp.hstack(sort(minus, keys, payload=parts, where=keys < 1.2).payload)
+            return jnp.sin(moved).sum(), moved
+
+        return jax.tree.leaves(jax.jit(jax.grad(loss, (0, 1), has_aux=True))(keys, payload))
+
+    for by_matrix, blended in zip(measure(1), measure(2), strict=True):
+        np.testing.assert_allclose(by_matrix, blended, atol=1e-4)

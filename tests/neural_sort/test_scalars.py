@@ -55,3 +55,13 @@ def test_bad_arguments_are_refused():
         top_k(KEYS, 6)
     with pytest.raises(ValueError, match="cannot count"):
         ranks(jnp.zeros(300, jnp.bfloat16))
+
+
+def test_the_cauchy_weight_and_its_slope_equal_the_formula():
+    def weight(x):
+        return permutation_matrix(jnp.array([x, 0]), relaxation="cauchy")[0, 1]
+
+    x = np.float32([0, *np.geomspace(1e-4, 1e6, 200), *-np.geomspace(1e-4, 1e6, 200)])
+    value, slope = jax.jit(jax.vmap(jax.value_and_grad(weight)))(x)
+    np.testing.assert_allclose(value, 0.5 + np.arctan(x.astype(float)) / np.pi, atol=2e-7)
+    np.testing.assert_allclose(slope, 1 / np.pi / (1 + x**2), rtol=1e-5)
