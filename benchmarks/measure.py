@@ -17,7 +17,7 @@ Case = Callable[..., dict[str, Any]]
 
 STEEPNESS = 10.0
 TARGET_ACCURACY = 0.95
-STEP_LADDER = (100, 125, 150, 175, 200, 250, 300, 400, 600, 1000)
+STEP_LADDER = (500, 600, 700, 800, 1000, 1400, 2000)
 
 
 def median_seconds(work: Callable[[], object], budget: float = 2.0) -> dict[str, Any]:

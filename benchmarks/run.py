@@ -22,17 +22,19 @@ from experiments import cli
 from experiments.errors import UserError, check_choice
 
 _ROOT = Path(__file__).parent.parent
-_QUICK_RECIPE = [0.02, 0.3, 32]
-_PEERS: list[tuple[str, str, list, list | None]] = [
-    *[("sort", "torch", ["odd_even", n, "cauchy"], None) for n in (5, 15, 32)],
-    *[("sort", "torch", ["bitonic", n, "cauchy"], None) for n in (32, 128)],
-    *[("sort", "softjax", ["bitonic", n, "logistic"], None) for n in (32, 128)],
-    *[("lstm_step", "torch", [batch], None) for batch in (32, 64)],
-    ("time_to_accuracy", "torch", _QUICK_RECIPE, _QUICK_RECIPE),
-    ("noets_step", "torch", [], None),
-    ("pairs", "python", [200], None),
+_QUICK_RECIPE = [0.01, 0.6, 16]
+"""Rate, weight decay and batch size. Of five that were tried, it was the best for both sides."""
+
+_PEERS: list[tuple[str, str, list]] = [
+    *[("sort", "torch", ["odd_even", n, "cauchy"]) for n in (5, 15, 32)],
+    *[("sort", "torch", ["bitonic", n, "cauchy"]) for n in (32, 128)],
+    *[("sort", "softjax", ["bitonic", n, "logistic"]) for n in (32, 128)],
+    *[("lstm_step", "torch", [batch]) for batch in (32, 64)],
+    ("time_to_accuracy", "torch", _QUICK_RECIPE),
+    ("noets_step", "torch", []),
+    ("pairs", "python", [200]),
 ]
-"""Each case, its peer, our arguments, and the peer's if it was tuned apart."""
+"""Each case, its peer and its arguments."""
 
 _USUAL_SIZES = {"find_laws": 50, "per_task": 50, "pairs": 200, "lstm_step": 32}
 _SWEEP = ["--task=sort", "--augmenters=laws", "--shots=5"]
@@ -68,14 +70,14 @@ def _cells(result: dict[str, Any]) -> dict[str, Any]:
 
 
 def _against_peers(case: str, pythons: dict[str, str], scratch: Path) -> Iterator[dict[str, Any]]:
-    for number, (name, peer, arguments, peer_arguments) in enumerate(_PEERS):
+    for number, (name, peer, arguments) in enumerate(_PEERS):
         if name != case:
             continue
         shared = scratch / f"{number}.npz"
         ours = _side(sys.executable, "ours", shared, case, arguments)
         row = {"case": f"{case} {arguments}", **_cells(ours), "peer": f"{peer} (not given)"}
         if pythons[peer]:
-            theirs = _side(pythons[peer], f"peer_{peer}", shared, case, peer_arguments or arguments)
+            theirs = _side(pythons[peer], f"peer_{peer}", shared, case, arguments)
             row |= {"peer": peer} | {f"peer {key}": value for key, value in _cells(theirs).items()}
             row["ratio"] = theirs["seconds"] / ours["seconds"]
             if "output" in ours:

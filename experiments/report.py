@@ -23,8 +23,6 @@ from experiments.reporting.tables import aggregate, for_reading
 from experiments.runner.folder import OK, Folder, Record, good_rows
 from experiments.runner.sweep import label
 
-_PIXELS_PER_INCH = 100
-
 
 def _as_text(value: Any) -> Any:
     """Keeps a spreadsheet from running a name as a formula."""
@@ -68,7 +66,6 @@ def write_report(path: Path) -> None:
     plots = [
         {
             "caption": plot.caption,
-            "width": round(plot.figure.get_figwidth() * _PIXELS_PER_INCH),
             "png": base64.b64encode((path / "figures" / f"{plot.name}.png").read_bytes()).decode(),
         }
         for plot in save_figures(records, path / "figures", ["png", "pdf"])

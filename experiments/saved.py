@@ -37,12 +37,14 @@ class SavedModel:
         variables: its trained variables.
         item_shape: `(height, width, channels)` of one image, or `()` for a symbol.
         cell: the model's name, data set, recipe and seed.
+        data_fingerprint: a hash of the data that it was trained and tested on.
     """
 
     module: nn.Module
     variables: Any
     item_shape: tuple[int, ...]
     cell: dict[str, Any]
+    data_fingerprint: str
 
     def argsort(self, inputs: ArrayLike, network: str = "bitonic") -> np.ndarray:
         """Returns the indices that sort one sequence of images or symbols, by the learned rule.
@@ -71,6 +73,7 @@ def save_model(path: Path, model: SavedModel) -> None:
     description = {
         "format_version": FORMAT_VERSION,
         "cell": model.cell,
+        "data_fingerprint": model.data_fingerprint,
         "item_shape": model.item_shape,
         "fields": {
             field.name: getattr(model.module, field.name)
@@ -104,4 +107,4 @@ def load_model(path: str | os.PathLike[str]) -> SavedModel:
     shape = tuple(stored["item_shape"])
     like = jax.eval_shape(module.init, jax.random.key(0), np.zeros((1, 2, *shape), np.uint8))
     variables = checkpoints.restore_tree(folder / "variables", like)
-    return SavedModel(module, variables, shape, stored["cell"])
+    return SavedModel(module, variables, shape, stored["cell"], stored["data_fingerprint"])

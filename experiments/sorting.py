@@ -76,18 +76,24 @@ def _path(text: str | None) -> Path | None:
     return Path(text).expanduser().resolve() if text else None
 
 
-def _saved_models(values: flags.FlagValues) -> tuple[list[Cell], dict[tuple, Path]]:
+def _saved_models(values: flags.FlagValues, source: Source) -> tuple[list[Cell], dict[tuple, Path]]:
     """Returns the models under --load that the grid's flags, where given, select."""
     if given := [name for name in _RECIPE_FLAGS if values[name].present]:
         raise UserError(f"--load trains nothing, so --{given[0]} has no effect")
     flag_of = {"dataset": "dataset", "recipe": "recipe", "model": "models", "seed": "seeds"}
     cells, paths = [], {}
     for path in find_models(Path(values.load).expanduser().resolve()):
-        cell = describe_model(path)["cell"]
+        stored = describe_model(path)
+        cell = stored["cell"]
         if all(
             not values[f].present or str(cell[a]) in cli.names(values, f)
             for a, f in flag_of.items()
         ):
+            if datasets.load(cell["dataset"], source).fingerprint() != stored["data_fingerprint"]:
+                raise UserError(
+                    f"this is not the {cell['dataset']} that {path} was trained on; "
+                    "give the same --data_dir and --holdout"
+                )
             cells.append(cell)
             paths[tuple(cell.values())] = path
     if not cells:
@@ -125,7 +131,9 @@ def _plan(values: flags.FlagValues) -> tuple[Experiment, list[Cell]]:
         if any(datasets.load(name, source).classes > 10 for name in axes["dataset"]):
             raise UserError("four_digits needs labels from 0 to 9")
         return FourDigits(*config), grid(**axes, length=lengths, seed=seeds)
-    cells, saved = _saved_models(values) if values.load else (grid(**axes, seed=seeds), None)
+    cells, saved = (
+        _saved_models(values, source) if values.load else (grid(**axes, seed=seeds), None)
+    )
     fingerprint = _fingerprint([cell["dataset"] for cell in cells], source)
     return ClassSorting(
         source, fingerprint, changes, values.test_items, tuple(lengths), saved

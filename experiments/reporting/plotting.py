@@ -17,6 +17,7 @@ STYLE: dict[Any, Any] = {
     "axes.spines.right": False,
     "legend.frameon": False,
     "savefig.dpi": 160,
+    "savefig.bbox": "tight",
     "pdf.fonttype": 42,
     "text.parse_math": False,  # Users' task names and tokens may hold dollar signs.
 }
@@ -50,7 +51,7 @@ def draw_curve(axes: Axes, rows: Sequence[Row], x: str, measure: str, **style: A
     groups = {at: values_of(group, measure) for (at,), group in group_by(rows, x).items()}
     if points := sorted((at, np.mean(v), min(v), max(v)) for at, v in groups.items() if v):
         at, mean, low, high = zip(*points, strict=True)
-        axes.plot(at, mean, markersize=3.5, linewidth=1.3, clip_on=False, **style)
+        axes.plot(at, mean, markersize=3.5, clip_on=False, **{"linewidth": 1.3} | style)
         axes.fill_between(at, low, high, color=style["color"], alpha=0.15, linewidth=0)
         axes.vlines(at, low, high, color=style["color"], alpha=0.5, linewidth=0.8)
 

@@ -26,7 +26,12 @@ def _distances(rows: Sequence[Row]) -> Plot:
             for (model, sharp), group in group_by(chosen, "model", "sharp").items():
                 has_rule, look = group[0]["floor"] is not None, _look(model)
                 if sharp:
-                    floor = look | {"marker": "", "linestyle": ":", "label": f"{model} floor"}
+                    floor = look | {
+                        "marker": "",
+                        "linewidth": 5,
+                        "alpha": 0.25,
+                        "label": f"{model} floor",
+                    }
                     plotting.draw_curve(axes, group, "length", "floor", **floor)
                 if has_rule and not sharp:
                     look |= {"linestyle": "--", "markerfacecolor": "white"}
@@ -74,7 +79,7 @@ def _layers(records: Sequence[Record]) -> Plot:
         axes.set_title(
             f"{cell['model']}, {cell['dataset']}\n{cell['recipe']} recipe, seed {cell['seed']}"
         )
-    grid[0, 0].set_ylabel("after layer")
+    grid[0, 0].set_ylabel("layer")
     caption = (
         "One test sequence passing through the layers at temperature 1. Each square shows the "
         "class that the head reads there, paler where it is less sure."

@@ -168,7 +168,9 @@ class ClassSorting(SortingConfig):
         module = kind.build(data.classes, data.has_images, recipe)
 
         def finish(variables: Any) -> Outcome:
-            model = SavedModel(module, variables, data.train.inputs.shape[1:], cell)
+            model = SavedModel(
+                module, variables, data.train.inputs.shape[1:], cell, data.fingerprint()
+            )
             save_model(model_path, model)
             return self._evaluate(model, data, cell["seed"])
 

@@ -52,6 +52,8 @@ def test_a_saved_image_model_is_evaluated_again_and_sorts_new_images(
         for f in (first, second)
     )
     assert [row for row in new if row[1] == 6] == old and len(new) == 8 and old[0][0] == "bands"
+    assert main([data, f"--load={first}", "--holdout=9", f"--out_dir={tmp_path}/other"]) == 2
+    assert "is not the bands that" in capsys.readouterr().err
     assert report.main([f"--out_dir={first}"]) == 0
     assert {path.stem for path in first.glob("figures/*.png")} == {"edit_distance", "layers"}
 
