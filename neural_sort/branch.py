@@ -76,7 +76,7 @@ def branch(weight: jax.Array, swapped: jax.Array, kept: jax.Array) -> jax.Array:
 
     Boolean weights select, and so alter no value. Integers take the likelier branch.
     """
-    weight = along_rows(weight, kept)
+    weight, swapped = along_rows(weight, kept), jnp.broadcast_to(swapped, kept.shape)
     if not is_float(weight):
         return jnp.where(weight, swapped, kept)
     if not is_float(kept):

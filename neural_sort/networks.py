@@ -79,8 +79,11 @@ def _layer(
         norm: applied to the blended items.
     """
     swapped = jax.tree.map(lambda leaf: _exchange(partner, leaf), rows)
-    weight = weigh(take_rows(rows, lower), take_rows(swapped, lower))[pair]
-    weight = _only(partner != jnp.arange(len(partner)), weight)
+    row = jnp.arange(len(partner))
+    # A resting row meets a neighbour, not itself: a rule's gradient may be infinite on equal items.
+    other = jnp.where(partner == row, jnp.where(row == len(row) - 1, row - 1, row + 1), partner)
+    weight = weigh(take_rows(rows, lower), take_rows(rows, other[lower]))[pair]
+    weight = _only(partner != row, weight)
     items, payload = _branch(weight, swapped, rows)
     return Sorted(items := norm(items), payload), Trace(items, weight)
 
@@ -140,7 +143,9 @@ def insertion(
         def spread(rows: Sorted) -> Sorted:
             return jax.tree.map(lambda leaf: jnp.broadcast_to(leaf[i], leaf.shape), rows)
 
-        move_on = weigh(rows, spread(rows))
+        # Unused comparisons take a neighbour of item i, for the reason given in `_layer`.
+        earlier = rows._replace(items=branch(row < i, rows.items, rows.items[jnp.abs(i - 1)]))
+        move_on = weigh(earlier, spread(rows))
         move_on = jnp.where(row < i, move_on, jnp.ones_like(move_on))
         # carry[j] is the paper's p_carry once item i has passed row j.
         carry = jax.lax.cumprod(move_on.astype(jnp.result_type(move_on, 0.0)), reverse=True)

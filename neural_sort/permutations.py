@@ -35,12 +35,14 @@ def _odd_even(weights: jax.Array) -> jax.Array:
             )
         moved = jnp.roll(layer, -((t + 1) // 2), axis=1)[None] * (high - low)
         low, high = low + moved, high - moved
-    columns = (np.arange(2 * _GROUP)[None] + np.arange(0, size, 2)[:, None]) % size
+    # The ring has turned. Columns are turned to match, and the product is turned back at the end.
+    turn = _GROUP - 1
+    columns = (np.arange(2 * _GROUP)[None] + np.arange(0, size, 2)[:, None] - turn) % size
     spread = jax.nn.one_hot(columns, size, dtype=weights.dtype)
     groups = jnp.einsum("rkgp,pkc->gprc", jnp.stack([low, high]), spread, precision="highest")
-    groups = jnp.roll(groups.reshape(-1, size, size), _GROUP - 1, axis=1)
+    groups = groups.reshape(-1, size, size)
     product, _ = jax.lax.scan(lambda p, g: (multiply(g, p), None), groups[0], groups[1:], unroll=4)
-    return product[:length, :length]
+    return jnp.roll(product, turn, axis=(0, 1))[:length, :length]
 
 
 def _butterflies(weights: jax.Array, block: int) -> jax.Array:

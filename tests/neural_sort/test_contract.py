@@ -183,3 +183,12 @@ def test_a_large_payload_moves_as_its_columns_would(sort, length):
 
     for by_matrix, blended in zip(measure(1), measure(2), strict=True):
         np.testing.assert_allclose(by_matrix, blended, atol=1e-4)
+
+
+@pytest.mark.parametrize("shape", [(5,), (5, 2)])
+def test_no_item_is_compared_with_itself(sort, shape):
+    def loss(items):
+        compare = lambda a, b: jnp.sum(a - b) / jnp.sqrt(jnp.sum(jnp.abs(a - b)))  # noqa: E731
+        return jnp.sin(sort(compare, items, where=jnp.arange(5) < 3).items).sum()
+
+    assert np.isfinite(jax.jit(jax.grad(loss))(np.random.default_rng(0).normal(size=shape))).all()
