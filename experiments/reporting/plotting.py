@@ -51,7 +51,8 @@ def draw_curve(axes: Axes, rows: Sequence[Row], x: str, measure: str, **style: A
     groups = {at: values_of(group, measure) for (at,), group in group_by(rows, x).items()}
     if points := sorted((at, np.mean(v), min(v), max(v)) for at, v in groups.items() if v):
         at, mean, low, high = zip(*points, strict=True)
-        axes.plot(at, mean, markersize=3.5, clip_on=False, **{"linewidth": 1.3} | style)
+        style.setdefault("linewidth", 1.3)
+        axes.plot(at, mean, markersize=3.5, clip_on=False, **style)
         axes.fill_between(at, low, high, color=style["color"], alpha=0.15, linewidth=0)
         axes.vlines(at, low, high, color=style["color"], alpha=0.5, linewidth=0.8)
 
