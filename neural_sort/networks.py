@@ -144,7 +144,7 @@ def insertion(
             return jax.tree.map(lambda leaf: jnp.broadcast_to(leaf[i], leaf.shape), rows)
 
         # Unused comparisons take a neighbour of item i, for the reason given in `_layer`.
-        earlier = rows._replace(items=branch(row < i, rows.items, rows.items[jnp.abs(i - 1)]))
+        earlier = rows._replace(items=branch(row >= i, rows.items[jnp.abs(i - 1)], rows.items))
         move_on = weigh(earlier, spread(rows))
         move_on = jnp.where(row < i, move_on, jnp.ones_like(move_on))
         # carry[j] is the paper's p_carry once item i has passed row j.
