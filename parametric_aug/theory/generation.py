@@ -7,14 +7,15 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import TypeAlias
 
 from parametric_aug.examples import Pair, Tokens
+from parametric_aug.inputs import InputModel
 from parametric_aug.theory.probes import vary
 
 Labeller: TypeAlias = Callable[[Sequence[Tokens]], list[Tokens | None]]
 """Gives each input its output, or `None` if it is not to be kept."""
 
 _BATCH = 400
-_MIN_UNIFORM_YIELD = 4
-"""Uniform inputs are drawn for as long as a batch gives this many new examples."""
+_MIN_FRESH_YIELD = 4
+"""Inputs are drawn from the model for as long as a batch gives this many new examples."""
 
 _MAX_BATCHES_PER_KEPT = 0.1
 _PATIENCE = 10
@@ -31,29 +32,33 @@ def of_length(
     rng: random.Random,
     label: Labeller,
     given: Sequence[Pair],
-    alphabet: Tokens,
+    model: InputModel,
     length: int,
     count: int,
 ) -> list[Pair]:
     """Returns up to `count` new examples of one length.
 
-    Uniform inputs come first, as they have as many ties as test inputs do. A table is sure of few
-    of those, so they are followed by variations of the inputs so far.
+    Draws from the input model come first, as they have as many ties as test inputs do. A table is
+    sure of few of those, so they are followed by well-formed variations of the inputs so far.
     """
-    seen_tokens = tuple(dict.fromkeys(token for x, _ in given for token in x)) or alphabet
+    seen_tokens = tuple(dict.fromkeys(token for x, _ in given for token in x)) or model.alphabet
     pool = [x for x, _ in given if len(x) == length]
-    tried, made, uniform = set(pool), list[Pair](), True
+    tried, made, fresh = set(pool), list[Pair](), True
     for _ in range(2 + int(_MAX_BATCHES_PER_KEPT * count)):
-        if uniform:
-            xs = (tuple(rng.choices(alphabet, k=length)) for _ in range(_BATCH))
+        xs: Iterator[Tokens]
+        if fresh:
+            xs = itertools.islice(model.draw(rng, length), _BATCH)
         else:
-            xs = (vary(rng, rng.choice(pool), alphabet, seen_tokens) for _ in range(_BATCH))
-        batch = _labelled(label, filter(set(alphabet).issuperset, xs), tried)
+            varied = (
+                vary(rng, rng.choice(pool), model.alphabet, seen_tokens) for _ in range(_BATCH)
+            )
+            xs = filter(model.is_well_formed, varied)
+        batch = _labelled(label, xs, tried)
         made += batch
         pool += [x for x, _ in batch]
-        if len(made) >= count or not (batch or (uniform and pool)):
+        if len(made) >= count or not (batch or (fresh and pool)):
             break
-        uniform &= len(batch) >= _MIN_UNIFORM_YIELD
+        fresh &= len(batch) >= _MIN_FRESH_YIELD
     return made[:count]
 
 

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Iterable, Sequence
 
 from parametric_aug.examples import Token, Vocabulary, plain_tokens
+from parametric_aug.inputs import InputModel, fit_inputs
 from parametric_aug.theory.coding import PRICES, Code
 from parametric_aug.theory.hypothesis import Budget, Fit
 from parametric_aug.theory.laws.search import search_laws
@@ -68,7 +69,11 @@ def _compositions_and_grammars(code: Code, steps: float, whole: Budget) -> tuple
 
 
 def _searched(
-    code: Code, steps: float, stages: bool, progress: Callable[[float], object] | None
+    code: Code,
+    model: InputModel,
+    steps: float,
+    stages: bool,
+    progress: Callable[[float], object] | None,
 ) -> Theory:
     reading = _STEPS_PER_EXAMPLE * len(code.order)
     whole = Budget(
@@ -80,20 +85,22 @@ def _searched(
     budget = Budget(steps * _LAW_SHARE + reading, whole=whole) if stages else whole
     views = _TABLE_VIEWS if stages and code.ordered else _TABLE_VIEWS[:1] * stages
     tables = search_laws(code, budget, _best_total(code, fits) + PRICES.margin - price, views)
-    beliefs, saving = weigh(code, fits + [fit._replace(bits=fit.bits + price) for fit in tables])
-    return Theory(code.pairs, code.alphabet, beliefs, saving, not finished or budget.exhausted)
+    fits += [fit._replace(bits=fit.bits + price) for fit in tables]
+    beliefs, saving = weigh(code, fits, model)
+    exhausted = not finished or budget.exhausted
+    return Theory(code.pairs, code.alphabet, beliefs, saving, exhausted, (), model)
 
 
-def _stated(code: Code, laws: Sequence[str], budget: Budget) -> Theory:
+def _stated(code: Code, model: InputModel, laws: Sequence[str], budget: Budget) -> Theory:
     tables = fit_stated(laws, code)
     beliefs, finished = [Belief(table, 1.0, 1.0) for table in tables], True
     if POSITIONS in laws:
         fixed = tuple(t for table in tables for t in table.structure.relabelling.fixed)
         fits, finished = search_positions(code, ANY_ORDER in laws, fixed, budget)
-        beliefs = weigh(code, fits, stated=True)[0] + beliefs
+        beliefs = weigh(code, fits, model, stated=True)[0] + beliefs
     total = sum(belief.weight for belief in beliefs)
     beliefs = [belief._replace(weight=belief.weight / total) for belief in beliefs]
-    return Theory(code.pairs, code.alphabet, beliefs, math.inf, not finished, tuple(laws))
+    return Theory(code.pairs, code.alphabet, beliefs, math.inf, not finished, tuple(laws), model)
 
 
 def infer(
@@ -104,6 +111,7 @@ def infer(
     budget: int = DEFAULT_BUDGET,
     symmetries_only: bool = False,
     progress: Callable[[float], object] | None = None,
+    uniform_inputs: bool = False,
 ) -> Theory:
     """Finds what a few examples say about the function behind them. It runs on the host.
 
@@ -118,6 +126,8 @@ def infer(
         budget: the steps that the search may take. The result does not depend on the machine.
         symmetries_only: look for symmetry laws alone, with no stages and no grammars.
         progress: is called now and then with the share of the budget that is used.
+        uniform_inputs: take any list of the alphabet for an input, whatever format the examples
+            have. New inputs are then uniform, and no list is unlike the examples.
 
     Returns:
         The theory. If the examples show no rule, it answers `None` or has low confidence.
@@ -146,6 +156,8 @@ def infer(
     if alphabet is not None and not tokens:
         raise ValueError("the alphabet is empty; leave it out to use the inputs' tokens")
     code, laws = Code(examples, tokens), [assume] if isinstance(assume, str) else list(assume)
+    inputs = [x for x, _ in examples]
+    model = (InputModel if uniform_inputs else fit_inputs)(inputs, code.alphabet)
     if laws:
-        return _stated(code, laws, Budget(budget, progress))
-    return _searched(code, budget, not symmetries_only, progress)
+        return _stated(code, model, laws, Budget(budget, progress))
+    return _searched(code, model, budget, not symmetries_only, progress)

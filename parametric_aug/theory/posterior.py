@@ -9,9 +9,10 @@ from typing import Any, NamedTuple
 from rapidfuzz.distance import Levenshtein
 
 from parametric_aug.examples import Tokens
+from parametric_aug.inputs import InputModel
 from parametric_aug.theory.coding import PRICES, Code
 from parametric_aug.theory.hypothesis import Fit, Hypothesis
-from parametric_aug.theory.probes import probes
+from parametric_aug.theory.probes import arbitrary_probes, probes
 from parametric_aug.theory.program import Program, run_programs
 
 
@@ -33,6 +34,8 @@ class Doubts:
         most_wrong: the largest share of labels that can be wrong. Past it, exceptions are real.
         first_tie: an input repeats a token, which no example does. Nothing then tells a function
             from the same function without repeats.
+        unlike_input: an input does not have the format of the examples. `python -m
+            benchmarks.inputs --part=strangers` shows how often the answer is then wrong.
     """
 
     unseen_case: float = 0.08
@@ -42,6 +45,7 @@ class Doubts:
     real_exception: float = 0.9
     most_wrong: float = 0.3
     first_tie: float = 0.15
+    unlike_input: float = 0.5
 
 
 DOUBTS = Doubts()
@@ -162,14 +166,16 @@ class _Priced(NamedTuple):
     fit: Fit
 
 
-def _merged(code: Code, fits: Sequence[Fit]) -> list[list[Fit]]:
+def _merged(code: Code, fits: Sequence[Fit], model: InputModel) -> list[list[Fit]]:
     """Groups the fits that give the same answers on many new inputs, and on the given ones."""
     compared = [fit for fit in fits if fit.hypothesis.kind != "grammar"]
     groups: dict[object, list[Fit]] = {
         number: [fit] for number, fit in enumerate(fits) if fit.hypothesis.kind == "grammar"
     }
     inputs = [code.pairs[index][0] for index in code.order[:: 1 + len(code.order) // _PROBES]]
-    inputs += probes(code.pairs, code.alphabet, _PROBES)
+    inputs += probes(model, _PROBES)
+    if not model.uniform:  # A user may ask about any list, so rivals that differ there are kept.
+        inputs += arbitrary_probes(model, _PROBES)
     answers = answers_of([fit.hypothesis for fit in compared], inputs)
     for fit, row in zip(compared, answers, strict=True):
         groups.setdefault(tuple(row), []).append(fit)
@@ -189,13 +195,15 @@ def with_exceptions(code: Code, fits: Sequence[Fit]) -> list[Fit]:
     return checked
 
 
-def weigh(code: Code, fits: Sequence[Fit], stated: bool = False) -> tuple[list[Belief], float]:
+def weigh(
+    code: Code, fits: Sequence[Fit], model: InputModel, stated: bool = False
+) -> tuple[list[Belief], float]:
     """Returns the beliefs, heaviest first, and the bits that the best saves over no theory.
 
     If `stated`, the user vouches for the form of the hypotheses: none of them may have an
     exception, and no weight is kept for "none of these".
     """
-    groups = _merged(code, fits)
+    groups = _merged(code, fits, model)
     # A program stands for its group, as it says the most and can run under jit.
     heads = [min(g, key=lambda f: (f.hypothesis.kind != "program", f.bits)) for g in groups]
     priced = []

@@ -4,7 +4,8 @@ import itertools
 import random
 from collections.abc import Iterator, Sequence
 
-from parametric_aug.examples import Pair, Tokens, token_order
+from parametric_aug.examples import Tokens, token_order
+from parametric_aug.inputs import InputModel
 
 _MAX_EXTRA_LENGTH = 12
 
@@ -28,11 +29,15 @@ def vary(rng: random.Random, x: Tokens, alphabet: Tokens, seen_tokens: Tokens) -
     return tuple(swaps.get(token, token) for token in x)
 
 
+def _longest_probe(longest: int) -> int:
+    return longest + min(longest + 2, _MAX_EXTRA_LENGTH)
+
+
 def _probes(rng: random.Random, inputs: Sequence[Tokens], alphabet: Tokens) -> Iterator[Tokens]:
     longest = max(map(len, inputs))
     while True:
         x, other = rng.choice(inputs), rng.choice(inputs)
-        length = rng.randint(1, longest + min(longest + 2, _MAX_EXTRA_LENGTH))
+        length = rng.randint(1, _longest_probe(longest))
         yield tuple(rng.choices(alphabet, k=len(x)))
         yield tuple(rng.choices(alphabet, k=length))
         yield tuple(rng.choices(x + other or alphabet, k=length))
@@ -40,9 +45,20 @@ def _probes(rng: random.Random, inputs: Sequence[Tokens], alphabet: Tokens) -> I
         yield vary(rng, x, alphabet, other or alphabet)
 
 
-def probes(pairs: Sequence[Pair], alphabet: Tokens, count: int) -> list[Tokens]:
-    """Returns the same mix every time: inputs like the given ones, and shorter and longer ones."""
-    inputs = [x for x, _ in pairs]
-    if not alphabet:
-        return inputs[:1]
-    return list(dict.fromkeys(itertools.islice(_probes(random.Random(0), inputs, alphabet), count)))
+def arbitrary_probes(model: InputModel, count: int) -> list[Tokens]:
+    """Returns the same mix of lists every time, of any format, and some shorter and longer."""
+    if not model.alphabet:
+        return list(model.given[:1])
+    lists = _probes(random.Random(0), model.given, model.alphabet)
+    return list(dict.fromkeys(itertools.islice(lists, count)))
+
+
+def probes(model: InputModel, count: int) -> list[Tokens]:
+    """Returns the same well-formed inputs every time. Some are shorter and some longer."""
+    if model.uniform:
+        return arbitrary_probes(model, count)
+    rng, longest = random.Random(0), max(map(len, model.given))
+    inputs = list(itertools.islice(model.draw(rng), count - count // 4))
+    for length in rng.choices(range(1, _longest_probe(longest) + 1), k=count // 4):
+        inputs += itertools.islice(model.draw(rng, length), 1)
+    return list(dict.fromkeys(inputs))

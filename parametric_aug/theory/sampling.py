@@ -146,7 +146,10 @@ def pool_sampler(
     alphabet: Tokens,
     length: int,
 ) -> PoolSampler:
-    """Returns the sampler for new examples `pairs`, which `label` is sure of."""
+    """Returns the sampler for new examples `pairs`, which `label` is sure of.
+
+    Its swap sets exchange tokens of `alphabet`, which is empty where a swap could break a format.
+    """
     rng, swap_sets = random.Random(0), [list(range(max(len(vocabulary), 1)))]
     best = beliefs[0].hypothesis if pairs else None
     if isinstance(best, Lawful) and best.structure.evidence.view == INPUT:

@@ -6,10 +6,12 @@ import json
 import math
 import operator
 import random
+import warnings
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import jax
 from jaxtyping import Bool
@@ -23,10 +25,20 @@ from parametric_aug.examples import (
     plain_tokens,
     tokens_in,
 )
+from parametric_aug.inputs import InputModel, fit_inputs
 from parametric_aug.theory import generation
+from parametric_aug.theory.asking import usefulness
 from parametric_aug.theory.hypothesis import Hypothesis
 from parametric_aug.theory.laws.search import Lawful
-from parametric_aug.theory.posterior import DOUBTS, Belief, Verdict, answers_of, is_sure, vote
+from parametric_aug.theory.posterior import (
+    DOUBTS,
+    MAX_DISSENT,
+    Belief,
+    Verdict,
+    answers_of,
+    is_sure,
+    vote,
+)
 from parametric_aug.theory.probes import probes
 from parametric_aug.theory.program import Program
 from parametric_aug.theory.sampling import (
@@ -38,12 +50,17 @@ from parametric_aug.theory.sampling import (
 from parametric_aug.theory.symmetries import symmetries_of
 from parametric_aug.theory.words import Grammar
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 _KINDS: dict[str, type[Hypothesis]] = {kind.kind: kind for kind in (Program, Lawful, Grammar)}
 _PROBES = 300
-_POOL = 2000
+_POOL, _PROGRAM_POOL = 2000, 10_000
+"""How many examples `sample` labels on the host for one length. A program labels them faster."""
+
+_FEW_VALID = 0.5
+_AT_ONCE = 2000
 _RIVALS_SHOWN = 3
+_Input = TypeVar("_Input", bound=Sequence[Token])
 
 
 class Guess(NamedTuple):
@@ -76,6 +93,7 @@ class Theory:
         saving: the bits that the best saves over having no theory.
         exhausted: whether the search used up its budget. A larger one may then find more.
         assumed: the laws that the user stated.
+        fitted_inputs: the model of the inputs, or `None` for uniform lists of the alphabet.
     """
 
     pairs: Sequence[Pair]
@@ -84,12 +102,18 @@ class Theory:
     saving: float
     exhausted: bool
     assumed: tuple[str, ...] = ()
+    fitted_inputs: InputModel | None = None
     _samplers: dict[int, ProgramSampler | PoolSampler] = field(default_factory=dict, init=False)
 
     @cached_property
     def vocabulary(self) -> Vocabulary:
         """Numbers the alphabet and the examples' tokens. `sample` gives these ids."""
         return Vocabulary(tokens_in(self.pairs) | set(self.alphabet))
+
+    @cached_property
+    def input_model(self) -> InputModel:
+        """What the inputs look like. New inputs, probes and questions are drawn from it."""
+        return self.fitted_inputs or InputModel([x for x, _ in self.pairs], self.alphabet)
 
     @property
     def supported(self) -> bool:
@@ -114,21 +138,49 @@ class Theory:
         suspects = set(self.suspects)
         return [pair for index, pair in enumerate(self.pairs) if index not in suspects]
 
+    @property
+    def _is_grammar(self) -> bool:
+        return bool(self.beliefs) and isinstance(self.beliefs[0].hypothesis, Grammar)
+
     @cached_property
     def _tie_factor(self) -> float:
-        on_words = bool(self.beliefs) and isinstance(self.beliefs[0].hypothesis, Grammar)
-        tested = self.assumed or on_words or any(len(set(x)) < len(x) for x, _ in self._trusted)
-        return 1.0 if tested else 1 - DOUBTS.first_tie
+        repeats = any(len(set(x)) < len(x) for x, _ in self._trusted)
+        return 1.0 if self.assumed or self._is_grammar or repeats else 1 - DOUBTS.first_tie
+
+    def _is_stranger(self, x: Tokens) -> bool:
+        # The user vouches for a stated law on every list, and a grammar parses its inputs itself.
+        return not (self.assumed or self._is_grammar or self.input_model.is_familiar(x))
+
+    def _answers(self, xs: Sequence[Tokens]) -> list[list[Tokens | None]]:
+        """Returns, for each input, the answer of each belief."""
+        rows = answers_of([belief.hypothesis for belief in self.beliefs], xs)
+        return [answers for _, *answers in zip(xs, *rows, strict=True)]
+
+    def _verdict(self, x: Tokens, answers: Sequence[Tokens | None]) -> Verdict:
+        output, confidence, dissent = vote(self.beliefs, answers, bool(self.assumed))
+        if output is not None and self._is_stranger(x):
+            confidence *= 1 - DOUBTS.unlike_input
+        elif self._tie_factor < 1 and len(set(x)) < len(x):
+            confidence *= self._tie_factor
+        return Verdict(output, confidence, dissent)
 
     def _verdicts(self, xs: Sequence[Tokens]) -> list[Verdict]:
-        rows = answers_of([belief.hypothesis for belief in self.beliefs], xs)
-        verdicts = []
-        for x, *answers in zip(xs, *rows, strict=True):
-            output, confidence, dissent = vote(self.beliefs, answers, bool(self.assumed))
-            if self._tie_factor < 1 and len(set(x)) < len(x):
-                confidence *= self._tie_factor
-            verdicts.append(Verdict(output, confidence, dissent))
-        return verdicts
+        return list(map(self._verdict, xs, self._answers(xs)))
+
+    def _doubt(self, x: Tokens, verdict: Verdict) -> str | None:
+        if not self.supported:
+            return "no theory was found"
+        if is_sure(verdict.confidence, verdict.dissent):
+            return None
+        if self._is_stranger(x):
+            return "the input is unlike every example"
+        if verdict.output is None:
+            return "the theory leaves the output open"
+        if verdict.dissent > MAX_DISSENT:
+            return "hypotheses that fit the examples disagree"
+        if self._tie_factor < 1 and len(set(x)) < len(x):
+            return "the input repeats a token, and no example does"
+        return "the examples are too few or too noisy"
 
     def predict(self, x: Sequence[Token]) -> Guess:
         """Returns the likeliest output for a list of tokens, and the chance that it is right."""
@@ -144,6 +196,12 @@ class Theory:
         verdicts = self._verdicts([plain_tokens(x) for x in xs])
         return [v.output if is_sure(v.confidence, v.dissent) else None for v in verdicts]
 
+    def label_or_explain(self, xs: Iterable[Sequence[Token]]) -> list[Tokens | str]:
+        """Returns the output for each input on which it is sure, or else the reason as a string."""
+        inputs = [plain_tokens(x) for x in xs]
+        verdicts = zip(inputs, self._verdicts(inputs), strict=True)
+        return [self._doubt(x, verdict) or verdict.output or () for x, verdict in verdicts]
+
     def _label_in_vocabulary(self, xs: Sequence[Tokens]) -> list[Tokens | None]:
         known, alphabet = set(self.vocabulary.tokens), set(self.alphabet)
         return [
@@ -154,17 +212,19 @@ class Theory:
     def make_examples(self, seed: int, lengths: Sequence[int], count: int) -> list[Pair]:
         """Returns up to `count` examples of each length, with new inputs on which it is sure.
 
-        It runs on the host. The outputs hold only tokens of the vocabulary.
+        It runs on the host. The inputs have the examples' format, so a length that the format
+        cannot have gets none. The outputs hold only tokens of the vocabulary.
         """
         if not self.supported or not self.alphabet:
             return []
         rng, label = random.Random(seed), self._label_in_vocabulary
         if proposals := self.beliefs[0].hypothesis.propose(rng, self._trusted):
             return generation.from_proposals(proposals, label, self.pairs, lengths, count)
+        model = self.input_model
         return [
             pair
             for length in filter(None, lengths)
-            for pair in generation.of_length(rng, label, self.pairs, self.alphabet, length, count)
+            for pair in generation.of_length(rng, label, self.pairs, model, length, count)
         ]
 
     def sample(
@@ -181,6 +241,10 @@ class Theory:
             The examples as ids of `vocabulary`, and which of them are valid. An example is valid
             if the theory is sure of it and its output holds only tokens of the vocabulary. The
             others have an empty output, and must not be trained on.
+
+        Warns:
+            UserWarning: few rows of this length can be valid, or the format has no such length.
+                It is given once for a length, with the reason.
         """
         batch_size, length = operator.index(batch_size), operator.index(length)
         if batch_size < 1 or length < 1:
@@ -190,12 +254,48 @@ class Theory:
         return self._samplers[length](key, batch_size)
 
     def _sampler(self, length: int) -> ProgramSampler | PoolSampler:
-        setting = (self.vocabulary, self.alphabet, length)
-        compiles = self.supported and self.alphabet and not self.assumed
-        if compiles and (sampler := program_sampler(self.beliefs, *setting, self._tie_factor)):
+        vocabulary, uniform = self.vocabulary, self.input_model.uniform
+        compiles = self.supported and self.alphabet and uniform and not self.assumed
+        setting = (vocabulary, self.alphabet, length, self._tie_factor)
+        if compiles and (sampler := program_sampler(self.beliefs, *setting)):
+            self._warn_of_few(length, None)
             return sampler
-        pool = self.make_examples(0, [length], _POOL)
-        return pool_sampler(pool, self.beliefs, self._label_in_vocabulary, *setting)
+        quick = self.beliefs and isinstance(self.beliefs[0].hypothesis, Program)
+        pool = self.make_examples(0, [length], _PROGRAM_POOL if quick else _POOL)
+        if self.supported and not uniform:  # The examples may be all that the format allows.
+            given = [pair for pair in dict.fromkeys(self._trusted) if len(pair[0]) == length]
+            labels = self._label_in_vocabulary([x for x, _ in given])
+            pool += [pair for pair, y in zip(given, labels, strict=True) if y == pair[1]]
+        self._warn_of_few(length, len(pool))
+        label, swappable = self._label_in_vocabulary, self.alphabet if uniform else ()
+        return pool_sampler(pool, self.beliefs, label, vocabulary, swappable, length)
+
+    def _warn_of_few(self, length: int, pool: int | None) -> None:
+        """Warns if few rows can be valid. `pool` counts the examples to draw from, if finite."""
+        if pool is not None and pool >= _PROBES:
+            return
+        model, known = self.input_model, set(self.vocabulary.tokens)
+        count = min(_PROBES, 8 + 2**15 // length)
+        trials = list(itertools.islice(model.draw(random.Random(0), length), count))
+        reasons = Counter(
+            y if isinstance(y, str) else "the output holds a token outside the vocabulary"
+            for y in self.label_or_explain(trials)
+            if isinstance(y, str) or not known.issuperset(y)
+        )
+        share = 1 - reasons.total() / len(trials) if trials else 0
+        if pool != 0 and (share >= _FEW_VALID or self._is_grammar):
+            return
+        if self._is_grammar:
+            reason = "the grammar is sure of no new sentence of that length"
+        elif reasons:
+            ((reason, _),) = reasons.most_common(1)
+        else:
+            reason = f"no new input of the format has that length. The format is {model}"
+        if pool or (pool is None and share):
+            amount = f"only {pool} distinct rows" if pool else f"only about {share:.0%} valid rows"
+        else:
+            amount = "no valid row" if pool == 0 else "next to no valid row"
+        warnings.warn(f"sample gives {amount} at length {length}, as {reason}", stacklevel=4)
 
     @property
     def best(self) -> str | None:
@@ -204,8 +304,11 @@ class Theory:
 
     @property
     def rivals(self) -> list[Rival]:
-        """The other hypotheses that fit about as well, and answer otherwise on some inputs."""
+        """The other hypotheses that fit about as well, and differ on some well-formed inputs."""
         others = () if self.assumed else self.beliefs[1:]
+        if others and not self.input_model.uniform and not self._is_grammar:
+            best, *rows = answers_of([belief.hypothesis for belief in self.beliefs], self._probes)
+            others = [belief for belief, row in zip(others, rows, strict=True) if row != best]
         return [Rival(belief.hypothesis.describe(), belief.weight) for belief in others]
 
     @cached_property
@@ -213,7 +316,7 @@ class Theory:
         best = self.beliefs[0].hypothesis if self.beliefs else None
         if best and (proposals := best.propose(random.Random(0), self._trusted)):
             return list(itertools.islice(proposals, _PROBES))
-        return probes(self.pairs, self.alphabet, _PROBES)
+        return probes(self.input_model, _PROBES)
 
     @cached_property
     def symmetries(self) -> list[str]:
@@ -233,6 +336,26 @@ class Theory:
             for number, (x, verdict) in enumerate(zip(inputs, self._verdicts(inputs), strict=True))
         ]
         return inputs[min(rated)[-1]] if rated else None
+
+    def ask(self, unlabelled: Iterable[_Input]) -> _Input | None:
+        """Returns the one of some inputs whose label would help most.
+
+        Args:
+            unlabelled: lists of tokens. They are read in batches, so an iterator may be long.
+
+        Returns:
+            That list as it was given, or `None` if each is an example or gets a sure answer.
+        """
+        given, remaining = {x for x, _ in self.pairs}, iter(unlabelled)
+        best, chosen = None, None
+        while batch := list(itertools.islice(remaining, _AT_ONCE)):
+            xs = list(map(plain_tokens, batch))
+            for original, x, answers in zip(batch, xs, self._answers(xs), strict=True):
+                if x not in given and self._doubt(x, self._verdict(x, answers)):
+                    score = usefulness(x, self.beliefs, answers)
+                    if best is None or score > best:
+                        best, chosen = score, original
+        return chosen
 
     def summary(self) -> str:
         """Returns the best hypothesis and its support in a line, which a grammar's rules follow."""
@@ -256,8 +379,10 @@ class Theory:
         return "\n".join(["; ".join(parts), *rules])
 
     def describe(self) -> str:
-        """Returns the explanation in full: the summary, suspects, rivals and best question."""
+        """Returns the explanation in full: the summary, format, suspects, rivals and question."""
         lines = [self.summary()]
+        if not self._is_grammar:
+            lines.append(f"inputs: {self.input_model}")
         for index in self.suspects[:_RIVALS_SHOWN]:
             x, y = self.pairs[index]
             expected = self.predict(x).output
@@ -291,6 +416,7 @@ class Theory:
             "exhausted": self.exhausted,
             "assumed": self.assumed,
             "alphabet": self.alphabet,
+            "uniform_inputs": self.input_model.uniform,
             "pairs": self.pairs,
         }
         return json.dumps(stored, allow_nan=False)
@@ -312,7 +438,10 @@ class Theory:
             unbounded = math.inf if stored["assumed"] else -math.inf
             saving = unbounded if stored["saving"] is None else stored["saving"]
             alphabet, assumed = tuple(stored["alphabet"]), tuple(stored["assumed"])
-            return cls(pairs, alphabet, beliefs, saving, stored["exhausted"], assumed)
+            # Version 1 knew only uniform inputs, and its theories go on answering as they did.
+            uniform = version == 1 or stored["uniform_inputs"]
+            model = None if uniform else fit_inputs([x for x, _ in pairs], alphabet)
+            return cls(pairs, alphabet, beliefs, saving, stored["exhausted"], assumed, model)
         except (KeyError, TypeError, json.JSONDecodeError) as error:
             raise ValueError(
                 f"this is not a saved theory, or it names a law that is not imported: {error!r}"
