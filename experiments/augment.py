@@ -1,11 +1,14 @@
 """Makes new examples from your own, and trains nothing.
 
 python -m experiments.augment --examples=mine.csv --out_dir=augmented
+python -m experiments.augment --examples=mine.csv --inputs=unlabelled.csv --out_dir=augmented
 python -m experiments.augment --examples=german-train-low --format=unimorph --augmenter=spans \\
     --out_format=same --out_dir=augmented
 """
 
-from collections.abc import Sequence
+import itertools
+import textwrap
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -15,22 +18,30 @@ from absl import flags
 from tqdm import tqdm
 
 from experiments import augmenter_flags, cli
-from experiments.augmenter_flags import TAKE_ASSUMPTIONS, check_assumptions
+from experiments.augmenter_flags import TAKE_ASSUMPTIONS, check_assumptions, searching
 from experiments.errors import UserError, check_choice
 from experiments.io import augmented
 from experiments.io import flags as file_flags
 from experiments.io.atomic import write_json_lines
 from experiments.io.augmented import FORMAT_VERSION
-from experiments.io.examples import ExampleFile, ParsedFile, distinct_examples, read_source
+from experiments.io.examples import (
+    MAX_EXAMPLES,
+    ExampleFile,
+    ParsedFile,
+    distinct_examples,
+    read_source,
+)
 from experiments.io.paths import local_or_bucket, local_path, opened
-from experiments.io.rows import Options
+from experiments.io.rows import Options, Row
+from experiments.io.unlabelled import stream_inputs
 from experiments.io.write_back import as_many_as_fit
 from parametric_aug import AUGMENTERS, Augmentation, Laws, augment
+from parametric_aug.augmenters.laws import Labeller
+from parametric_aug.theory.validation import cross_validate
 
 __all__ = ["FORMAT_VERSION", "main"]
 
 _SUSPECTS_SHOWN = 10
-_SECONDS_BEFORE_PROGRESS = 2.0
 
 
 @dataclass(frozen=True)
@@ -38,10 +49,12 @@ class _Settings:
     """What to make of each file."""
 
     augmenter: str
-    assume: tuple[str, ...]
+    laws: Laws | None
+    inputs: Path | None
     per_length: int
     fill_lengths: bool
     seed: int
+    folds: int
     same_form: bool
 
 
@@ -54,40 +67,65 @@ def _define_flags(values: flags.FlagValues) -> None:
     )
     flags.DEFINE_string("augmenter", "laws", f"One of {', '.join(AUGMENTERS)}.", **on)
     flags.DEFINE_integer("seed", 0, "Seeds the choice of new examples.", 0, cli.MAX_INT, **on)
+    flags.DEFINE_integer("folds", 4, "Parts to leave out in turn, or 0 for no check.", 0, 100, **on)
     augmenter_flags.define_flags(values)
     file_flags.define_flags(values)
 
 
 def _settings(values: flags.FlagValues) -> _Settings:
-    name = check_choice("augmenter", values.augmenter, AUGMENTERS)
-    if values.assume and name not in TAKE_ASSUMPTIONS:
-        raise UserError(f"--assume works with --augmenter={' or '.join(TAKE_ASSUMPTIONS)} only")
+    name, laws = check_choice("augmenter", values.augmenter, AUGMENTERS), None
+    if isinstance(augmenter := AUGMENTERS[name], Laws):
+        laws = replace(augmenter, assume=tuple(values.assume), uniform_inputs=values.uniform_inputs)
+    for flag in ("assume", "uniform_inputs", "inputs"):
+        if values[flag].value and not laws:
+            raise UserError(f"--{flag} works with --augmenter={' or '.join(TAKE_ASSUMPTIONS)} only")
+    for flag in ("per_length", "fill_lengths"):
+        if values.inputs and values[flag].present:
+            raise UserError(f"--{flag} has no use with --inputs, which are all labelled; omit it")
+    if values.inputs and len(cli.names(values, "examples")) > 1:
+        raise UserError("--inputs goes with one file of --examples")
+    if values.folds == 1:
+        raise UserError("--folds=1 would leave out every example; give 0, or 2 or more")
     same_form = check_choice("--out_format", values.out_format, ("jsonl", "same")) == "same"
-    shared = tuple(values.assume), values.per_length, values.fill_lengths
-    return _Settings(name, *shared, values.seed, same_form)
+    inputs = local_path(values.inputs, "inputs") if values.inputs else None
+    shared = values.per_length, values.fill_lengths, values.seed, values.folds
+    return _Settings(name, laws, inputs, *shared, same_form)
+
+
+def _count_inputs(path: Path, options: Options, same_form: bool) -> int:
+    """Reads the whole file once, so that a bad row is refused before any work is done."""
+    count = 0
+    for rows in stream_inputs(path, options):
+        if (count := count + len(rows)) > MAX_EXAMPLES and same_form:
+            raise UserError(
+                f"{path}: --out_format=same takes up to {MAX_EXAMPLES:,} inputs; omit it, as "
+                "JSON Lines are written as they come"
+            )
+    return count
+
+
+def _print_validation(file: Path, given: ExampleFile, laws: Laws, settings: _Settings) -> None:
+    """Says how well theories of some of the examples predict the others."""
+    if len(given.pairs) < 2:
+        print(f"{file}: with one example, none can be left out to test the theory")
+        return
+    with searching(f"{file.name}: leaving examples out") as progress:
+        fit = replace(laws, progress=progress).infer
+        result = cross_validate(given.pairs, fit, settings.folds, settings.seed)
+    print(
+        f"{file}: right on {result.right} of {result.held_out} examples that were left out, in "
+        f"{result.folds} fold{'s' * (result.folds > 1)}; sure of {result.sure}, and right on "
+        f"{result.sure_and_right} of those",
+        flush=True,
+    )
 
 
 def _augment(file: Path, given: ExampleFile, settings: _Settings) -> Augmentation:
-    """Runs the augmenter. On a terminal, a long search for a theory shows its progress."""
-    with tqdm(
-        total=1.0,
-        desc=f"{file.name}: searching",
-        bar_format="{l_bar}{bar}| {elapsed}",
-        delay=_SECONDS_BEFORE_PROGRESS,
-        leave=False,
-        disable=None,
-    ) as bar:
-
-        def show(share: float) -> None:
-            bar.update(min(share, 1.0) - bar.n)
-
-        augmenter = AUGMENTERS[settings.augmenter]
-        if isinstance(augmenter, Laws):
-            augmenter = replace(augmenter, assume=settings.assume, progress=show)
+    with searching(f"{file.name}: searching") as progress:
         return augment(
             jax.random.key(settings.seed),
             given.pairs,
-            augmenter,
+            replace(settings.laws, progress=progress) if settings.laws else settings.augmenter,
             per_length=settings.per_length,
             fill_lengths=settings.fill_lengths,
         )
@@ -96,24 +134,35 @@ def _augment(file: Path, given: ExampleFile, settings: _Settings) -> Augmentatio
 def _write(
     source: ParsedFile,
     given: ExampleFile,
-    result: Augmentation,
+    results: Iterable[Augmentation],
     settings: _Settings,
     paths: list[Path],
 ) -> int:
-    """Saves the new examples, and returns how many were saved."""
+    """Saves the new examples, and returns how many of them the file's form cannot hold."""
     if not settings.same_form:
         paths[0].parent.mkdir(parents=True, exist_ok=True)
-        write_json_lines(paths[0], augmented.json_rows(source, given, result, settings.augmenter))
-        return len(result.examples)
-    texts, count = as_many_as_fit(source, result.pairs)
+        parts = (augmented.json_rows(source, given, part, settings.augmenter) for part in results)
+        write_json_lines(paths[0], itertools.chain.from_iterable(parts))
+        return 0
+    pairs = [pair for result in results for pair in result.pairs]
+    texts, count = as_many_as_fit(source, pairs)
     paths[0].parent.mkdir(parents=True, exist_ok=True)
     for path, text in zip(paths, texts, strict=True):
         augmented.write_stamped(path, text)
-    return count
+    return len(pairs) - count
 
 
-def _print_suspects(file: Path, given: ExampleFile, result: Augmentation) -> None:
-    suspects = sorted(result.details.get("suspects", ()), key=given.lines.__getitem__)
+def _labelled(
+    labeller: Labeller, batches: Iterable[list[Row]], total: int
+) -> Iterator[Augmentation]:
+    with tqdm(desc="labelling", total=total, delay=2, leave=False, disable=None) as bar:
+        for rows in batches:
+            yield Augmentation(labeller.label([row.input for row in rows]), "")
+            bar.update(len(rows))
+
+
+def _print_suspects(file: Path, given: ExampleFile, indices: Iterable[int]) -> None:
+    suspects = sorted(indices, key=given.lines.__getitem__)
     for index in suspects[:_SUSPECTS_SHOWN]:
         x, y = given.pairs[index]
         print(f"  {file}, line {given.lines[index]} may be mislabelled: {list(x)} -> {list(y)}")
@@ -133,20 +182,36 @@ def _command(values: flags.FlagValues) -> int:
     sources = list({tuple(s.paths): s for s in read}.values())  # A pair may be named twice.
     contents = [distinct_examples(source) for source in sources]
     for source, given in zip(sources, contents, strict=True):
-        check_assumptions(settings.assume, given.pairs, f"{source.paths[0]}: ", given.lines)
+        check_assumptions(values.assume, given.pairs, f"{source.paths[0]}: ", given.lines)
+    pool, laws = settings.inputs, settings.laws
+    total = _count_inputs(pool, options, settings.same_form) if pool else 0
     with opened(place) as out_dir:
         names = [augmented.file_names(source, settings.same_form) for source in sources]
         targets = [[out_dir / name for name in group] for group in names]
-        augmented.check_targets(sources, targets)
+        augmented.check_targets(sources, targets, [pool] if pool else [])
         for source, given, paths in zip(sources, contents, targets, strict=True):
             file = source.paths[0]
-            result = _augment(file, given, settings)
-            count = _write(source, given, result, settings, paths)
+            if laws and settings.folds:
+                _print_validation(file, given, laws, settings)
+            if laws and pool:
+                with searching(f"{file.name}: searching") as progress:
+                    theory = replace(laws, progress=progress).infer(given.pairs)
+                labeller, suspects = Labeller(theory), theory.suspects
+                results = _labelled(labeller, stream_inputs(pool, options), total)
+                lost = _write(source, given, results, settings, paths)
+                count, report = labeller.labelled, f"{labeller.tally()}\n{labeller.report()}"
+            else:
+                result = _augment(file, given, settings)
+                lost = _write(source, given, [result], settings, paths)
+                count, report = len(result.examples), result.report
+                suspects = result.details.get("suspects", ())
             shown = " and ".join(f"{values.out_dir.rstrip('/')}/{path.name}" for path in paths)
-            print(f"{file}: {count} new examples in {shown}\n  {result.report}")
-            if lost := len(result.examples) - count:
+            print(
+                f"{file}: {count - lost} new examples in {shown}\n{textwrap.indent(report, '  ')}"
+            )
+            if lost:
                 print(f"  left out {lost} that this form cannot hold; --out_format=jsonl keeps all")
-            _print_suspects(file, given, result)
+            _print_suspects(file, given, suspects)
     return 0
 
 

@@ -1,24 +1,42 @@
 """The flags that steer an augmenter, in every command that runs one."""
 
-from collections.abc import Sequence
+import contextlib
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from absl import flags
+from tqdm import tqdm
 
 from experiments.errors import UserError
 from parametric_aug.examples import Pair
 from parametric_aug.theory import check_stated
 
 TAKE_ASSUMPTIONS = ("laws", "symmetries")
-"""The augmenters that --assume applies to."""
+"""The augmenters that --assume, --uniform_inputs and --inputs apply to."""
+
+
+def define_theory_flags(values: flags.FlagValues) -> None:
+    """Declares --assume and --uniform_inputs."""
+    on: dict[str, Any] = {"flag_values": values}
+    flags.DEFINE_list("assume", "", "Laws that you know, such as increasing,any_order.", **on)
+    flags.DEFINE_bool("uniform_inputs", False, "Take any list for an input, of any format.", **on)
 
 
 def define_flags(values: flags.FlagValues) -> None:
-    """Declares --assume, --per_length and --fill_lengths."""
+    """Declares those two, --inputs, --per_length and --fill_lengths."""
+    define_theory_flags(values)
     on: dict[str, Any] = {"flag_values": values}
-    flags.DEFINE_list("assume", "", "Laws that you know, such as increasing,any_order.", **on)
+    flags.DEFINE_string("inputs", None, "Unlabelled inputs, for laws to label where sure.", **on)
     flags.DEFINE_integer("per_length", 1000, "New examples for each length.", 1, 100_000, **on)
     flags.DEFINE_bool("fill_lengths", False, "Let laws fill in lengths between the given.", **on)
+
+
+@contextlib.contextmanager
+def searching(title: str) -> Iterator[Callable[[float], object]]:
+    """Yields a `progress` for `infer`. On a terminal, it shows a bar once a search is slow."""
+    layout = "{l_bar}{bar}| {elapsed}"
+    with tqdm(desc=title, total=1.0, bar_format=layout, delay=2, leave=False, disable=None) as bar:
+        yield lambda share: bar.update(min(share, 1.0) - bar.n)
 
 
 def check_assumptions(

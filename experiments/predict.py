@@ -4,15 +4,16 @@ python -m experiments.predict --load=runs/sort --inputs=new.jsonl --out_dir=answ
 python -m experiments.predict --examples=mine.csv --inputs=new.jsonl --out_dir=answers
 """
 
+import itertools
 import json
-from collections.abc import Sequence
+import logging
+from collections.abc import Container, Mapping, Sequence
 from pathlib import Path
 
 from absl import flags
-from tqdm import tqdm
 
-from experiments import cli
-from experiments.augmenter_flags import check_assumptions
+from experiments import augmenter_flags, cli
+from experiments.augmenter_flags import check_assumptions, searching
 from experiments.errors import UserError
 from experiments.fewshot.networks import as_json
 from experiments.fewshot.own_code import blamed
@@ -22,11 +23,15 @@ from experiments.io.atomic import write_json_lines
 from experiments.io.examples import read_examples, read_inputs
 from experiments.io.paths import local_path, opened_folder
 from experiments.runner.names import label
-from parametric_aug.examples import Tokens, tokens_in
-from parametric_aug.theory import Guess, infer
+from parametric_aug import Laws, Theory
+from parametric_aug.examples import Token, Tokens, tokens_in
+from parametric_aug.theory import Guess
 
 FORMAT_VERSION = 1
 _KEYS = ("input", "output", "confidence", "line", "format_version")
+_NO_ANSWER = Guess(None, 0.0)
+_NO_THEORY = "%s: no theory was found for the examples, so each output is null or a mere guess"
+_WARNINGS_SHOWN = 10
 
 
 def _define_flags(values: flags.FlagValues) -> None:
@@ -37,7 +42,7 @@ def _define_flags(values: flags.FlagValues) -> None:
         ("out_dir", "Gets predictions.jsonl."),
     ]:
         flags.DEFINE_string(name, None, text, flag_values=values)
-    flags.DEFINE_list("assume", "", "Laws that you know, with --examples.", flag_values=values)
+    augmenter_flags.define_theory_flags(values)
     file_flags.define_flags(values)
 
 
@@ -60,13 +65,31 @@ def _check_target(target: Path, sources: Sequence[Path]) -> None:
         raise UserError(f"{target} exists and this command did not write it; use another --out_dir")
 
 
+def _warn_of_unknown(unknown: Mapping[int, Token], places: Sequence[str], why: str) -> None:
+    log = logging.getLogger(__name__)
+    for index, token in itertools.islice(unknown.items(), _WARNINGS_SHOWN):
+        log.warning("%s: unknown token %r, so its output is null; %s", places[index], token, why)
+    if len(unknown) > _WARNINGS_SHOWN:
+        log.warning("%d more inputs have an unknown token", len(unknown) - _WARNINGS_SHOWN)
+
+
+def _first_unknown(inputs: Sequence[Tokens], known: Container[Token]) -> dict[int, Token]:
+    """Returns the first unknown token of each input that has one, by the input's index."""
+    unknown = ([token for token in x if token not in known] for x in inputs)
+    return {index: tokens[0] for index, tokens in enumerate(unknown) if tokens}
+
+
 def _from_saved(folder: str, inputs: Sequence[Tokens], places: Sequence[str]) -> list[Guess]:
     with opened_folder(folder, "load") as path:
         saved = load_learner(path)
-    saved.check(inputs, places)
     print(f"loaded {label(saved.cell)}")
+    unknown = _first_unknown(inputs, set(saved.vocabulary.tokens))
+    if isinstance(saved.model, Theory) and not saved.model.supported:
+        logging.getLogger(__name__).warning(_NO_THEORY, folder)
+    _warn_of_unknown(unknown, places, "the learner was not trained with it")
     with blamed(f"the learner {saved.cell['learner']} failed"):
-        return saved.predict_all(inputs)
+        guesses = iter(saved.predict_all(x for i, x in enumerate(inputs) if i not in unknown))
+    return [_NO_ANSWER if index in unknown else next(guesses) for index in range(len(inputs))]
 
 
 def _from_examples(
@@ -74,27 +97,25 @@ def _from_examples(
 ) -> list[Guess]:
     given = read_examples(local_path(values.examples, "examples"), **file_flags.from_flags(values))
     check_assumptions(values.assume, given.pairs, f"{values.examples}: ", given.lines)
-    layout = "searching {l_bar}{bar}| {elapsed}"
-    with tqdm(total=1, bar_format=layout, delay=2, leave=False, disable=None) as bar:
-        theory = infer(
-            given.pairs,
-            assume=tuple(values.assume),
-            progress=lambda share: bar.update(min(share, 1) - bar.n),
-        )
-    guesses, known = theory.predict_all(inputs), tokens_in(given.pairs)
-    # A theory can often place a new token, as when it only moves tokens or compares numbers.
-    for x, guess, place in zip(inputs, guesses, places, strict=True):
-        unknown = [token for token in x if isinstance(token, str) and token not in known]
-        if unknown and guess.output is None:
-            raise UserError(
-                f"{place}: unknown token {unknown[0]!r}; no example in {values.examples} has it, "
-                "and the theory cannot answer without one"
-            )
+    with searching("searching") as progress:
+        laws = Laws(tuple(values.assume), progress, uniform_inputs=values.uniform_inputs)
+        theory = laws.infer(given.pairs)
+    guesses = theory.predict_all(inputs)
     print(theory.describe())
     if theory.suspects:
         lines = ", ".join(str(given.lines[index]) for index in theory.suspects)
         print(f"Suspect labels in {values.examples}, on lines {lines}")
-    return guesses
+    if not theory.supported:
+        logging.getLogger(__name__).warning(_NO_THEORY, values.examples)
+        return guesses
+    # A theory can often place a new token, as when it only moves tokens or compares numbers.
+    unknown = {
+        index: token
+        for index, token in _first_unknown(inputs, tokens_in(given.pairs)).items()
+        if guesses[index].output is None or theory.is_unlike_examples(inputs[index])
+    }
+    _warn_of_unknown(unknown, places, f"no example in {values.examples} has it")
+    return [_NO_ANSWER if index in unknown else guess for index, guess in enumerate(guesses)]
 
 
 def _command(values: flags.FlagValues) -> int:
@@ -103,8 +124,9 @@ def _command(values: flags.FlagValues) -> int:
     for name in ("inputs", "out_dir"):
         if not values[name].value:
             raise UserError(f"--{name} is needed")
-    if values.assume and values.load:
-        raise UserError("--assume goes with --examples, not with --load")
+    for name in ("assume", "uniform_inputs"):
+        if values[name].value and values.load:
+            raise UserError(f"--{name} goes with --examples, not with --load")
     files = [local_path(text, f) for f in ("inputs", "examples") if (text := values[f].value)]
     inputs, lines = read_inputs(files[0], **file_flags.from_flags(values))
     places = [f"{values.inputs}, line {line}" for line in lines]

@@ -5,7 +5,7 @@ import sys
 
 from experiments import catalog, cli
 
-_TOOLS = ("augment", "predict", "report", "check_accelerator")
+_TOOLS = ("ask", "augment", "predict", "report", "check_accelerator")
 
 
 def main() -> None:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from experiments.fewshot.parts import find_task
-from parametric_aug.examples import Pair, Token
+from parametric_aug.examples import Pair, Token, Tokens
 from parametric_aug.tasks import TEST_LENGTHS, TRAIN_LENGTHS, VOCAB_SIZE
 
 TESTS_PER_LENGTH = 500
@@ -28,11 +28,15 @@ class CellExamples(NamedTuple):
 
 @dataclass(frozen=True)
 class UserData:
-    """A user's examples. Without `test`, each seed holds out the share `holdout` of them."""
+    """A user's examples. Without `test`, each seed holds out the share `holdout` of them.
+
+    `unlabelled` are further inputs, which `laws` labels in place of making its own.
+    """
 
     train: tuple[Pair, ...]
     test: tuple[Pair, ...] | None
     holdout: float
+    unlabelled: tuple[Tokens, ...] | None = None
 
     def split(self, shots: int | None, seed: int) -> CellExamples:
         """Returns the split, with at most `shots` training examples of each length."""

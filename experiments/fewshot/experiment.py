@@ -21,7 +21,7 @@ from experiments.runner.interface import Experiment, Outcome, Row, Training
 from experiments.runner.names import Cell, digest, label
 from experiments.runner.revisions import Revisions
 from experiments.runner.settings import unless_default
-from parametric_aug import Augmentation, Examples, Theory, Vocabulary, augment, infer
+from parametric_aug import Augmentation, Examples, Laws, Theory, Vocabulary, augment, infer
 from parametric_aug.augmenters import make_problem
 from parametric_aug.examples import Pair, Token, Tokens, tokens_in
 from parametric_aug.learners.training import Trainer, TrainingSet
@@ -62,10 +62,15 @@ class FewShot(Experiment):
     save_learners: bool = True
     save_predictions: bool = False
     tensorboard: bool = False
+    uniform_inputs: bool = False
 
     def settings(self) -> dict[str, Any]:
         """See `Experiment`. What is kept changes no result, so it is no setting."""
         user = self.user_data
+        later = ("vocab_size", "train_lengths", "augment_lengths", "test_lengths", "uniform_inputs")
+        unlabelled = (
+            {"inputs_fingerprint": digest(user.unlabelled)} if user and user.unlabelled else {}
+        )
         return {
             "experiment": "fewshot",
             "steps": self.steps,
@@ -76,7 +81,8 @@ class FewShot(Experiment):
             "examples_fingerprint": user and digest(user.train),
             "test_examples_fingerprint": user and user.test and digest(user.test),
             "holdout": user.holdout if user and not user.test else None,
-        } | unless_default(self, "vocab_size", "train_lengths", "augment_lengths", "test_lengths")
+            **unlabelled,
+        } | unless_default(self, *later)
 
     def blank_row(self, cell: Cell) -> Row:
         """See `Experiment`."""
@@ -111,8 +117,13 @@ class FewShot(Experiment):
 
     def augment(self, cell: Cell, split: CellExamples) -> Augmentation:
         """Returns the cell's new examples."""
-        augmenter = parts.find_augmenter(cell["augmenter"], self.assume, split.function or list)
-        return augment(_keys(cell)[0], split.train, augmenter, **self._request(split))
+        name, request = cell["augmenter"], self._request(split)
+        augmenter = parts.find_augmenter(
+            name, self.assume, split.function or list, self.uniform_inputs
+        )
+        if self.user_data and self.user_data.unlabelled and isinstance(augmenter, Laws):
+            request = {"alphabet": request["alphabet"], "inputs": self.user_data.unlabelled}
+        return augment(_keys(cell)[0], split.train, augmenter, **request)
 
     def prepare(self, cell: Cell, model_path: Path) -> Training | Outcome:
         """See `Experiment`."""
@@ -157,7 +168,9 @@ class FewShot(Experiment):
         pairs, alphabet = [*split.train, *new.pairs], self._alphabet(split)
         vocabulary = Vocabulary(tokens_in(pairs) | alphabet)
         if cell["learner"] == parts.THEORY:
-            theory = infer(pairs, alphabet=alphabet, assume=self.assume)
+            theory = infer(
+                pairs, alphabet=alphabet, assume=self.assume, uniform_inputs=self.uniform_inputs
+            )
             return augmented.outcome(theory, vocabulary)
         learner = parts.find_learner(cell["learner"])(len(vocabulary))
         widths = self._widths(cell, split, pairs)

@@ -23,6 +23,7 @@ from experiments.io.examples import (
     ExampleFile,
     ParsedFile,
     distinct_examples,
+    read_inputs,
     read_source,
 )
 from experiments.io.formats import FORMATS, stem
@@ -42,7 +43,7 @@ _LONGEST = {
 }
 _FOR_TASKS = ("vocab_size", "train_lengths", "test_lengths")
 _SAME_AS_FIELDS = (
-    *("steps", "batch_size", "per_length", "fill_lengths", "vocab_size"),
+    *("steps", "batch_size", "per_length", "fill_lengths", "vocab_size", "uniform_inputs"),
     *("save_learners", "save_predictions", "tensorboard"),
 )
 
@@ -135,15 +136,20 @@ def _user_data(values: flags.FlagValues) -> UserData:
     reading = Options(**file_flags.from_flags(values))
     given = distinct_examples(read_source(local_path(values.examples, "examples"), reading))
     check_assumptions(values.assume, given.pairs, f"{values.examples}: ", given.lines)
+    inputs = None
+    if values.inputs:
+        inputs = read_inputs(local_path(values.inputs, "inputs"), **file_flags.from_flags(values))[
+            0
+        ]
     if not values.test_examples:
         if not 0 < values.holdout < 1:
             raise UserError(f"--holdout is a share between 0 and 1, not {values.holdout}")
         if len(given.pairs) < 2:
             raise UserError(f"{values.examples} has one example; add more, or give --test_examples")
-        return UserData(given.pairs, None, values.holdout)
+        return UserData(given.pairs, None, values.holdout, inputs)
     test = read_source(local_path(values.test_examples, "test_examples"), reading)
     _check_agreement(given, test)
-    return UserData(given.pairs, distinct_examples(test).pairs, values.holdout)
+    return UserData(given.pairs, distinct_examples(test).pairs, values.holdout, inputs)
 
 
 def _refuse_unused(values: flags.FlagValues, names: Sequence[str], needs: str, has: str) -> None:
@@ -172,8 +178,12 @@ def _methods(values: flags.FlagValues) -> tuple[list[str], list[str]]:
     for name in learners:
         if name != THEORY:
             parts.find_learner(name)
-    if values.assume and not (THEORY in learners or any(map(parts.takes_assumptions, augmenters))):
-        raise UserError("--assume needs laws among the --augmenters, or theory as a learner")
+    has_laws = any(map(parts.takes_assumptions, augmenters))
+    for name in ("assume", "uniform_inputs"):
+        if values[name].value and not (has_laws or THEORY in learners):
+            raise UserError(f"--{name} needs laws among the --augmenters, or theory as a learner")
+    if values.inputs and not has_laws:
+        raise UserError("--inputs needs laws among the --augmenters")
     return augmenters, learners
 
 
@@ -199,7 +209,7 @@ def from_flags(values: flags.FlagValues) -> tuple[FewShot, list[Cell]]:
         shots = shots if values["shots"].present else [None]
     else:
         reading = ["task_name" if key == "task" else key for key in file_flags.from_flags(values)]
-        _refuse_unused(values, ["test_examples", "holdout", *reading], "examples", "task")
+        _refuse_unused(values, ["test_examples", "holdout", "inputs", *reading], "examples", "task")
         named = cli.names(values, "task")
         tasks = list(dict.fromkeys([*TASKS, *named] if "all" in named else named))
         tasks = [name for name in tasks if name != "all" and parts.find_task(name)]

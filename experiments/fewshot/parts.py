@@ -12,7 +12,7 @@ from experiments.fewshot.own_code import is_own
 from experiments.fewshot.sort_learner import SortLearner
 from experiments.runner.names import Cell, digest
 from experiments.runner.revisions import Revisions, revision_of
-from parametric_aug import AUGMENTERS, LEARNERS, TASKS, Learner
+from parametric_aug import AUGMENTERS, LEARNERS, TASKS, Laws, Learner
 from parametric_aug.augmenters import ORACLE, oracle
 from parametric_aug.augmenters.interface import Augmenter
 from parametric_aug.tasks import VOCAB_SIZE, Task
@@ -50,7 +50,9 @@ def takes_assumptions(name: str) -> bool:
     return hasattr(AUGMENTERS.get(name), "assume")
 
 
-def find_augmenter(name: str, assume: Sequence[str] = (), function: Callable = list) -> Augmenter:
+def find_augmenter(
+    name: str, assume: Sequence[str] = (), function: Callable = list, uniform_inputs: bool = False
+) -> Augmenter:
     """Returns an augmenter of the table, the oracle of `function`, or the user's own."""
     if is_own(name):
         return own_code.augmenter(name)
@@ -58,7 +60,9 @@ def find_augmenter(name: str, assume: Sequence[str] = (), function: Callable = l
         return oracle(function)
     augmenter: Any = AUGMENTERS[name]
     if assume and takes_assumptions(name):
-        return dataclasses.replace(augmenter, assume=assume)
+        augmenter = dataclasses.replace(augmenter, assume=assume)
+    if uniform_inputs and isinstance(augmenter, Laws):
+        augmenter = dataclasses.replace(augmenter, uniform_inputs=True)
     return augmenter
 
 

@@ -24,10 +24,14 @@ def full_disk(error: BaseException | None) -> OSError | None:
 
 def write_atomically(path: Path, content: str | bytes) -> None:
     """Replaces `path` with `content`, as UTF-8 if it is text, or leaves it as it was."""
+    _write_parts(path, [content.encode() if isinstance(content, str) else content])
+
+
+def _write_parts(path: Path, parts: Iterable[bytes]) -> None:
     draft = path.with_name(f".{uuid.uuid4().hex}.draft")
     try:
         with draft.open("wb") as file:
-            file.write(content.encode() if isinstance(content, str) else content)
+            file.writelines(parts)
             file.flush()
             os.fsync(file.fileno())
         draft.replace(path)
@@ -36,5 +40,5 @@ def write_atomically(path: Path, content: str | bytes) -> None:
 
 
 def write_json_lines(path: Path, rows: Iterable[Any]) -> None:
-    """Writes one JSON value a line. NaN is refused, since it is not JSON."""
-    write_atomically(path, "".join(json.dumps(row, allow_nan=False) + "\n" for row in rows))
+    """Writes one JSON value a line, as the rows come. NaN is refused, since it is not JSON."""
+    _write_parts(path, (json.dumps(row, allow_nan=False).encode() + b"\n" for row in rows))

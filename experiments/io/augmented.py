@@ -94,14 +94,17 @@ def _is_ours(path: Path) -> bool:
         return path.suffix == ".jsonl" and all(map(_is_our_row, file))
 
 
-def check_targets(sources: Sequence[ParsedFile], targets: Sequence[Sequence[Path]]) -> None:
+def check_targets(
+    sources: Sequence[ParsedFile], targets: Sequence[Sequence[Path]], others: Sequence[Path] = ()
+) -> None:
     """Refuses to write one file twice, or over any that this command did not write.
 
     Args:
         sources: the files that were read.
         targets: for each, the files that would be written.
+        others: further files that are read.
     """
-    read = [path for source in sources for path in source.paths]
+    read = [*others, *(path for source in sources for path in source.paths)]
     writers: dict[str, Path] = {}
     for source, paths in zip(sources, targets, strict=True):
         file = source.paths[0]

@@ -36,7 +36,7 @@ class Column:
     """
 
     def __init__(self, values: Sequence[Any], tokens: str | None) -> None:
-        self._values, self._tokens = values, tokens
+        self._values, self.tokens = values, tokens
 
     @cached_property
     def _texts(self) -> list[str]:
@@ -88,11 +88,11 @@ class Column:
 
     def split(self, value: Any, other: "Column") -> Tokens:
         """Returns a cell's tokens, or raises `ValueError`. `other` is the file's other side."""
-        if self._tokens == "characters" and type(value) in (str, int):
+        if self.tokens == "characters" and type(value) in (str, int):
             return tuple(str(value))
         if not isinstance(value, str):
             return lists.parse_list(value)
-        if self._tokens == "words":
+        if self.tokens == "words":
             return tuple(map(lists.word_or_integer, value.split()))
         text = value.strip()
         if lists.is_printed(text):
@@ -130,12 +130,12 @@ class Column:
     def join(self, tokens: Tokens) -> Any:
         """Returns tokens as a cell that is written like the others."""
         model = self._model
-        if self._tokens == "characters" and not isinstance(model, list):
+        if self.tokens == "characters" and not isinstance(model, list):
             return "".join(map(str, tokens))
         if not isinstance(model, str):
             array = self.json_value(tokens)
             return array[0] if len(array) == 1 and not isinstance(model, list) else array
-        if self._tokens == "words":
+        if self.tokens == "words":
             return " ".join(map(str, tokens))
         model = model.strip()
         if lists.is_printed(model):

@@ -120,9 +120,8 @@ def _checked(options: Options, path: Path) -> Options:
     return options
 
 
-def read_source(path: str | os.PathLike[str], options: Options) -> ParsedFile:
-    """Reads every row of a file, or raises an error that names the file and the line."""
-    path = Path(path).expanduser()
+def check_options(options: Options) -> None:
+    """Refuses a value that an option does not have."""
     for kind, choice, choices in [
         ("format", options.format, FORMATS),
         ("kind of tokens", options.tokens, TOKEN_KINDS),
@@ -132,20 +131,40 @@ def read_source(path: str | os.PathLike[str], options: Options) -> ParsedFile:
             check_choice(kind, choice, choices)
     if options.input_field is not None and options.input_field == options.output_field:
         raise UserError("--input_field and --output_field name the same field")
+
+
+def for_inputs(path: Path, options: Options) -> Options:
+    """Returns the options for a file of inputs, given those for a file of examples."""
+    is_json = formats.by_ending(path) in ("jsonl", "json")
+    name = None if is_json and options.format not in ("jsonl", "json") else options.format
+    return dataclasses.replace(options, format=name, inputs_only=True)
+
+
+def parse_checked(paths: list[Path], texts: list[str], options: Options) -> ParsedFile:
+    """Returns `parse_texts`, and also refuses two tokens that look alike and endless nesting."""
+    try:
+        source = parse_texts(paths, texts, options)
+    except RecursionError as error:
+        raise UserError(f"{paths[0]}: its JSON is nested too deeply") from error
+    _check_spellings(source)
+    return source
+
+
+def read_source(path: str | os.PathLike[str], options: Options) -> ParsedFile:
+    """Reads every row of a file, or raises an error that names the file and the line."""
+    path = Path(path).expanduser()
+    check_options(options)
     text = read_text(path, MAX_BYTES)
     name = options.format or formats.recognise(path, text, options)
     options = _checked(dataclasses.replace(options, format=name), path)
     paths = parallel.paths(path, options) if name == "parallel" else [path]
     texts = [text if other == path else read_text(other, MAX_BYTES) for other in paths]
     try:
-        source = parse_texts(paths, texts, options) if "".join(texts).strip() else None
-        if not source or not source.rows:
-            raise UserError(f"{path}: no examples")
-        _check_spellings(source)
+        source = parse_checked(paths, texts, options) if "".join(texts).strip() else None
     except LineError as error:
         raise UserError(f"{path}, line {error.line}: {error}") from error
-    except RecursionError as error:
-        raise UserError(f"{path}: its JSON is nested too deeply") from error
+    if not source or not source.rows:
+        raise UserError(f"{path}: no examples")
     return source
 
 
@@ -251,8 +270,6 @@ def read_inputs(
     Returns:
         Every input in the file's order, repeats included, and the line of each.
     """
-    if formats.by_ending(Path(path)) in ("jsonl", "json") and format not in ("jsonl", "json"):
-        format = None
-    fields = _text(input_field), _text(output_field)
-    rows = read_source(path, Options(format, *fields, tokens, task, conflicts, True)).rows
+    options = Options(format, _text(input_field), _text(output_field), tokens, task, conflicts)
+    rows = read_source(path, for_inputs(Path(path), options)).rows
     return tuple(row.input for row in rows), tuple(row.line for row in rows)

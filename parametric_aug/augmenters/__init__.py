@@ -1,6 +1,7 @@
 """The table of augmenters, and `augment`: examples in, new examples out."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 import jax
 import numpy as np
@@ -73,6 +74,7 @@ def augment(
     per_length: int = 1000,
     fill_lengths: bool = False,
     lengths: Iterable[int] | None = None,
+    inputs: Iterable[Sequence[Token]] | None = None,
 ) -> Augmentation:
     """Makes new examples of the function behind `examples`. It runs on the host, outside `jit`.
 
@@ -85,6 +87,9 @@ def augment(
         fill_lengths: also make every length between the shortest and the longest of `lengths`.
         lengths: the input lengths to make. By default, those of the given inputs. A swap keeps
             a list's length, so the paper's augmenters make only lengths that were given.
+        inputs: unlabelled inputs of your own. The new examples are then those of them on which the
+            theory is sure, in their order, and the report says why the others were left. Only
+            `laws` and `symmetries` can do this, and `per_length` does not limit it.
 
     Returns:
         The new examples, each with its origin, and a report in words.
@@ -111,6 +116,12 @@ def augment(
         fill_lengths=fill_lengths,
         lengths=lengths,
     )
+    if inputs is not None:
+        if not isinstance(augmenter, Laws):
+            raise ValueError("only the augmenters laws and symmetries can label inputs")
+        if fill_lengths or lengths is not None:
+            raise ValueError("inputs keep their own lengths; leave out lengths and fill_lengths")
+        return augmenter(key, replace(problem, inputs=tuple(map(plain_tokens, inputs))))
     if not problem.alphabet:
         return Augmentation([], "made nothing: there are no tokens to make inputs from")
     return augmenter(key, problem)

@@ -20,12 +20,14 @@ class Problem:
         alphabet: the tokens that a new input may hold.
         per_length: the most new examples to make for each input length.
         lengths: the input lengths that new examples may have.
+        inputs: unlabelled inputs, which `laws` labels in place of making its own.
     """
 
     pairs: tuple[Pair, ...]
     alphabet: Tokens
     per_length: int
     lengths: tuple[int, ...]
+    inputs: tuple[Tokens, ...] | None = field(default=None, repr=False)
 
     @cached_property
     def vocabulary(self) -> Vocabulary:

@@ -1,16 +1,20 @@
 """The `laws` augmenter: infers a theory, and keeps the new inputs on which it is sure."""
 
 import bisect
-from collections.abc import Callable, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import jax
 
 from parametric_aug.augmenters.interface import Augmentation, NewExample, Problem, host_rng
+from parametric_aug.examples import Pair, Tokens
 from parametric_aug.theory import LawRefutedError as LawRefutedError
-from parametric_aug.theory import infer
+from parametric_aug.theory import Theory, infer
 from parametric_aug.theory.inference import DEFAULT_BUDGET
+
+_AT_ONCE = 2000
 
 
 @dataclass(frozen=True)
@@ -23,39 +27,106 @@ class Laws:
         progress: is called now and then with the share of the search's budget that is used.
         symmetries_only: use no stages and no grammars. This is the `symmetries` augmenter.
         budget: the steps that the search may take.
+        uniform_inputs: draw uniform lists of the alphabet, whatever format the examples have.
     """
 
-    revision: ClassVar[int] = 2
+    revision: ClassVar[int] = 3
 
     assume: Sequence[str] = ()
     progress: Callable[[float], object] | None = field(default=None, compare=False)
     symmetries_only: bool = False
     budget: int = DEFAULT_BUDGET
+    uniform_inputs: bool = False
 
-    def __call__(self, key: jax.Array, problem: Problem) -> Augmentation:
-        """Returns the new examples. `details["suspects"]` lists the examples that seem wrong."""
-        theory = infer(
-            problem.pairs,
-            alphabet=problem.alphabet,
+    def infer(self, pairs: Sequence[Pair], alphabet: Tokens | None = None) -> Theory:
+        """Returns the theory that these settings find."""
+        return infer(
+            pairs,
+            alphabet=alphabet,
             assume=self.assume,
             budget=self.budget,
             symmetries_only=self.symmetries_only,
             progress=self.progress,
+            uniform_inputs=self.uniform_inputs,
         )
+
+    def __call__(self, key: jax.Array, problem: Problem) -> Augmentation:
+        """Returns the new examples.
+
+        `details["suspects"]` lists the examples that seem wrong. If the problem has unlabelled
+        inputs, `details["left"]` counts those that got no label, by reason.
+        """
+        theory = self.infer(problem.pairs, problem.alphabet or None)
+        labeller = Labeller(theory)
+        details: dict[str, Any] = {"suspects": list(theory.suspects)}
+        if problem.inputs is not None:
+            made = labeller.label(problem.inputs)
+            report = f"{labeller.tally()}\n{labeller.report()}"
+            return Augmentation(made, report, details=details | {"left": dict(labeller.left)})
         seed = int(host_rng(key).integers(2**62))
         pairs = theory.make_examples(seed, problem.lengths, problem.per_length)
-        details, report = {"suspects": list(theory.suspects)}, theory.summary()
+        report, model = labeller.report(), theory.input_model
+        filled = {len(x) for x, _ in pairs}
+        if theory.supported and theory.uses_input_model:
+            lacking = [n for n in problem.lengths if n not in filled and not model.has_length(n)]
+            if lacking:
+                report += f"\nno input of this format has length {', '.join(map(str, lacking))}"
         if not pairs:
             reason = ", as it is sure of no new input" if theory.supported else ""
             return Augmentation([], f"made nothing{reason}: {report}", details=details)
+        return Augmentation(labeller.attribute(pairs, "new input"), report, details=details)
 
-        # A label follows from all the trusted examples. Its source is one of the nearest length.
-        doubted = {*theory.suspects, *theory.beliefs[0].exceptions}
-        sources = {len(x): i for i, (x, _) in enumerate(problem.pairs) if i not in doubted}
+
+class Labeller:
+    """Turns a theory's sure answers into new examples, and counts the inputs that it leaves.
+
+    Attributes:
+        labelled: how many inputs `label` has labelled so far.
+        left: how many it has not, by reason.
+    """
+
+    def __init__(self, theory: Theory) -> None:
+        self._theory, self._given = theory, {x for x, _ in theory.pairs}
+        self.labelled, self.left = 0, Counter[str]()
+
+    def attribute(self, pairs: Iterable[Pair], origin: str) -> list[NewExample]:
+        """Gives each pair a source. A label follows from all the examples, so it is a near one."""
+        theory = self._theory
+        doubted = {*theory.suspects, *(theory.beliefs[0].exceptions if theory.beliefs else ())}
+        sources = {len(x): i for i, (x, _) in enumerate(theory.pairs) if i not in doubted}
         lengths = sorted(sources)
-        change = "new input, labelled by the theory: " + str(theory.best).splitlines()[0]
+        change = f"{origin}, labelled by the theory: {str(theory.best).splitlines()[0]}"
         made = []
         for x, y in pairs:
             nearest = lengths[min(bisect.bisect_left(lengths, len(x)), len(lengths) - 1)]
             made.append(NewExample(x, y, (sources[nearest],), change))
-        return Augmentation(made, report, details=details)
+        return made
+
+    def label(self, inputs: Sequence[Tokens]) -> list[NewExample]:
+        """Returns an example for each of the inputs that is new and gets a sure answer."""
+        pairs = []
+        for start in range(0, len(inputs), _AT_ONCE):
+            batch = inputs[start : start + _AT_ONCE]
+            for x, y in zip(batch, self._theory.label_or_explain(batch), strict=True):
+                if x in self._given:
+                    self.left["the input is already among the examples"] += 1
+                elif isinstance(y, str):
+                    self.left[y] += 1
+                else:
+                    pairs.append((x, y))
+        self.labelled += len(pairs)
+        return self.attribute(pairs, "unlabelled input")
+
+    def tally(self) -> str:
+        """Says in one line how many inputs were labelled, and why the others were not."""
+        total = self.labelled + self.left.total()
+        reasons = "; ".join(f"{count} as {reason}" for reason, count in self.left.most_common())
+        line = f"labelled {self.labelled} of {total} inputs, and left {total - self.labelled}"
+        return f"{line}: {reasons}" if reasons else line
+
+    def report(self) -> str:
+        """Returns the theory's summary, and a line for the inputs' format if they have one."""
+        theory = self._theory
+        if theory.uses_input_model and not theory.input_model.uniform:
+            return f"{theory.summary()}\ninputs: {theory.input_model}"
+        return theory.summary()

@@ -11,7 +11,14 @@ from functools import cached_property
 import numpy as np
 
 from parametric_aug.examples import Tokens
-from parametric_aug.inputs.counts import CLOSED, Sizes, fit_range, recurring_bits, unseen_share
+from parametric_aug.inputs.counts import (
+    CLOSED,
+    Sizes,
+    could_miss,
+    fit_range,
+    recurring_bits,
+    unseen_share,
+)
 from parametric_aug.inputs.orders import CONSTRAINTS, Order, fit_order
 from parametric_aug.inputs.pattern import Pattern, Priced
 from parametric_aug.inputs.tokens import (
@@ -27,6 +34,9 @@ from parametric_aug.inputs.tokens import (
 _DIGITS = frozenset("0123456789")
 _MAX_DIGITS = 30
 """A longer string of digits is taken for a list of them, and not for a number."""
+
+_USUAL_BOUNDS = (12, 23, 31, 59, 255, 366)
+"""Where the numbers of calendars, clocks and bytes end. A few examples seldom show the last one."""
 
 
 def is_number(value: Tokens) -> bool:
@@ -147,9 +157,14 @@ class Number(Pattern):
 def fit_number(counts: Counter[Tokens]) -> Priced:
     """Fits a `Number` to values for which `is_number` holds."""
     sizes, ranges, bits = Sizes.fit(lengths_of(counts)), {}, dict[Tokens, float]()
+    low, high = (end(int("".join(value)) for value in counts) for end in (min, max))
+    usual = (b for b in _USUAL_BOUNDS if b >= high and len(str(b)) == max(sizes.chances))
+    bound = next(usual, 10 ** max(sizes.chances) - 1)
     for size in sizes.chances:
         numbers = {int("".join(v)): count for v, count in counts.items() if len(v) == size}
         floor, ceiling = 10 ** (size - 1), 10**size - 1
+        if size == len(str(bound)) and could_miss(high - low + 1, bound - low + 1, counts.total()):
+            ceiling = bound
         # Many fields count from 1, and many have no leading zero, so neither is made up.
         if (least := min(numbers, default=floor)) < floor:
             floor = min(least, 1)

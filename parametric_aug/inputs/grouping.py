@@ -106,6 +106,14 @@ def group_rows(rows: Sequence[Row]) -> list[list[int]]:
     return [group for members in widths.values() for group in _split(code, members)]
 
 
+def group_by_kinds(rows: Sequence[Row]) -> list[list[int]]:
+    """Returns the indices of the rows whose pieces, each of one kind, have the same kinds."""
+    groups: dict[Hashable, list[int]] = {}
+    for index, row in enumerate(rows):
+        groups.setdefault(tuple(kind(piece[0]) for piece in row), []).append(index)
+    return list(groups.values())
+
+
 class Cycle(NamedTuple):
     """A row's pieces as `head` fields, then `period` fields over and over, then `tail` fields.
 

@@ -152,7 +152,7 @@ def fit_inputs(
     >>> times = ["09:15", "23:40", "17:05", "00:52", "12:31", "06:28", "20:09", "14:47"]
     >>> model = fit_inputs(map(list, times))
     >>> model.describe()
-    '{00..23}:{01..52}'
+    '{00..23}:{01..59}'
     >>> model.is_familiar(tuple("11:58")), model.is_familiar(tuple("1:5:8"))
     (True, False)
     """

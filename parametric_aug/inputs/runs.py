@@ -21,6 +21,7 @@ _Part = TypeVar("_Part", Sizes, TokenClass)
 _MIN_EQUAL_NEIGHBOURS = 0.3
 """With fewer neighbours alike than this share, runs are not tried, to save time."""
 
+_MIN_WITH_BACKGROUND = 0.9
 _MAX_RUNS = 32
 _MANY_RUNS = 20
 
@@ -179,7 +180,7 @@ def _own_or_shared(
         counts, fitted[slot] = Counter(values), shared[role]
         if 2 < len(values) < pools[role].total():
             own = fit(counts)
-            if total_bits(counts, own.bits) + EVIDENCE / 2 < total_bits(counts, shared[role].bits):
+            if total_bits(counts, own.bits) + EVIDENCE < total_bits(counts, shared[role].bits):
                 fitted[slot] = own
     return fitted
 
@@ -242,15 +243,16 @@ def fit_runs(values: Sequence[Tokens], inventory: Inventory) -> Iterator[Priced]
     if sum(neighbours) <= _MIN_EQUAL_NEIGHBOURS * len(neighbours):
         return
     ((commonest, _),) = Counter(itertools.chain(*values)).most_common(1)
-    for background in (commonest, None):
-        rows = list(map(_Reading(background, 0, False).read, values))
-        sizes = Counter(size for row in rows for size in row.sizes[1::2])
-        if not sizes or max(len(row.layout) for row in rows) > _MAX_RUNS:
-            continue
-        # Short runs and long ones part at the widest step between two lengths. If many runs leave
-        # a hole there, the two are different things.
-        steps = itertools.pairwise(sorted(sizes))
-        low, high = min(steps, key=lambda step: step[0] / step[1], default=(0, 0))
-        clear = high > low + 1 and sizes.total() >= _MANY_RUNS
-        for short, tied in itertools.product([low] if clear else {0, low}, (True, False)):
-            yield _fit(values, _Reading(background, short, tied), inventory)
+    holders = sum(commonest in x for x in values)
+    background = commonest if holders >= _MIN_WITH_BACKGROUND * len(values) else None
+    rows = list(map(_Reading(background, 0, False).read, values))
+    sizes = Counter(size for row in rows for size in row.sizes[1::2])
+    if not sizes or max(len(row.layout) for row in rows) > _MAX_RUNS:
+        return
+    # Short runs and long ones part at the widest step between two lengths. If many runs leave a
+    # hole there, the two are different things.
+    steps = itertools.pairwise(sorted(sizes))
+    low, high = min(steps, key=lambda step: step[0] / step[1], default=(0, 0))
+    clear = high > low + 1 and sizes.total() >= _MANY_RUNS
+    for short, tied in itertools.product([low] if clear else {0, low}, (True, False)):
+        yield _fit(values, _Reading(background, short, tied), inventory)

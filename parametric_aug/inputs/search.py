@@ -14,7 +14,7 @@ from parametric_aug.inputs.fields import (
     fit_token_list,
     is_number,
 )
-from parametric_aug.inputs.grouping import Cycle, find_cycle, group_rows
+from parametric_aug.inputs.grouping import Cycle, find_cycle, group_by_kinds, group_rows
 from parametric_aug.inputs.pattern import EVIDENCE, Cut, Priced
 from parametric_aug.inputs.repeats import fit_repeat
 from parametric_aug.inputs.screening import has_structure
@@ -58,13 +58,13 @@ class Search:
         return self._fields[key]
 
     def _plain(self, counts: Counter[Tokens]) -> Priced:
-        candidates = [fit_token_list(counts, self._inventory)]
+        tokens = fit_token_list(counts, self._inventory)
         if self._inventory.characters and all(map(is_number, counts)):
             # A range keeps a number well-formed, so it wins unless it clearly predicts worse.
             number = fit_number(counts)
-            if number.total(counts) < candidates[0].total(counts) + EVIDENCE:
+            if number.total(counts) < tokens.total(counts) + EVIDENCE:
                 return number
-        return candidates[0]
+        return tokens
 
     def _field(self, counts: Counter[Tokens], depth: int) -> Priced:
         if len(counts) == 1:
@@ -80,9 +80,11 @@ class Search:
             return fit_recurring(counts, fresh, self._glue, closed=True)
         if len(counts) == counts.total():
             return fresh
-        candidates = [fit_recurring(counts, fresh, self._glue)]
-        candidates.append(self._plain(counts) if fresh is plain else fresh)
-        return min(candidates, key=lambda priced: priced.total(counts))
+        recurring = fit_recurring(counts, fresh, self._glue)
+        bare = self._plain(counts) if fresh is plain else fresh
+        # A list of seen values lacks the rest of a range, so it must clearly predict better.
+        start = EVIDENCE * all(map(is_number, counts))
+        return recurring if recurring.total(counts) + start < bare.total(counts) else bare
 
     def with_parts(
         self, values: Sequence[Tokens], plain: Priced, depth: int = _MAX_DEPTH
@@ -100,7 +102,7 @@ class Search:
                 return  # A cut at one separator would lead to the same fields.
         elif any(len(set(map(kind, value))) > 1 for value in values):
             yield from self._cut(cuts.at_categories, values, plain, depth)
-            if len({tuple(kind(p[0]) for p in cuts.at_categories(v)) for v in values}) == 1:
+            if len(group_by_kinds(list(map(cuts.at_categories, values)))) == 1:
                 return  # The categories already give one template.
         if characters and len(set(map(len, values))) == 1:
             yield from self._fixed_widths(values, plain)
@@ -116,7 +118,8 @@ class Search:
     ) -> Iterator[Priced]:
         rows = list(map(cut, values))
         if max(map(len, rows)) <= _MAX_FIELDS:
-            groups = [[rows[index] for index in group] for group in group_rows(rows)]
+            grouped = group_by_kinds(rows) if cut is cuts.at_categories else group_rows(rows)
+            groups = [[rows[index] for index in group] for group in grouped]
             if any(len(group) > 1 for group in groups):
                 fit = functools.partial(self.field, depth=depth - 1)
                 yield fit_mixture(cut, groups, fit, plain, self._glue)

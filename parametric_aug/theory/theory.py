@@ -142,14 +142,20 @@ class Theory:
     def _is_grammar(self) -> bool:
         return bool(self.beliefs) and isinstance(self.beliefs[0].hypothesis, Grammar)
 
+    @property
+    def uses_input_model(self) -> bool:
+        """Whether new inputs come from `input_model`. A grammar writes its own sentences."""
+        return not self._is_grammar
+
     @cached_property
     def _tie_factor(self) -> float:
         repeats = any(len(set(x)) < len(x) for x, _ in self._trusted)
         return 1.0 if self.assumed or self._is_grammar or repeats else 1 - DOUBTS.first_tie
 
-    def _is_stranger(self, x: Tokens) -> bool:
+    def is_unlike_examples(self, x: Sequence[Token]) -> bool:
+        """Returns whether an input lacks the examples' format, which lowers the confidence."""
         # The user vouches for a stated law on every list, and a grammar parses its inputs itself.
-        return not (self.assumed or self._is_grammar or self.input_model.is_familiar(x))
+        return not (self.assumed or self._is_grammar or self.input_model.is_familiar(tuple(x)))
 
     def _answers(self, xs: Sequence[Tokens]) -> list[list[Tokens | None]]:
         """Returns, for each input, the answer of each belief."""
@@ -158,7 +164,7 @@ class Theory:
 
     def _verdict(self, x: Tokens, answers: Sequence[Tokens | None]) -> Verdict:
         output, confidence, dissent = vote(self.beliefs, answers, bool(self.assumed))
-        if output is not None and self._is_stranger(x):
+        if output is not None and self.is_unlike_examples(x):
             confidence *= 1 - DOUBTS.unlike_input
         elif self._tie_factor < 1 and len(set(x)) < len(x):
             confidence *= self._tie_factor
@@ -172,7 +178,7 @@ class Theory:
             return "no theory was found"
         if is_sure(verdict.confidence, verdict.dissent):
             return None
-        if self._is_stranger(x):
+        if self.is_unlike_examples(x):
             return "the input is unlike every example"
         if verdict.output is None:
             return "the theory leaves the output open"
