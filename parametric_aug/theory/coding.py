@@ -29,7 +29,8 @@ class Prices:
         head: choosing a head other than concatenation, among the handful that there are.
         split: a case split, apart from its condition and its two sides.
         argument: taking a stage's argument from the list, where a constant is as likely.
-        idle: a stage that changes no example. People choose examples that show what happens.
+        idle: a stage that changes no example's output. People choose examples that show what
+            happens.
         table: being a table and not a composition, as users' functions mostly have a closed form.
         primitive: a word being a piece of output, as about half are.
         operator: a word being an operator, with the sides that it takes.

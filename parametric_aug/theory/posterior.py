@@ -195,6 +195,37 @@ def with_exceptions(code: Code, fits: Sequence[Fit]) -> list[Fit]:
     return checked
 
 
+def _with_masked_stages(code: Code, fits: Sequence[Fit]) -> list[Fit]:
+    """Adds the price of an idle stage where a later stage hides all that an earlier one does.
+
+    "The odd items of x without repeats" pays it if the examples repeat only even items. The search
+    has already priced the stages that change nothing at all.
+    """
+    terms = {f.hypothesis.term for f in fits if isinstance(f.hypothesis, Program)}
+    inputs = [code.pairs[index][0] for index in code.order[:_PROBES]]
+    candidates = [
+        (term, part, simpler)
+        for term in terms
+        for part in term.parts()
+        if part.operands
+        for simpler in term.replaced(part, part.operands[0])
+        if simpler in terms
+    ]
+    needed = list({t for term, p, simpler in candidates for t in (term, simpler, p, p.operands[0])})
+    rows = dict(zip(needed, run_programs(list(map(Program, needed)), inputs), strict=True))
+    masked = {
+        Program(term)
+        for term, part, simpler in candidates
+        if rows[term] == rows[simpler] and rows[part] != rows[part.operands[0]]
+    }
+    return [
+        fit._replace(bits=fit.bits + PRICES.idle)
+        if isinstance(fit.hypothesis, Program) and fit.hypothesis in masked
+        else fit
+        for fit in fits
+    ]
+
+
 def weigh(
     code: Code, fits: Sequence[Fit], model: InputModel, stated: bool = False
 ) -> tuple[list[Belief], float]:
@@ -203,7 +234,7 @@ def weigh(
     If `stated`, the user vouches for the form of the hypotheses: none of them may have an
     exception, and no weight is kept for "none of these".
     """
-    groups = _merged(code, fits, model)
+    groups = _merged(code, _with_masked_stages(code, fits), model)
     # A program stands for its group, as it says the most and can run under jit.
     heads = [min(g, key=lambda f: (f.hypothesis.kind != "program", f.bits)) for g in groups]
     priced = []
@@ -220,7 +251,9 @@ def weigh(
     best, saving = priced[0], code.baseline_bits - priced[0].total
     odds = [2 ** (best.total - total) for total, _ in priced]
     doubt = code.doubt_bits(best.fit.bits, not isinstance(best.fit.hypothesis, Program))
-    none = 0 if stated else 2 ** min(doubt - saving, 1000)
+    # Outputs that follow no rule still match an answer now and then, and that part is no doubt.
+    lucky = 2 ** (-code.baseline_bits / len(code.order))
+    none = 0 if stated else 2 ** min(doubt - saving, 1000) * (1 - lucky)
     if not stated and saving < -PRICES.margin:
         return [], saving
     beliefs = [

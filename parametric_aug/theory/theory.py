@@ -358,7 +358,7 @@ class Theory:
             xs = list(map(plain_tokens, batch))
             for original, x, answers in zip(batch, xs, self._answers(xs), strict=True):
                 if x not in given and self._doubt(x, self._verdict(x, answers)):
-                    score = usefulness(x, self.beliefs, answers)
+                    score = usefulness(x, self.beliefs, answers, self._tie_factor < 1)
                     if best is None or score > best:
                         best, chosen = score, original
         return chosen
