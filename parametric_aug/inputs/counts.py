@@ -107,6 +107,12 @@ class Sizes:
         chances = {size: (1 - new) * counts[size] / total + new / len(span) for size in span}
         return cls({size: chance for size, chance in chances.items() if chance}, bits)
 
+    def widened(self) -> "Sizes":
+        """Returns the sizes with some larger ones, where nothing but the total sets a bound."""
+        low, high = min(self.chances), max(self.chances)
+        larger = range(high + 1, high + 1 + (high - low + 1) // 2)
+        return Sizes({**self.chances, **dict.fromkeys(larger, self.chances[high] / 2)}, self.bits)
+
     def up_to(self, limit: int) -> np.ndarray:
         """Returns the chance of each size from 0 to `limit`. A size that varies can stretch."""
         low, high = min(self.chances), max(self.chances)

@@ -11,11 +11,13 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from parametric_aug.examples import Token, Tokens, Vocabulary, plain_tokens
+from parametric_aug.inputs.counts import CLOSED, unseen_share
 from parametric_aug.inputs.fields import TokenList, fit_token_list
 from parametric_aug.inputs.orders import CONSTRAINTS, URNS
 from parametric_aug.inputs.pattern import EVIDENCE, RETRIES, Pattern, Priced
 from parametric_aug.inputs.runs import fit_runs
 from parametric_aug.inputs.search import Search
+from parametric_aug.inputs.templates import Mixture
 from parametric_aug.inputs.tokens import Inventory, rank
 
 _MARGIN, _MARGIN_SHARE = 12.0, 0.02
@@ -45,6 +47,11 @@ class InputModel:
     def uniform(self) -> bool:
         """Whether any list of the alphabet is as likely as another of its length."""
         return self.pattern is None
+
+    @property
+    def is_complete(self) -> bool:
+        """Whether the inputs have a few templates, and the examples seem to show them all."""
+        return isinstance(self.pattern, Mixture) and unseen_share(self.pattern.counts) <= CLOSED / 2
 
     @cached_property
     def _given(self) -> frozenset[Tokens]:

@@ -210,6 +210,8 @@ def _fit(values: Sequence[Tokens], reading: _Reading, inventory: Inventory) -> P
         for number, colour in enumerate(colours):
             colour_slots.setdefault((layout, number), (dict(layout)[number], []))[1].append(colour)
     spans = _own_or_shared(size_slots, Sizes.fit)
+    for slot in (slot for slot, (role, _) in size_slots.items() if role == "margin"):
+        spans[slot] = spans[slot].widened()
     classes = _own_or_shared(colour_slots, lambda counts: fit_class(counts, inventory))
     layouts = {
         layout: _Layout(

@@ -1,17 +1,13 @@
 """A `Theory`: the hypotheses that fit some examples, each with its weight."""
 
-import functools
 import itertools
-import json
-import math
 import operator
 import random
 import warnings
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
 import jax
 from jaxtyping import Bool
@@ -25,19 +21,15 @@ from parametric_aug.examples import (
     plain_tokens,
     tokens_in,
 )
-from parametric_aug.inputs import InputModel, fit_inputs
-from parametric_aug.theory import generation
+from parametric_aug.inputs import InputModel
+from parametric_aug.theory import generation, storage
 from parametric_aug.theory.asking import usefulness
-from parametric_aug.theory.hypothesis import Hypothesis
-from parametric_aug.theory.laws.search import Lawful
 from parametric_aug.theory.posterior import (
     DOUBTS,
-    MAX_DISSENT,
     Belief,
     Verdict,
     answers_of,
     is_sure,
-    vote,
 )
 from parametric_aug.theory.probes import probes
 from parametric_aug.theory.program import Program
@@ -47,17 +39,16 @@ from parametric_aug.theory.sampling import (
     pool_sampler,
     program_sampler,
 )
+from parametric_aug.theory.shortfall import shortfall
+from parametric_aug.theory.storage import FORMAT_VERSION as FORMAT_VERSION
 from parametric_aug.theory.symmetries import symmetries_of
+from parametric_aug.theory.verdicts import Committee
 from parametric_aug.theory.words import Grammar
 
-FORMAT_VERSION = 2
-
-_KINDS: dict[str, type[Hypothesis]] = {kind.kind: kind for kind in (Program, Lawful, Grammar)}
 _PROBES = 300
 _POOL, _PROGRAM_POOL = 2000, 10_000
 """How many examples `sample` labels on the host for one length. A program labels them faster."""
 
-_FEW_VALID = 0.5
 _AT_ONCE = 2000
 _RIVALS_SHOWN = 3
 _Input = TypeVar("_Input", bound=Sequence[Token])
@@ -142,51 +133,32 @@ class Theory:
     def _is_grammar(self) -> bool:
         return bool(self.beliefs) and isinstance(self.beliefs[0].hypothesis, Grammar)
 
-    @property
+    @cached_property
     def uses_input_model(self) -> bool:
-        """Whether new inputs come from `input_model`. A grammar writes its own sentences."""
-        return not self._is_grammar
+        """Whether new inputs come from `input_model`, and not from the phrases of a grammar.
+
+        A grammar can compose its words in ways that no template has. That is what is wanted where
+        a word is shown alone, or where the examples are too diverse for a few templates.
+        """
+        if not self._is_grammar:
+            return True
+        return self.input_model.is_complete and all(len(x) > 1 for x, _ in self.pairs)
 
     @cached_property
-    def _tie_factor(self) -> float:
+    def _committee(self) -> Committee:
         repeats = any(len(set(x)) < len(x) for x, _ in self._trusted)
-        return 1.0 if self.assumed or self._is_grammar or repeats else 1 - DOUBTS.first_tie
+        tie_factor = 1.0 if self.assumed or self._is_grammar or repeats else 1 - DOUBTS.first_tie
+        # The user vouches for a stated law on every list, whatever its format.
+        formatted = self.uses_input_model and not self.input_model.uniform and not self.assumed
+        model = self.input_model if formatted else None
+        return Committee(self.beliefs, bool(self.assumed), tie_factor, model)
 
     def is_unlike_examples(self, x: Sequence[Token]) -> bool:
         """Returns whether an input lacks the examples' format, which lowers the confidence."""
-        # The user vouches for a stated law on every list, and a grammar parses its inputs itself.
-        return not (self.assumed or self._is_grammar or self.input_model.is_familiar(tuple(x)))
-
-    def _answers(self, xs: Sequence[Tokens]) -> list[list[Tokens | None]]:
-        """Returns, for each input, the answer of each belief."""
-        rows = answers_of([belief.hypothesis for belief in self.beliefs], xs)
-        return [answers for _, *answers in zip(xs, *rows, strict=True)]
-
-    def _verdict(self, x: Tokens, answers: Sequence[Tokens | None]) -> Verdict:
-        output, confidence, dissent = vote(self.beliefs, answers, bool(self.assumed))
-        if output is not None and self.is_unlike_examples(x):
-            confidence *= 1 - DOUBTS.unlike_input
-        elif self._tie_factor < 1 and len(set(x)) < len(x):
-            confidence *= self._tie_factor
-        return Verdict(output, confidence, dissent)
-
-    def _verdicts(self, xs: Sequence[Tokens]) -> list[Verdict]:
-        return list(map(self._verdict, xs, self._answers(xs)))
+        return self._committee.is_unfamiliar(plain_tokens(x))
 
     def _doubt(self, x: Tokens, verdict: Verdict) -> str | None:
-        if not self.supported:
-            return "no theory was found"
-        if is_sure(verdict.confidence, verdict.dissent):
-            return None
-        if self.is_unlike_examples(x):
-            return "the input is unlike every example"
-        if verdict.output is None:
-            return "the theory leaves the output open"
-        if verdict.dissent > MAX_DISSENT:
-            return "hypotheses that fit the examples disagree"
-        if self._tie_factor < 1 and len(set(x)) < len(x):
-            return "the input repeats a token, and no example does"
-        return "the examples are too few or too noisy"
+        return self._committee.doubt(x, verdict) if self.supported else "no theory was found"
 
     def predict(self, x: Sequence[Token]) -> Guess:
         """Returns the likeliest output for a list of tokens, and the chance that it is right."""
@@ -194,18 +166,18 @@ class Theory:
 
     def predict_all(self, xs: Iterable[Sequence[Token]]) -> list[Guess]:
         """Returns `predict` for each input, and is much faster than a loop."""
-        verdicts = self._verdicts([plain_tokens(x) for x in xs])
+        verdicts = self._committee.verdicts([plain_tokens(x) for x in xs])
         return [Guess(output, confidence) for output, confidence, _ in verdicts]
 
     def label(self, xs: Iterable[Sequence[Token]]) -> list[Tokens | None]:
         """Returns the output for each input on which the theory is sure, or else `None`."""
-        verdicts = self._verdicts([plain_tokens(x) for x in xs])
+        verdicts = self._committee.verdicts([plain_tokens(x) for x in xs])
         return [v.output if is_sure(v.confidence, v.dissent) else None for v in verdicts]
 
     def label_or_explain(self, xs: Iterable[Sequence[Token]]) -> list[Tokens | str]:
         """Returns the output for each input on which it is sure, or else the reason as a string."""
         inputs = [plain_tokens(x) for x in xs]
-        verdicts = zip(inputs, self._verdicts(inputs), strict=True)
+        verdicts = zip(inputs, self._committee.verdicts(inputs), strict=True)
         return [self._doubt(x, verdict) or verdict.output or () for x, verdict in verdicts]
 
     def _label_in_vocabulary(self, xs: Sequence[Tokens]) -> list[Tokens | None]:
@@ -214,6 +186,11 @@ class Theory:
             y if y is not None and known.issuperset(y) and alphabet.issuperset(x) else None
             for x, y in zip(xs, self.label(xs), strict=True)
         ]
+
+    def _proposals(self, rng: random.Random) -> Iterator[Tokens] | None:
+        if self.uses_input_model:
+            return None
+        return self.beliefs[0].hypothesis.propose(rng, self._trusted)
 
     def make_examples(self, seed: int, lengths: Sequence[int], count: int) -> list[Pair]:
         """Returns up to `count` examples of each length, with new inputs on which it is sure.
@@ -224,7 +201,7 @@ class Theory:
         if not self.supported or not self.alphabet:
             return []
         rng, label = random.Random(seed), self._label_in_vocabulary
-        if proposals := self.beliefs[0].hypothesis.propose(rng, self._trusted):
+        if proposals := self._proposals(rng):
             return generation.from_proposals(proposals, label, self.pairs, lengths, count)
         model = self.input_model
         return [
@@ -262,13 +239,13 @@ class Theory:
     def _sampler(self, length: int) -> ProgramSampler | PoolSampler:
         vocabulary, uniform = self.vocabulary, self.input_model.uniform
         compiles = self.supported and self.alphabet and uniform and not self.assumed
-        setting = (vocabulary, self.alphabet, length, self._tie_factor)
+        setting = (vocabulary, self.alphabet, length, self._committee.tie_factor)
         if compiles and (sampler := program_sampler(self.beliefs, *setting)):
             self._warn_of_few(length, None)
             return sampler
         quick = self.beliefs and isinstance(self.beliefs[0].hypothesis, Program)
         pool = self.make_examples(0, [length], _PROGRAM_POOL if quick else _POOL)
-        if self.supported and not uniform:  # The examples may be all that the format allows.
+        if self.supported and self._committee.model:  # The format may allow no other inputs.
             given = [pair for pair in dict.fromkeys(self._trusted) if len(pair[0]) == length]
             labels = self._label_in_vocabulary([x for x, _ in given])
             pool += [pair for pair, y in zip(given, labels, strict=True) if y == pair[1]]
@@ -277,31 +254,21 @@ class Theory:
         return pool_sampler(pool, self.beliefs, label, vocabulary, swappable, length)
 
     def _warn_of_few(self, length: int, pool: int | None) -> None:
-        """Warns if few rows can be valid. `pool` counts the examples to draw from, if finite."""
-        if pool is not None and pool >= _PROBES:
-            return
-        model, known = self.input_model, set(self.vocabulary.tokens)
-        count = min(_PROBES, 8 + 2**15 // length)
-        trials = list(itertools.islice(model.draw(random.Random(0), length), count))
-        reasons = Counter(
-            y if isinstance(y, str) else "the output holds a token outside the vocabulary"
-            for y in self.label_or_explain(trials)
-            if isinstance(y, str) or not known.issuperset(y)
-        )
-        share = 1 - reasons.total() / len(trials) if trials else 0
-        if pool != 0 and (share >= _FEW_VALID or self._is_grammar):
-            return
-        if self._is_grammar:
-            reason = "the grammar is sure of no new sentence of that length"
-        elif reasons:
-            ((reason, _),) = reasons.most_common(1)
+        def explain(xs: Sequence[Tokens]) -> list[str]:
+            known, outside = set(self.vocabulary.tokens), "an output token is not in the vocabulary"
+            return [
+                y if isinstance(y, str) else outside
+                for y in self.label_or_explain(xs)
+                if isinstance(y, str) or not known.issuperset(y)
+            ]
+
+        if self.uses_input_model:
+            message = shortfall(self.input_model, explain, length, pool)
         else:
-            reason = f"no new input of the format has that length. The format is {model}"
-        if pool or (pool is None and share):
-            amount = f"only {pool} distinct rows" if pool else f"only about {share:.0%} valid rows"
-        else:
-            amount = "no valid row" if pool == 0 else "next to no valid row"
-        warnings.warn(f"sample gives {amount} at length {length}, as {reason}", stacklevel=4)
+            reason = "the grammar is sure of no new sentence that is so long"
+            message = None if pool else f"no valid row at length {length}, as {reason}"
+        if message:
+            warnings.warn(f"sample gives {message}", stacklevel=4)
 
     @property
     def best(self) -> str | None:
@@ -319,8 +286,7 @@ class Theory:
 
     @cached_property
     def _probes(self) -> list[Tokens]:
-        best = self.beliefs[0].hypothesis if self.beliefs else None
-        if best and (proposals := best.propose(random.Random(0), self._trusted)):
+        if proposals := self._proposals(random.Random(0)):
             return list(itertools.islice(proposals, _PROBES))
         return probes(self.input_model, _PROBES)
 
@@ -339,7 +305,9 @@ class Theory:
         inputs = [x for x in self._probes if x not in given and alphabet.issuperset(x)]
         rated = [
             (-round(verdict.dissent, 3), round(verdict.confidence, 2), len(x), number)
-            for number, (x, verdict) in enumerate(zip(inputs, self._verdicts(inputs), strict=True))
+            for number, (x, verdict) in enumerate(
+                zip(inputs, self._committee.verdicts(inputs), strict=True)
+            )
         ]
         return inputs[min(rated)[-1]] if rated else None
 
@@ -356,9 +324,9 @@ class Theory:
         best, chosen = None, None
         while batch := list(itertools.islice(remaining, _AT_ONCE)):
             xs = list(map(plain_tokens, batch))
-            for original, x, answers in zip(batch, xs, self._answers(xs), strict=True):
-                if x not in given and self._doubt(x, self._verdict(x, answers)):
-                    score = usefulness(x, self.beliefs, answers, self._tie_factor < 1)
+            for original, x, answers in zip(batch, xs, self._committee.answers(xs), strict=True):
+                if x not in given and self._doubt(x, self._committee.verdict(x, answers)):
+                    score = usefulness(x, self.beliefs, answers, self._committee.tie_factor < 1)
                     if best is None or score > best:
                         best, chosen = score, original
         return chosen
@@ -378,7 +346,7 @@ class Theory:
                 f"{total - wrong} examples agree and {wrong} conflict",
                 f"saves {self.saving:.0f} bits",
             ]
-            if self._tie_factor < 1:
+            if self._committee.tie_factor < 1:
                 parts.append("no input repeats a token, so it is not sure of one that does")
         if self.exhausted:
             parts.append("the search used up its budget, so it may have missed a hypothesis")
@@ -387,7 +355,7 @@ class Theory:
     def describe(self) -> str:
         """Returns the explanation in full: the summary, format, suspects, rivals and question."""
         lines = [self.summary()]
-        if not self._is_grammar:
+        if self.uses_input_model:
             lines.append(f"inputs: {self.input_model}")
         for index in self.suspects[:_RIVALS_SHOWN]:
             x, y = self.pairs[index]
@@ -409,51 +377,9 @@ class Theory:
 
     def to_json(self) -> str:
         """Returns the theory, with its examples, as versioned JSON."""
-        beliefs = [
-            belief._asdict()
-            | {"kind": belief.hypothesis.kind, "hypothesis": belief.hypothesis.to_json()}
-            for belief in self.beliefs
-        ]
-        stored = {
-            "format": "theory",
-            "format_version": FORMAT_VERSION,
-            "beliefs": beliefs,
-            "saving": self.saving if math.isfinite(self.saving) else None,
-            "exhausted": self.exhausted,
-            "assumed": self.assumed,
-            "alphabet": self.alphabet,
-            "uniform_inputs": self.input_model.uniform,
-            "pairs": self.pairs,
-        }
-        return json.dumps(stored, allow_nan=False)
+        return storage.dumps(storage.Fields(*(getattr(self, f) for f in storage.Fields._fields)))
 
     @classmethod
     def from_json(cls, text: str | bytes) -> "Theory":
         """Returns the theory that `to_json` wrote, or raises `ValueError`."""
-        try:
-            stored = json.loads(text)
-            if stored["format"] != "theory":
-                raise KeyError("format")
-            if (version := stored["format_version"]) > FORMAT_VERSION:
-                raise ValueError(
-                    f"the theory has format version {version}, and this release reads up to "
-                    f"{FORMAT_VERSION}; upgrade the package"
-                )
-            pairs = tuple((tuple(x), tuple(y)) for x, y in stored["pairs"])
-            beliefs = list(map(functools.partial(_belief, pairs), stored["beliefs"]))
-            unbounded = math.inf if stored["assumed"] else -math.inf
-            saving = unbounded if stored["saving"] is None else stored["saving"]
-            alphabet, assumed = tuple(stored["alphabet"]), tuple(stored["assumed"])
-            # Version 1 knew only uniform inputs, and its theories go on answering as they did.
-            uniform = version == 1 or stored["uniform_inputs"]
-            model = None if uniform else fit_inputs([x for x, _ in pairs], alphabet)
-            return cls(pairs, alphabet, beliefs, saving, stored["exhausted"], assumed, model)
-        except (KeyError, TypeError, json.JSONDecodeError) as error:
-            raise ValueError(
-                f"this is not a saved theory, or it names a law that is not imported: {error!r}"
-            ) from error
-
-
-def _belief(pairs: Sequence[Pair], stored: dict[str, Any]) -> Belief:
-    hypothesis = _KINDS[stored["kind"]].from_json(stored["hypothesis"], pairs)
-    return Belief(hypothesis, stored["weight"], stored["trust"], tuple(stored["exceptions"]))
+        return cls(*storage.loads(text))
