@@ -40,7 +40,7 @@ def write_inputs(path, *inputs):
     return f"--inputs={path}"
 
 
-def test_predict_answers_from_a_folder_of_one_cell(sweep, tmp_path, read_rows, refused):
+def test_predict_answers_from_a_folder_of_one_cell(sweep, tmp_path, read_rows, refused, caplog):
     sweep("--task=head", "--augmenters=oracle", "--shots=50")
     inputs = [[3, 1], [19] * 30, [3, 1]]
     flags = [f"--load={tmp_path}/out", f"--out_dir={tmp_path}/answers"]
@@ -50,9 +50,10 @@ def test_predict_answers_from_a_folder_of_one_cell(sweep, tmp_path, read_rows, r
     assert [(r["input"], r["output"], r["confidence"]) for r in rows] == [
         (x, x[:1], None) for x in inputs
     ]
-    line = refused(predict.main, *flags, write_inputs(tmp_path / "bad.jsonl", [1], [2, 20]))
-    assert "bad.jsonl, line 2: unknown token 20" in line
-    assert read_rows(tmp_path / "answers", "predictions.jsonl") == rows
+    assert predict.main([*flags, write_inputs(tmp_path / "odd.jsonl", [2, 20], [1])]) == 0
+    assert "odd.jsonl, line 1: unknown token 20" in caplog.text
+    rows = read_rows(tmp_path / "answers", "predictions.jsonl")
+    assert [(row["output"], row["line"]) for row in rows] == [(None, 1), ([1], 2)]
     with pytest.raises(ValueError, match="unknown token -1"):
         load_learner(tmp_path / "out").predict([-1])
 

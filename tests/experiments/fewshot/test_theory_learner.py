@@ -31,7 +31,7 @@ def test_no_answer_is_wrong_even_where_the_output_is_empty(sweep, monkeypatch):
     assert row["accuracy"] == 0
 
 
-def test_predict_answers_straight_from_examples(tmp_path, read_rows, refused):
+def test_predict_answers_straight_from_examples(tmp_path, read_rows, refused, caplog):
     train = task_split("sort", 3, 0).train
     (tmp_path / "given.json").write_text(json.dumps(train))
     new = tmp_path / "new.jsonl"
@@ -40,6 +40,7 @@ def test_predict_answers_straight_from_examples(tmp_path, read_rows, refused):
     assert predict.main(flags) == 0
     (row,) = read_rows(tmp_path, "predictions.jsonl")
     assert row["output"] == [2, 9, 50] and 0.5 < row["confidence"] <= 1
-    new.write_text(json.dumps({"input": [1, "two"]}))
-    assert "line 1: unknown token 'two'" in refused(predict.main, *flags)
+    new.write_text('{"input": [1, "two"]}\n{"input": [4, 3]}')
+    assert predict.main(flags) == 0 and "line 1: unknown token 'two'" in caplog.text
+    assert [row["output"] for row in read_rows(tmp_path, "predictions.jsonl")] == [None, [3, 4]]
     assert "either" in refused(predict.main, *flags, "--load=runs")

@@ -1,0 +1,214 @@
+"""The commands that take unlabelled inputs: `augment`, `fewshot`, `predict` and `ask`."""
+
+import gzip
+import io
+import json
+import random
+import shutil
+import tracemalloc
+from pathlib import Path
+
+import pytest
+
+from experiments import ask, augment, fewshot, predict
+from experiments.errors import UserError
+from experiments.io import unlabelled
+from experiments.io.rows import Options
+from experiments.reader import read_examples, read_inputs
+from parametric_aug import Theory
+
+STORED = Path(__file__).with_name("stored")
+TEXT = "--tokens=characters"
+
+
+def times(seed, count):
+    rng = random.Random(seed)
+    return [f"{m // 60:02}:{m % 60:02}" for m in rng.sample(range(seed % 2, 1440, 2), count)]
+
+
+@pytest.fixture(autouse=True)
+def files(tmp_path, monkeypatch):
+    """Times of day, whose output is their minutes."""
+    monkeypatch.chdir(tmp_path)
+    Path("times.csv").write_text("input,output\n" + "".join(f"{t},{t[3:]}\n" for t in times(0, 12)))
+    Path("pool.txt").write_text("".join(f"{t}\n" for t in [*times(1, 30), "at noon"]))
+
+
+def run_augment(*flags):
+    return augment.main(["--examples=times.csv", TEXT, "--out_dir=out", *flags])
+
+
+def test_augment_labels_the_inputs_and_says_what_it_left(read_rows, capsys):
+    assert run_augment("--inputs=pool.txt") == 0
+    rows = [
+        ("".join(r["input"]), "".join(r["output"])) for r in read_rows(Path("out"), "times.jsonl")
+    ]
+    assert rows == [(t, t[3:]) for t in times(1, 30)]
+    check, written, tally, *_ = capsys.readouterr().out.splitlines()
+    assert "right on 12 of 12 examples that were left out, in 4 folds" in check
+    assert "30 new examples" in written
+    assert "labelled 30 of 31 inputs, and left 1: 1 as the input is unlike every example" in tally
+    assert run_augment("--inputs=pool.txt", "--out_format=same", "--folds=0") == 0
+    assert Path("out/times.csv").read_text().split() == ["input,output", *map(",".join, rows)]
+    assert "left out" not in capsys.readouterr().out
+
+
+def test_augment_prints_the_format_and_a_wrong_label_shows_in_the_check(capsys):
+    with Path("times.csv").open("a") as file:
+        file.write("07:31,88\n")
+    assert run_augment("--per_length=5", "--folds=2") == 0
+    printed = capsys.readouterr().out
+    assert "right on 12 of 13" in printed and "inputs: {0" in printed
+
+
+@pytest.mark.parametrize(
+    ("flag", "message"),
+    [
+        ("--augmenter=random", "--inputs works with"),
+        ("--per_length=5", "no use with --inputs"),
+        ("--folds=1", "leave out every example"),
+        ("--examples=times.csv,other.csv", "one file"),
+        ("--inputs=absent.txt", "no such file"),
+    ],
+)
+def test_augment_refuses_flags_that_do_not_go_with_inputs(flag, message, refused):
+    flags = ["--examples=times.csv", TEXT, "--out_dir=out", "--inputs=pool.txt", flag]
+    assert message in refused(augment.main, *flags) and not Path("out").exists()
+
+
+def test_augment_does_not_write_over_its_inputs(refused):
+    assert run_augment("--folds=0", "--per_length=2") == 0
+    flags = ["--examples=times.csv", TEXT, "--out_dir=out", "--inputs=out/times.jsonl"]
+    assert "is an input" in refused(augment.main, *flags)
+
+
+@pytest.mark.parametrize(
+    ("name", "head", "row"),
+    [
+        ("a.csv", "My list\n\nid,input\n", '{0},"{0} a\nb"\n'),
+        ("a.csv", "\ufeffinput;output\r\n", "{0} 1;\r\n\r\n"),
+        ("a.tsv", "", "{0} 2\n"),
+        ("a.jsonl.gz", "", '{{"input": [{0}, 3]}}\n'),
+        ("a.txt", "", "IN: walk {0}\n"),
+        ("a.src", "\n", "copy {0}\n"),
+    ],
+)
+@pytest.mark.parametrize("count", [1, 7, 40])
+def test_blocks_give_what_one_reading_does(name, head, row, count, monkeypatch):
+    monkeypatch.setattr(unlabelled, "_HEAD", 7)
+    monkeypatch.setattr(unlabelled, "_BLOCK", 5)
+    content = (head + "".join(map(row.format, range(100, 100 + count)))).rstrip().encode()
+    Path(name).write_bytes(gzip.compress(content) if name.endswith(".gz") else content)
+    rows = [r for block in unlabelled.stream_inputs(Path(name), Options()) for r in block]
+    assert len(rows) == count
+    assert [(r.input, r.line) for r in rows] == list(zip(*read_inputs(name), strict=True))
+
+
+def test_a_bad_row_far_down_is_named_by_its_line(monkeypatch):
+    monkeypatch.setattr(unlabelled, "_BLOCK", 100)
+    Path("a.jsonl").write_text('{"input": [1]}\n' * 1500 + '{"input": [1.5]}\n')
+    with pytest.raises(UserError, match=r"a\.jsonl, line 1501:"):
+        list(unlabelled.stream_inputs(Path("a.jsonl"), Options()))
+
+
+def test_memory_does_not_grow_with_the_number_of_inputs(monkeypatch):
+    monkeypatch.setattr(unlabelled, "_HEAD", 10)
+    monkeypatch.setattr(unlabelled, "_BLOCK", 200)
+    theory = augment.Laws(budget=20_000).infer(
+        read_examples("times.csv", tokens="characters").pairs
+    )
+    monkeypatch.setattr(augment.Laws, "infer", lambda *_: theory)
+    peaks = []
+    for copies in (2, 12):
+        Path("pool.txt").write_text("\n".join(times(1, 500) * copies))
+        shutil.rmtree("out", ignore_errors=True)
+        tracemalloc.start()
+        assert run_augment("--inputs=pool.txt", "--folds=0") == 0
+        peaks.append(tracemalloc.get_traced_memory()[1])
+        tracemalloc.stop()
+        assert Path("out/times.jsonl").read_text().count("\n") == 500 * copies
+    assert peaks[1] < 1.3 * peaks[0]
+
+
+def test_fewshot_trains_on_the_labelled_inputs(read_rows, refused, capsys):
+    flags = ["--examples=times.csv", TEXT, "--learners=theory", "--out_dir=run", "--backend=serial"]
+    assert fewshot.main([*flags, "--inputs=pool.txt", "--augmenters=none,laws"]) == 0
+    assert [row["new_examples"] for row in read_rows(Path("run"))] == [0, 30]
+    assert "labelled 30 of 31 inputs" in capsys.readouterr().out
+    assert "inputs_fingerprint" in refused(fewshot.main, *flags, "--augmenters=laws")
+    assert "needs laws" in refused(fewshot.main, *flags, "--inputs=pool.txt", "--augmenters=none")
+
+
+def test_predict_says_that_no_theory_was_found(read_rows, caplog):
+    Path("noise.jsonl").write_text('[["a", "b"], ["q", "z", "z"]]\n[["c"], ["w"]]\n')
+    Path("new.jsonl").write_text('{"input": ["d"]}')
+    assert predict.main(["--examples=noise.jsonl", "--inputs=new.jsonl", "--out_dir=out"]) == 0
+    assert "no theory was found" in caplog.text and "unknown token" not in caplog.text
+    assert len(read_rows(Path("out"), "predictions.jsonl")) == 1
+
+
+def answer(monkeypatch, reply, *flags, most=20):
+    """Runs `ask`, with a user who replies to each question and stops after `most`."""
+    asked = []
+
+    def type_in(prompt):
+        if len(asked) == most:
+            raise EOFError
+        asked.append(prompt.removesuffix(" -> "))
+        return reply(asked[-1])
+
+    monkeypatch.setattr("builtins.input", type_in)
+    assert ask.main(["--inputs=pool.txt", "--answers=labels.jsonl", *flags]) == 0
+    return asked
+
+
+def test_ask_saves_each_answer_resumes_and_ends_when_sure(monkeypatch, capsys):
+    Path("pool.txt").write_text("\n".join(times(1, 100)))
+    first = answer(monkeypatch, lambda t: t[3:], TEXT, most=2)
+    assert read_examples("labels.jsonl").pairs == tuple((tuple(t), tuple(t[3:])) for t in first)
+    assert "Stopped" in capsys.readouterr().out
+    later = answer(monkeypatch, lambda t: t[3:], TEXT)
+    assert 0 < len(later) < 10 and set(first).isdisjoint(later)
+    assert "100 of 100 inputs have a label or a sure answer" in capsys.readouterr().out
+    assert answer(monkeypatch, str, TEXT) == []
+
+
+def test_ask_starts_from_examples_and_lets_the_user_skip(monkeypatch, capsys):
+    for _ in range(2):
+        assert answer(monkeypatch, lambda _: "", TEXT, "--examples=times.csv") == ["at noon"]
+    assert Path("labels.jsonl").read_text().count("\n") == 12
+    assert "30 of 31 inputs" in capsys.readouterr().out
+
+
+def test_ask_repeats_a_question_whose_answer_cannot_be_read(monkeypatch, capsys):
+    Path("pool.jsonl").write_text('{"input": ["add", "14"]}')
+    monkeypatch.setattr("sys.stdin", io.StringIO("[1.5]\nPLUS 14\n"))
+    assert ask.main(["--inputs=pool.jsonl", "--answers=labels.jsonl"]) == 0
+    assert "cannot be read" in capsys.readouterr().out
+    assert read_examples("labels.jsonl").pairs == ((("add", "14"), ("PLUS", "14")),)
+
+
+def test_ask_leaves_other_files_alone(refused):
+    Path("mine.jsonl").write_text(text := '{"input": [1], "output": [1]}')
+    assert "did not write" in refused(ask.main, "--inputs=pool.txt", "--answers=mine.jsonl")
+    assert "same file" in refused(ask.main, "--inputs=mine.jsonl", "--answers=mine.jsonl")
+    assert ".jsonl" in refused(ask.main, "--inputs=pool.txt", "--answers=times.csv")
+    assert Path("mine.jsonl").read_text() == text
+
+
+def test_stored_answers_resume_even_without_their_last_newline(monkeypatch):
+    stored = (STORED / "answers_v1" / "labels.jsonl").read_text()
+    Path("labels.jsonl").write_text(stored.rstrip())
+    answer(monkeypatch, lambda t: t[3:], TEXT, most=1)
+    assert Path("labels.jsonl").read_text().startswith(stored)
+    assert len(read_examples("labels.jsonl").pairs) == stored.count("\n") + 1
+
+
+@pytest.mark.parametrize("folder", ["theory_v1", "theory_v2"])
+@pytest.mark.parametrize("name", ["date", "query"])
+def test_stored_theories_give_the_answers_that_they_gave(folder, name):
+    theory = Theory.from_json((STORED / folder / f"{name}.json").read_text())
+    for again in (theory, Theory.from_json(theory.to_json())):
+        assert again.input_model.uniform == (folder == "theory_v1")
+        for x, y, confidence in json.loads((STORED / folder / "guesses.json").read_text())[name]:
+            assert again.predict(x) == (y and tuple(y), pytest.approx(confidence))
