@@ -225,6 +225,11 @@ class Recurring(Pattern):
         return texts[0] if len(texts) == 1 else either(texts)
 
 
+def is_constant(pattern: Pattern) -> bool:
+    """Returns whether a field always holds one value."""
+    return isinstance(pattern, Recurring) and len(pattern.counts) == 1
+
+
 def fit_recurring(
     counts: Counter[Tokens], fresh: Priced, glue: str, closed: bool = False
 ) -> Priced:

@@ -12,7 +12,7 @@ from functools import cached_property
 
 from parametric_aug.examples import Token, Tokens, Vocabulary, plain_tokens
 from parametric_aug.inputs.counts import CLOSED, unseen_share
-from parametric_aug.inputs.fields import TokenList, fit_token_list
+from parametric_aug.inputs.fields import TokenList, fit_token_list, is_constant
 from parametric_aug.inputs.orders import CONSTRAINTS, URNS
 from parametric_aug.inputs.pattern import EVIDENCE, RETRIES, Pattern, Priced
 from parametric_aug.inputs.runs import fit_runs
@@ -25,6 +25,9 @@ _MARGIN, _MARGIN_SHARE = 12.0, 0.02
 
 _MAX_INPUTS, _MAX_TOKENS, _MIN_INPUTS = 100, 2000, 20
 """The fit reads a sample of at most so many inputs and tokens, but never fewer inputs than this."""
+
+_PASSES = 12
+"""How often the search may read the inputs' tokens before it stops looking inside fields."""
 
 _LINE = 240
 
@@ -50,8 +53,12 @@ class InputModel:
 
     @property
     def is_complete(self) -> bool:
-        """Whether the inputs have a few templates, and the examples seem to show them all."""
-        return isinstance(self.pattern, Mixture) and unseen_share(self.pattern.counts) <= CLOSED / 2
+        """Whether each input has a template with fixed parts, and the examples seem to show all."""
+        if not isinstance(self.pattern, Mixture):
+            return False
+        templates = self.pattern.counts
+        anchored = all(any(map(is_constant, template.fields)) for template in templates)
+        return anchored and unseen_share(templates) <= CLOSED / 2
 
     @cached_property
     def _given(self) -> frozenset[Tokens]:
@@ -134,7 +141,10 @@ def _best_pattern(values: Sequence[Tokens], alphabet: Tokens) -> Pattern | None:
     lists = fit_token_list(Counter(values), inventory, CONSTRAINTS + URNS)
     assert isinstance(lists.pattern, TokenList) and lists.pattern.sizes
     list_bits = sum(lists.bits[x] - lists.pattern.sizes.bits[len(x)] for x in values)
-    formats = [*Search(inventory).with_parts(values, lists), *fit_runs(values, inventory)]
+    formats = [
+        *Search(inventory, _PASSES * sum(map(len, values))).with_parts(values, lists),
+        *fit_runs(values, inventory),
+    ]
     if formats:
         found = min(formats, key=lambda priced: _price(priced, values))
         if _price(found, values) + margin + EVIDENCE < min(uniform_bits, list_bits):

@@ -24,6 +24,7 @@ from parametric_aug.inputs.tokens import Inventory, is_symbol, kind
 _MAX_FIELDS = 64
 _MAX_DEPTH = 4
 _FEW_VALUES = 8
+_MOST = 0.8
 _WIDEST_PART = 4
 """A code of fixed width, such as 20240131, is tried in parts of up to this many characters."""
 
@@ -32,7 +33,9 @@ def _separator(values: Sequence[Tokens], characters: bool) -> Token | None:
     """Returns the token that most values hold. Of several, the one whose count varies least."""
     holders = Counter(token for value in values for token in dict.fromkeys(value))
     tokens = [
-        t for t, n in holders.items() if 2 * n > len(values) and (is_symbol(t) or not characters)
+        t
+        for t, n in holders.items()
+        if n >= _MOST * len(values) and (is_symbol(t) or not characters)
     ]
 
     def merit(token: Token) -> tuple[int, int, int]:
@@ -43,10 +46,15 @@ def _separator(values: Sequence[Tokens], characters: bool) -> Token | None:
 
 
 class Search:
-    """Fits patterns to values, and remembers the fields that it has fitted."""
+    """Fits patterns to values, and remembers the fields that it has fitted.
 
-    def __init__(self, inventory: Inventory) -> None:
-        self._inventory = inventory
+    Args:
+        inventory: the tokens.
+        budget: how many tokens it may cut into pieces in all. After that, fields have no parts.
+    """
+
+    def __init__(self, inventory: Inventory, budget: int) -> None:
+        self._inventory, self._budget = inventory, budget
         self._glue = "" if inventory.characters else " "
         self._fields: dict[tuple[frozenset[tuple[Tokens, int]], bool], Priced] = {}
 
@@ -71,7 +79,7 @@ class Search:
             return fit_constant(counts, self._inventory, self._glue)
         distinct = Counter(counts.keys())
         fresh = plain = self._plain(distinct)
-        if depth:
+        if depth and self._budget > 0:
             parted = min(self.with_parts(list(counts), plain, depth), key=_total, default=plain)
             fresh = parted if _total(parted) + EVIDENCE < _total(plain) else plain
         kinds = set(map(is_symbol, itertools.chain(*counts)))
@@ -108,7 +116,7 @@ class Search:
             yield from self._fixed_widths(values, plain)
         elif characters and len(set(map(kind, tokens))) > 1:
             yield from self._repeat(cuts.each_token, values, 1)
-        if separator is not None:
+        if separator is not None and self._budget > 0:
             yield from self._cut(
                 functools.partial(cuts.at_separator, separator), values, plain, depth
             )
@@ -117,6 +125,7 @@ class Search:
         self, cut: Cut, values: Sequence[Tokens], plain: Priced, depth: int
     ) -> Iterator[Priced]:
         rows = list(map(cut, values))
+        self._budget -= sum(map(len, values))
         if max(map(len, rows)) <= _MAX_FIELDS:
             grouped = group_by_kinds(rows) if cut is cuts.at_categories else group_rows(rows)
             groups = [[rows[index] for index in group] for group in grouped]
