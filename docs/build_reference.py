@@ -10,7 +10,13 @@ import pdoc
 import pdoc.doc
 import pdoc.render
 
-MODULES = ("parametric_aug", "neural_sort", "experiments.reader", "experiments.saved")
+MODULES = (
+    "parametric_aug",
+    "parametric_aug.inputs",
+    "neural_sort",
+    "experiments.reader",
+    "experiments.saved",
+)
 
 
 def undocumented(module: str) -> list[str]:

@@ -27,6 +27,7 @@ from experiments.io.examples import (
 )
 from experiments.io.paths import local_path
 from experiments.io.rows import Options
+from experiments.io.unlabelled import check_spelled_alike
 from parametric_aug import Theory, infer
 from parametric_aug.examples import Tokens, tokens_in
 
@@ -132,9 +133,13 @@ def _command(values: flags.FlagValues) -> int:
     pool = read_source(inputs, for_inputs(inputs, options))
     if answers.exists() and answers.samefile(inputs):
         raise UserError("--answers and --inputs name the same file")
-    check_assumptions(values.assume, read_answers(answers).pairs, f"{answers}: ")
+    saved = read_answers(answers)
+    check_assumptions(values.assume, saved.pairs, f"{answers}: ", saved.lines)
+    check_spelled_alike(inputs, pool.rows, saved.pairs)
     if values.examples:
-        _copy_examples(read_source(local_path(values.examples, "examples"), options), answers)
+        source = read_source(local_path(values.examples, "examples"), options)
+        check_spelled_alike(inputs, pool.rows, [row[1:] for row in source.rows])
+        _copy_examples(source, answers)
     append_answers(answers, [])  # If the file cannot be written, that shows before any question.
     try:
         _ask_until_sure(pool, answers, values)

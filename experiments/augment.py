@@ -33,7 +33,7 @@ from experiments.io.examples import (
 )
 from experiments.io.paths import local_or_bucket, local_path, opened
 from experiments.io.rows import Options, Row
-from experiments.io.unlabelled import stream_inputs
+from experiments.io.unlabelled import check_spelled_alike, stream_inputs
 from experiments.io.write_back import as_many_as_fit
 from parametric_aug import AUGMENTERS, Augmentation, Laws, augment
 from parametric_aug.augmenters.laws import Labeller
@@ -92,10 +92,11 @@ def _settings(values: flags.FlagValues) -> _Settings:
     return _Settings(name, laws, inputs, *shared, same_form)
 
 
-def _count_inputs(path: Path, options: Options, same_form: bool) -> int:
+def _count_inputs(path: Path, options: Options, given: ExampleFile, same_form: bool) -> int:
     """Reads the whole file once, so that a bad row is refused before any work is done."""
     count = 0
     for rows in stream_inputs(path, options):
+        check_spelled_alike(path, rows, given.pairs)
         if (count := count + len(rows)) > MAX_EXAMPLES and same_form:
             raise UserError(
                 f"{path}: --out_format=same takes up to {MAX_EXAMPLES:,} inputs; omit it, as "
@@ -184,7 +185,7 @@ def _command(values: flags.FlagValues) -> int:
     for source, given in zip(sources, contents, strict=True):
         check_assumptions(values.assume, given.pairs, f"{source.paths[0]}: ", given.lines)
     pool, laws = settings.inputs, settings.laws
-    total = _count_inputs(pool, options, settings.same_form) if pool else 0
+    total = _count_inputs(pool, options, contents[0], settings.same_form) if pool else 0
     with opened(place) as out_dir:
         names = [augmented.file_names(source, settings.same_form) for source in sources]
         targets = [[out_dir / name for name in group] for group in names]

@@ -14,6 +14,8 @@ from parametric_aug.theory import check_stated
 TAKE_ASSUMPTIONS = ("laws", "symmetries")
 """The augmenters that --assume, --uniform_inputs and --inputs apply to."""
 
+_SECONDS_BEFORE_PROGRESS = 2.0
+
 
 def define_theory_flags(values: flags.FlagValues) -> None:
     """Declares --assume and --uniform_inputs."""
@@ -35,7 +37,8 @@ def define_flags(values: flags.FlagValues) -> None:
 def searching(title: str) -> Iterator[Callable[[float], object]]:
     """Yields a `progress` for `infer`. On a terminal, it shows a bar once a search is slow."""
     layout = "{l_bar}{bar}| {elapsed}"
-    with tqdm(desc=title, total=1.0, bar_format=layout, delay=2, leave=False, disable=None) as bar:
+    delay = _SECONDS_BEFORE_PROGRESS
+    with tqdm(None, title, 1.0, leave=False, bar_format=layout, delay=delay, disable=None) as bar:
         yield lambda share: bar.update(min(share, 1.0) - bar.n)
 
 

@@ -23,12 +23,13 @@ from experiments.io.examples import (
     ExampleFile,
     ParsedFile,
     distinct_examples,
-    read_inputs,
+    for_inputs,
     read_source,
 )
 from experiments.io.formats import FORMATS, stem
 from experiments.io.paths import local_path
 from experiments.io.rows import Options
+from experiments.io.unlabelled import check_spelled_alike
 from experiments.runner.names import Cell
 from experiments.runner.sweep import grid
 from parametric_aug import AUGMENTERS, TASKS
@@ -138,9 +139,10 @@ def _user_data(values: flags.FlagValues) -> UserData:
     check_assumptions(values.assume, given.pairs, f"{values.examples}: ", given.lines)
     inputs = None
     if values.inputs:
-        inputs = read_inputs(local_path(values.inputs, "inputs"), **file_flags.from_flags(values))[
-            0
-        ]
+        path = local_path(values.inputs, "inputs")
+        rows = read_source(path, for_inputs(path, reading)).rows
+        check_spelled_alike(path, rows, given.pairs)
+        inputs = tuple(row.input for row in rows)
     if not values.test_examples:
         if not 0 < values.holdout < 1:
             raise UserError(f"--holdout is a share between 0 and 1, not {values.holdout}")

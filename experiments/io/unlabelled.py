@@ -2,7 +2,7 @@
 
 import dataclasses
 import itertools
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from experiments.errors import UserError
@@ -17,6 +17,7 @@ from experiments.io.examples import (
 from experiments.io.formats import parallel
 from experiments.io.rows import LineError, Options, Row
 from experiments.io.text import read_lines
+from parametric_aug.examples import Pair
 
 _HEAD, _BLOCK = 1000, 20_000
 """The lines at the top, which show the header and the layout, and the lines read at once."""
@@ -76,3 +77,17 @@ def stream_inputs(path: Path, options: Options) -> Iterator[list[Row]]:
         yield rows
     if not found:
         raise UserError(f"{path}: no inputs")
+
+
+def check_spelled_alike(path: Path, rows: Iterable[Row], pairs: Iterable[Pair]) -> None:
+    """Refuses inputs that hold as a word what the examples hold as a number, or the reverse."""
+    known = {token for x, _ in pairs for token in x}
+    spellings = set(map(str, known))
+    for line, x, _ in rows:
+        for token in x:
+            if token not in known and str(token) in spellings:
+                here, there = ("text", "a number")[:: 1 if isinstance(token, str) else -1]
+                raise UserError(
+                    f"{path}, line {line}: {token} is {here} here and {there} in the examples; "
+                    "write both files in the same way"
+                )

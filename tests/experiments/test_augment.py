@@ -9,7 +9,7 @@ from pathlib import Path
 import fsspec
 import pytest
 
-from experiments import augment
+from experiments import augmenter_flags
 from experiments.augment import main
 from experiments.io.text import pack
 from experiments.reader import read_examples
@@ -194,7 +194,7 @@ def test_a_terminal_shows_the_progress_of_a_search(file, monkeypatch):
         return Augmentation([], "")
 
     monkeypatch.setattr("sys.stderr", terminal := Terminal())
-    monkeypatch.setattr(augment, "_SECONDS_BEFORE_PROGRESS", 0.01)
+    monkeypatch.setattr(augmenter_flags, "_SECONDS_BEFORE_PROGRESS", 0.01)
     monkeypatch.setattr(Laws, "__call__", infer_slowly)
     assert main(["--examples=mine.csv", "--out_dir=out"]) == 0
     assert "mine.csv: searching:  50%" in terminal.getvalue()

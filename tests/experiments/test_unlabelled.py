@@ -76,6 +76,16 @@ def test_augment_refuses_flags_that_do_not_go_with_inputs(flag, message, refused
     assert message in refused(augment.main, *flags) and not Path("out").exists()
 
 
+@pytest.mark.parametrize(
+    ("command", "flag"),
+    [(augment, "--out_dir=out"), (fewshot, "--out_dir=out"), (ask, "--answers=a.jsonl")],
+)
+def test_digits_that_are_text_in_one_file_and_numbers_in_the_other(command, flag, refused):
+    Path("pool.jsonl").write_text('{"input": [1, 2, ":", 3, 0]}')
+    line = refused(command.main, "--examples=times.csv", TEXT, "--inputs=pool.jsonl", flag)
+    assert "line 1: 1 is a number here and text in the examples" in line
+
+
 def test_augment_does_not_write_over_its_inputs(refused):
     assert run_augment("--folds=0", "--per_length=2") == 0
     flags = ["--examples=times.csv", TEXT, "--out_dir=out", "--inputs=out/times.jsonl"]

@@ -57,7 +57,8 @@ def test_valid_marks_the_inputs_that_the_theory_is_sure_of():
         (3, 5, 0, 3),
     ]
     theory = infer([(x, x[:1]) for x in lists], budget=60_000)
-    examples, valid = jax.jit(lambda key: theory.sample(key, 200, 4))(KEY)
+    with pytest.warns(UserWarning, match="valid rows at length 4, as hypotheses .* disagree"):
+        examples, valid = jax.jit(lambda key: theory.sample(key, 200, 4))(KEY)
     sure = [y is not None for y in theory.label(theory.vocabulary.decode(examples.inputs))]
     assert valid.tolist() == sure and 0 < sum(sure) < 100
     assert (examples.outputs[~valid] == -1).all()
@@ -71,7 +72,8 @@ def test_an_output_outside_the_vocabulary_is_not_valid():
 
 
 def test_without_a_theory_nothing_is_valid():
-    examples, valid = infer([([1, 2], [9])], budget=1000).sample(KEY, 3, 5)
+    with pytest.warns(UserWarning, match="no valid row at length 5"):
+        examples, valid = infer([([1, 2], [9])], budget=1000).sample(KEY, 3, 5)
     assert examples.inputs.shape == (3, 5) and not valid.any()
 
 
