@@ -1,7 +1,7 @@
 """Formats that people's inputs have, each with a generator, a validator and a function to learn.
 
-The validators share no code with the input model. Every third format is set aside: the model was
-not changed in answer to its results on those.
+The validators share no code with the input model. A third of the formats are set aside: the model
+was not changed in answer to its results on those.
 """
 
 import datetime
@@ -194,6 +194,28 @@ def _brackets(rng: random.Random, pairs: int) -> str:
 def _is_balanced(x: Tokens) -> bool:
     depths = list(itertools.accumulate({"(": 1, ")": -1}[token] for token in x))
     return min(depths) == depths[-1] == 0
+
+
+def _reminder(rng: random.Random) -> list[str]:
+    when = rng.choice([f"at {rng.randint(1, 12)} {rng.choice(['am', 'pm'])}", "tomorrow"])
+    verb = rng.choice(["", "please "]) + rng.choice(["call", "text"])
+    return f"{verb} {rng.choice(_FIRST)} {when}".split()
+
+
+def _recipe(rng: random.Random) -> list[str]:
+    foods = rng.choices(["rice", "salt", "oil"], k=rng.randint(1, 3))
+    parts = (f"{rng.randint(2, 9)} {rng.choice(['cups', 'spoons'])} {food}" for food in foods)
+    return f"add {' and '.join(parts)}".split()
+
+
+def _framed_block(rng: random.Random) -> list[int]:
+    frame, inside = rng.sample(range(1, 10), 2)
+    return _placed(rng, [frame, *[inside] * rng.randint(2, 6), frame])
+
+
+def _equal_blocks(rng: random.Random) -> list[int]:
+    size = rng.randint(2, 5)
+    return _row(rng, [(colour, size) for colour in rng.sample(range(1, 10), 2)])
 
 
 def _phone(rng: random.Random) -> str:
@@ -395,12 +417,44 @@ FORMATS: dict[str, Format] = {
         _text(r"[0-4] [1-3]\d( [0-4] [1-3]\d)*", " "),
         lambda x: x[1::2],
     ),
-}
-
-SET_ASIDE = tuple(FORMATS)[2::3]
-
-# The input model was designed on these five and on dates, so none of them is set aside.
-FORMATS |= {
+    "url": Format(
+        lambda r: (
+            f"http{r.choice(['', 's'])}://{_word(r)}.example/{_word(r)}?id={r.randint(1, 999)}"
+        ),
+        _text(r"https?://[a-z]+\.example/[a-z]+\?id=[1-9]\d*"),
+        _after("="),
+    ),
+    "log_line": Format(
+        lambda r: f"[{r.choice(['INFO', 'WARN', 'ERROR'])}] {_word(r)} took {r.randint(1, 900)}ms",
+        _text(r"\[(INFO|WARN|ERROR)\] [a-z]+ took [1-9]\d*ms"),
+        _after(" "),
+    ),
+    "point": Format(
+        lambda r: f"({r.uniform(-90, 90):.1f}, {r.uniform(-90, 90):.1f})",
+        _text(r"\(-?(0|[1-9]\d?)\.\d, -?(0|[1-9]\d?)\.\d\)"),
+        _after(" "),
+    ),
+    "camel_case": Format(
+        lambda r: _word(r) + "".join(_word(r).title() for _ in range(r.randint(1, 3))),
+        _text(r"[a-z]+([A-Z][a-z]+)+"),
+        lambda x: x[:3],
+    ),
+    "reminder": Format(
+        _reminder,
+        _text(r"(please )?(call|text) [A-Z][a-z]+( at \d+ (am|pm)| tomorrow)", " "),
+        lambda x: x[-2:],
+    ),
+    "recipe": Format(
+        _recipe,
+        _text(r"add \d (cups|spoons) (rice|salt|oil)( and \d (cups|spoons) (rice|salt|oil))*", " "),
+        _without("and"),
+    ),
+    "framed_block": Format(_framed_block, _text(r"0*([1-9])(?!\1)([1-9])\2+\1[0]*"), _without(0)),
+    "equal_blocks": Format(
+        _equal_blocks,
+        _objects(lambda c, s: len(c) == len(set(c)) == 2 and s[0] == s[1]),
+        lambda x: [*x[1:], x[0]],
+    ),
     "phone": Format(
         _phone,
         _text(r"\d{3}([. ])\d{3}\1\d{4}|\(\d{3}\) \d{3}-\d{4}"),
@@ -432,3 +486,9 @@ FORMATS |= {
         lambda x: [t * (t in (*x[i - 1 : i], *x[i + 1 : i + 2])) for i, t in enumerate(x)],
     ),
 }
+
+SET_ASIDE = (
+    *("timestamp", "two_date_styles", "file_path", "number_plate", "version", "record"),
+    *("no_repeats", "keys_and_values", "url", "log_line", "point", "camel_case", "reminder"),
+    *("recipe", "framed_block", "equal_blocks"),
+)

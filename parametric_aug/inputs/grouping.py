@@ -11,8 +11,9 @@ from collections.abc import Hashable, Iterable, Sequence
 from typing import NamedTuple, TypeAlias
 
 from parametric_aug.examples import Tokens
+from parametric_aug.inputs.counts import CLOSED
 from parametric_aug.inputs.pattern import EVIDENCE
-from parametric_aug.inputs.tokens import kind
+from parametric_aug.inputs.tokens import NUMBER, kind
 
 Row: TypeAlias = Sequence[Tokens]
 """The pieces of one input."""
@@ -78,12 +79,13 @@ class _RoughCode:
 
 def _split(code: _RoughCode, members: list[int]) -> list[list[int]]:
     """Divides rows of one width by a piece or a shape in one place, while the price falls."""
-    sides = Counter[tuple[int, ...]]()
+    sides, by_piece = Counter[tuple[int, ...]](), set[tuple[int, ...]]()
     for field in zip(*(code.rows[member] for member in members), strict=True):
         groups: dict[tuple[str, int], list[int]] = {}
         for member, piece in zip(members, field, strict=True):
             groups.setdefault(("piece", piece), []).append(member)
             groups.setdefault(("shape", code.shapes[piece]), []).append(member)
+        by_piece.update(tuple(g) for (by, _), g in groups.items() if by == "piece" and len(g) > 1)
         divisions = dict.fromkeys(map(tuple, groups.values()))
         sides.update(side for side in divisions if len(side) < len(members))
     # A division that several places agree on, or that sets many rows apart, is tried first.
@@ -91,8 +93,9 @@ def _split(code: _RoughCode, members: list[int]) -> list[list[int]]:
     best, parts = code.template_bits(members), []
     for side in likeliest:
         halves = [list(side), sorted(set(members).difference(side))]
-        # Among many divisions that one place alone suggests, some save a little by chance.
-        bits = sum(map(code.template_bits, halves)) + EVIDENCE * (sides[side] == 1)
+        # Among the many divisions by one place's shape, some save a little by chance.
+        weak = sides[side] == 1 and side not in by_piece
+        bits = sum(map(code.template_bits, halves)) + EVIDENCE * weak
         if bits < best:
             best, parts = bits, halves
     return [group for part in parts for group in _split(code, part)] or [members]
@@ -112,6 +115,40 @@ def group_by_kinds(rows: Sequence[Row]) -> list[list[int]]:
     for index, row in enumerate(rows):
         groups.setdefault(tuple(kind(piece[0]) for piece in row), []).append(index)
     return list(groups.values())
+
+
+def _word_classes(rows: Sequence[Row]) -> dict[Tokens, Hashable]:
+    """Merges words that stand between the same two classes, until no more do. Numbers are one."""
+    classes: dict[Tokens, Hashable] = {
+        word: NUMBER if kind(word[0]) == NUMBER else word for row in rows for word in row
+    }
+    while True:
+        fillers: dict[Hashable, Hashable] = {}
+        merges: dict[Hashable, Hashable] = {}
+        for row in rows:
+            padded = [None, *map(classes.__getitem__, row), None]
+            for before, own, after in zip(padded, padded[1:], padded[2:], strict=False):
+                first = fillers.setdefault((before, after), own)
+                # A class that moves in this round takes in no other, so no merge is undone.
+                if first != own and first not in merges and own not in merges.values():
+                    merges.setdefault(own, first)
+        if not merges:
+            return classes
+        classes = {word: merges.get(name, name) for word, name in classes.items()}
+
+
+def split_by_classes(rows: Sequence[Row], groups: list[list[int]]) -> list[list[int]]:
+    """Divides groups of rows of words further, so that each field holds words of one class.
+
+    `buy red hats` and `buy hats today` then differ, as other rows show. If that leaves many rows
+    alone, the classes are too fine, and the groups stay as they are.
+    """
+    classes, finer = _word_classes(rows), dict[Hashable, list[int]]()
+    for number, group in enumerate(groups):
+        for index in group:
+            finer.setdefault((number, *map(classes.__getitem__, rows[index])), []).append(index)
+    alone = sum(len(group) == 1 for group in finer.values())
+    return list(finer.values()) if alone <= CLOSED * len(rows) else groups
 
 
 class Cycle(NamedTuple):

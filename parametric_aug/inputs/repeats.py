@@ -11,8 +11,8 @@ from parametric_aug.examples import Tokens
 from parametric_aug.inputs.counts import Sizes
 from parametric_aug.inputs.fields import is_punctuation, sort_key
 from parametric_aug.inputs.grouping import Cycle, Row
-from parametric_aug.inputs.orders import INDEPENDENT, Order, fit_order
-from parametric_aug.inputs.pattern import Cut, Pattern, Priced, added, joined
+from parametric_aug.inputs.orders import CONSTRAINTS, Order, fit_order
+from parametric_aug.inputs.pattern import EVIDENCE, Cut, Pattern, Priced, added, joined
 from parametric_aug.inputs.templates import FitField, Template
 
 
@@ -127,11 +127,16 @@ def fit_repeat(cut: Cut, rows: Sequence[Row], cycle: Cycle, fit: FitField, glue:
     ]
     bits, orders = np.array(list(map(sum, prices))), []
     for index in range(period):
-        lists, each = ([r[_places(cycle, index, len(r))] for r in side] for side in (rows, prices))
-        order, saved = fit_order(lists, each, sort_key)  # type: ignore[arg-type]
-        varies = len(columns[head + index]) > 1 and not is_punctuation(columns[head + index])
-        orders.append(order if varies else INDEPENDENT)
-        bits -= np.array(saved) * varies
+        column, places = columns[head + index], [_places(cycle, index, len(row)) for row in rows]
+        lists = [row[at] for row, at in zip(rows, places, strict=True)]
+        # Two words that always come in one order are two fields, and no sorted list.
+        is_list = len(column) > 1 and not is_punctuation(column) and max(map(len, lists)) > 2
+        each = [price[at] for price, at in zip(prices, places, strict=True)]
+        order, saved = fit_order(lists, each, sort_key, CONSTRAINTS if is_list else ())
+        orders.append(order)
+        bits -= np.array(saved)
+    # A repeat can give arrangements that no example has, so it must clearly beat the templates.
+    bits += EVIDENCE / 2 / len(rows)
     extra = (len(rows[0]) - head - tail) % period
     return Priced(
         Repeat(cut, cycle, [part.pattern for part in parts], orders, rounds, extra, glue),

@@ -12,7 +12,7 @@ import numpy as np
 
 from parametric_aug.examples import Token, Tokens
 from parametric_aug.inputs.counts import CLOSED, Sizes, recurring_bits, total_bits, unseen_share
-from parametric_aug.inputs.orders import CONSTRAINTS, Order, fit_order
+from parametric_aug.inputs.orders import Order, fit_order
 from parametric_aug.inputs.pattern import EVIDENCE, RETRIES, Pattern, Priced, Shares
 from parametric_aug.inputs.tokens import Inventory, TokenClass, fit_class, shown
 
@@ -223,9 +223,9 @@ def _fit(values: Sequence[Tokens], reading: _Reading, inventory: Inventory) -> P
     counts = Counter(row.layout for row in rows)
     choice = _layout_bits(counts, reading)
     prices = [[spans[r.layout, i].bits[n] for i, n in enumerate(r.sizes)] for r in rows]
-    # Where the layout says which runs are long, it already says much of their order.
-    orders = () if reading.short else CONSTRAINTS
-    order, saved = fit_order([r.sizes[1::2] for r in rows], [p[1::2] for p in prices], int, orders)
+    order, saved = fit_order([r.sizes[1::2] for r in rows], [p[1::2] for p in prices], int)
+    if reading.short:  # The layout says which runs are long, and has been paid for that.
+        saved = [0.0] * len(rows)
     bits = {}
     for value, (layout, colours, _), price, saving in zip(values, rows, prices, saved, strict=True):
         naming = 0.0
@@ -239,14 +239,13 @@ def _fit(values: Sequence[Tokens], reading: _Reading, inventory: Inventory) -> P
     return Priced(Runs(reading, counts, layouts, order), bits)
 
 
-def fit_runs(values: Sequence[Tokens], inventory: Inventory) -> Iterator[Priced]:
-    """Yields a fit for each way to read the values as runs."""
+def are_runs(values: Sequence[Tokens]) -> bool:
+    """Returns whether enough neighbours are alike for runs to be worth a try."""
     neighbours = [a == b for x in values for a, b in itertools.pairwise(x)]
-    if sum(neighbours) <= _MIN_EQUAL_NEIGHBOURS * len(neighbours):
-        return
-    ((commonest, _),) = Counter(itertools.chain(*values)).most_common(1)
-    holders = sum(commonest in x for x in values)
-    background = commonest if holders >= _MIN_WITH_BACKGROUND * len(values) else None
+    return sum(neighbours) > _MIN_EQUAL_NEIGHBOURS * len(neighbours)
+
+
+def _readings(values: Sequence[Tokens], background: Token | None) -> Iterator[_Reading]:
     rows = list(map(_Reading(background, 0, False).read, values))
     sizes = Counter(size for row in rows for size in row.sizes[1::2])
     if not sizes or max(len(row.layout) for row in rows) > _MAX_RUNS:
@@ -256,5 +255,23 @@ def fit_runs(values: Sequence[Tokens], inventory: Inventory) -> Iterator[Priced]
     steps = itertools.pairwise(sorted(sizes))
     low, high = min(steps, key=lambda step: step[0] / step[1], default=(0, 0))
     clear = high > low + 1 and sizes.total() >= _MANY_RUNS
-    for short, tied in itertools.product([low] if clear else {0, low}, (True, False)):
-        yield _fit(values, _Reading(background, short, tied), inventory)
+    for short in [low] if clear else {0, low}:
+        tied, free = (_Reading(background, short, flag) for flag in (True, False))
+        yield tied
+        # Colours are free only if the examples share them among runs in more than one way.
+        if len({tied.read(x).layout for x in values}) > len({free.read(x).layout for x in values}):
+            yield free
+
+
+def fit_runs(values: Sequence[Tokens], inventory: Inventory) -> Iterator[Priced]:
+    """Yields a fit for each way to read the values as runs."""
+    if not are_runs(values):
+        return
+    backgrounds = [
+        token
+        for token, _ in Counter(itertools.chain(*values)).most_common(2)
+        if sum(token in x for x in values) >= _MIN_WITH_BACKGROUND * len(values)
+    ]
+    for background in backgrounds or [None]:
+        for reading in _readings(values, background):
+            yield _fit(values, reading, inventory)

@@ -14,9 +14,16 @@ from parametric_aug.inputs.fields import (
     fit_token_list,
     is_number,
 )
-from parametric_aug.inputs.grouping import Cycle, find_cycle, group_by_kinds, group_rows
+from parametric_aug.inputs.grouping import (
+    Cycle,
+    find_cycle,
+    group_by_kinds,
+    group_rows,
+    split_by_classes,
+)
 from parametric_aug.inputs.pattern import EVIDENCE, Cut, Priced
 from parametric_aug.inputs.repeats import fit_repeat
+from parametric_aug.inputs.runs import are_runs
 from parametric_aug.inputs.screening import has_structure
 from parametric_aug.inputs.templates import fit_mixture
 from parametric_aug.inputs.tokens import Inventory, is_symbol, kind
@@ -116,7 +123,8 @@ class Search:
             yield from self._fixed_widths(values, plain)
         elif characters and len(set(map(kind, tokens))) > 1:
             yield from self._repeat(cuts.each_token, values, 1)
-        if separator is not None and self._budget > 0:
+        # A token that comes in runs is a background, and `Runs` describes that better.
+        if separator is not None and self._budget > 0 and (characters or not are_runs(values)):
             yield from self._cut(
                 functools.partial(cuts.at_separator, separator), values, plain, depth
             )
@@ -128,6 +136,8 @@ class Search:
         self._budget -= sum(map(len, values))
         if max(map(len, rows)) <= _MAX_FIELDS:
             grouped = group_by_kinds(rows) if cut is cuts.at_categories else group_rows(rows)
+            if cut is cuts.each_token:
+                grouped = split_by_classes(rows, grouped)
             groups = [[rows[index] for index in group] for group in grouped]
             if any(len(group) > 1 for group in groups):
                 fit = functools.partial(self.field, depth=depth - 1)

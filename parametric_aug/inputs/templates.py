@@ -61,7 +61,8 @@ class Template:
             drawn = [part.draw(rng, size) for part, size in zip(self.fields, sizes, strict=True)]
             row = [piece for piece in drawn if piece is not None]
             if len(row) < len(drawn):
-                continue
+                # The field has tried often enough, and tries at each depth would multiply.
+                return None
             for first, comparison, second in self.relations:
                 if comparison == "=":
                     row[second] = row[first]

@@ -92,6 +92,13 @@ def test_a_field_that_is_copied_stays_a_copy():
     assert not model.is_familiar(tuple("<123>45</321>"))
 
 
+def test_a_length_that_a_copied_field_cannot_have_ends_the_draws():
+    rng = random.Random(0)
+    words = ["".join(rng.choices("abcdefgh", k=rng.randint(2, 6))) for _ in range(20)]
+    model = fit_inputs(list(f"{word}-{word}") for word in words)
+    assert drawn(model, 5, 9) and not drawn(model, 5, 8)
+
+
 def test_lengths_are_refused_or_stretched_as_the_format_allows():
     dates = fitted("iso_date")
     assert [n for n in range(20) if dates.has_length(n)] == [10] and not drawn(dates, length=7)
