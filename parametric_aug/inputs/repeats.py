@@ -12,7 +12,7 @@ from parametric_aug.inputs.counts import Sizes
 from parametric_aug.inputs.fields import is_punctuation, sort_key
 from parametric_aug.inputs.grouping import Cycle, Row
 from parametric_aug.inputs.orders import CONSTRAINTS, Order, fit_order
-from parametric_aug.inputs.pattern import EVIDENCE, Cut, Pattern, Priced, added, joined
+from parametric_aug.inputs.pattern import Cut, Pattern, Priced, added, joined
 from parametric_aug.inputs.templates import FitField, Template
 
 
@@ -135,8 +135,6 @@ def fit_repeat(cut: Cut, rows: Sequence[Row], cycle: Cycle, fit: FitField, glue:
         order, saved = fit_order(lists, each, sort_key, CONSTRAINTS if is_list else ())
         orders.append(order)
         bits -= np.array(saved)
-    # A repeat can give arrangements that no example has, so it must clearly beat the templates.
-    bits += EVIDENCE / 2 / len(rows)
     extra = (len(rows[0]) - head - tail) % period
     return Priced(
         Repeat(cut, cycle, [part.pattern for part in parts], orders, rounds, extra, glue),
