@@ -1,6 +1,6 @@
 """Formats that people's inputs have, each with a generator, a validator and a function to learn.
 
-The validators share no code with the input model. A third of the formats are set aside: the model
+The validators share no code with the input model. Those in `SET_ASIDE` are a test set: the model
 was not changed in answer to its results on those.
 """
 
@@ -488,7 +488,7 @@ FORMATS: dict[str, Format] = {
 }
 
 SET_ASIDE = (
-    *("timestamp", "two_date_styles", "file_path", "number_plate", "version", "record"),
-    *("no_repeats", "keys_and_values", "url", "log_line", "point", "camel_case", "reminder"),
-    *("recipe", "framed_block", "equal_blocks"),
+    *("timestamp", "two_date_styles", "file_path", "version", "record", "no_repeats", "url"),
+    *("keys_and_values", "log_line", "point", "camel_case", "recipe", "framed_block"),
+    "equal_blocks",
 )

@@ -16,7 +16,9 @@ CLOSED = 0.2
 Twenty draws from the twelve months give about this estimate.
 """
 
-_SIGNIFICANCE = 0.05
+SIGNIFICANCE = 0.05
+"""A gap in the values is taken for real if uniform draws would leave it at most this often."""
+
 _SMOOTHING = 1.0
 """What is added to each value's count, so that a few values of about equal counts are cheap."""
 
@@ -29,9 +31,9 @@ def unseen_share(counts: Mapping[Value, int]) -> float:
     return sum(count == 1 for count in counts.values()) / sum(counts.values())
 
 
-def could_miss(part: int, whole: int, draws: int) -> bool:
+def could_miss(part: int, whole: int, draws: int, significance: float = SIGNIFICANCE) -> bool:
     """Returns whether uniform draws from `whole` values could well all be among `part` values."""
-    return (part / whole) ** draws > _SIGNIFICANCE
+    return (part / whole) ** draws > significance
 
 
 def total_bits(counts: Mapping[Value, int], bits: Mapping[Value, float]) -> float:
@@ -56,7 +58,7 @@ def recurring_bits(counts: Mapping[Value, int], fresh: Mapping[Value, float]) ->
 
 
 def fit_range(
-    counts: Mapping[int, int], floor: int, ceiling: int
+    counts: Mapping[int, int], floor: int, ceiling: int, significance: float = SIGNIFICANCE
 ) -> tuple[range, dict[int, float]]:
     """Returns the range that some integers seem to be uniform on, and the price of each.
 
@@ -65,9 +67,9 @@ def fit_range(
     """
     total, values = sum(counts.values()), sorted(counts)
     low, high, width = values[0], values[-1], values[-1] - values[0] + 1
-    if could_miss(width, high - floor + 1, total):
+    if could_miss(width, high - floor + 1, total, significance):
         low = floor
-    if could_miss(width, ceiling - values[0] + 1, total):
+    if could_miss(width, ceiling - values[0] + 1, total, significance):
         high = ceiling
     if total == 1:
         return range(low, high + 1), {values[0]: math.log2(ceiling - floor + 1)}

@@ -155,20 +155,50 @@ def _relations(rows: Sequence[Row]) -> tuple[list[Relation], float]:
     return relations, saved
 
 
-def _with_classes(columns: Sequence[Counter[Tokens]], fit: FitField) -> list[Priced]:
-    """Fits each field with the fields that hold the same words, unless it clearly has fewer.
+def _contexts(rows: Sequence[Row], index: int) -> set[Row]:
+    """Returns, for each value of an open field, the two words before it and the one after it.
+
+    Names seldom recur, so two fields of names may share none. They do share their surroundings.
+    """
+    closed = unseen_share(Counter(row[index] for row in rows)) <= CLOSED
+    if closed or is_punctuation(row[index - 1] for row in rows if index):
+        return set()
+    return {(*row[max(index - 2, 0) : index], joined(row[index + 1 : index + 2])) for row in rows}
+
+
+def _share_a_context(first: set[Row], second: set[Row]) -> bool:
+    """`call` at the start agrees with `please call`, but `fly to` does not with `write to`."""
+    return any(
+        context in other or context[1:] in other
+        for own, other in ((first, second), (second, first))
+        for context in own
+    )
+
+
+def _with_classes(groups: Sequence[Sequence[Row]], fit: FitField) -> list[Priced]:
+    """Fits each field with those of the same words or context, unless it clearly has fewer words.
 
     That is how a word which fills a field of one template comes to fill it in another.
     """
+    columns = [Counter(column) for rows in groups for column in zip(*rows, strict=True)]
+    contexts = [_contexts(rows, index) for rows in groups for index in range(len(rows[0]))]
     alone = list(map(fit, columns))
     varied = [
         i for i, column in enumerate(columns) if len(column) > 1 and not is_punctuation(column)
     ]
+    # Numbers that overlap, as months and days do, are seldom of one class.
+    has_words = [not all(map(is_number, column)) for column in columns]
+    linked = [
+        {i for i in varied if columns[i].keys() & column or _share_a_context(contexts[i], context)}
+        if words
+        else set()
+        for column, context, words in zip(columns, contexts, has_words, strict=True)
+    ]
     fitted = []
     for index, (column, own) in enumerate(zip(columns, alone, strict=True)):
-        # Numbers that overlap, as months and days do, are seldom of one class.
-        words = not all(map(is_number, column))
-        related = [i for i in varied if words and not columns[i].keys().isdisjoint(column)]
+        words, related = has_words[index], sorted(linked[index])
+        if contexts[index]:  # Each open field shows few of its words, so a link's links count too.
+            related += [j for i in related for j in linked[i] if contexts[i] and contexts[j]]
         if not related and column.total() <= _FEW:
             fitting = [
                 i
@@ -199,8 +229,7 @@ def fit_mixture(
         otherwise: prices a value whose template no other value has.
         glue: what stands between fields in the description.
     """
-    columns = [Counter(column) for rows in groups for column in zip(*rows, strict=True)]
-    fitted = iter(_with_classes(columns, fit))
+    fitted = iter(_with_classes(groups, fit))
     sizes = {number: len(rows) for number, rows in enumerate(groups)}
     choice = recurring_bits(sizes, {n: 0.0 if size == 1 else math.inf for n, size in sizes.items()})
     counts, bits = Counter[Template](), {}

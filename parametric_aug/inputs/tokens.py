@@ -12,13 +12,21 @@ from functools import cached_property
 from typing import Any
 
 from parametric_aug.examples import Token, Tokens
-from parametric_aug.inputs.counts import fit_range, recurring_bits, total_bits, unseen_share
+from parametric_aug.inputs.counts import (
+    SIGNIFICANCE,
+    fit_range,
+    recurring_bits,
+    total_bits,
+    unseen_share,
+)
 
 NUMBER = "Nd"
 """Unicode's category of decimal digits. Integers and words of digits are given it too."""
 
 _MAX_DIGITS = 100
 _SHOWN = 5
+_LETTER_SIGNIFICANCE = 0.001
+"""Numbers often stop short of their bound, and letters seldom do, so that needs more evidence."""
 
 
 @functools.lru_cache(maxsize=2**16)
@@ -136,7 +144,8 @@ def _of_one_kind(
     places = {place: counts[token] for place, token in enumerate(seen) if token in counts}
     # Zero often has a part of its own, as a separator or a background, so it must be seen.
     floor = int(rank(seen[0]) == (False, 0) and 0 not in places)
-    span, bits = fit_range(places, floor, len(seen) - 1)
+    significance = SIGNIFICANCE if name == NUMBER else _LETTER_SIGNIFICANCE
+    span, bits = fit_range(places, floor, len(seen) - 1, significance)
     inside = [
         token
         for token in unseen

@@ -4,6 +4,7 @@ import itertools
 import math
 import pickle
 import random
+import string
 from collections import Counter
 
 import numpy as np
@@ -82,6 +83,28 @@ def test_ordered_lists_keep_their_order_at_any_length_that_can_have_it(arrange, 
     xs = drawn(model, 50, 11)
     assert len(xs) == 50 and all(len(set(x)) == 11 and list(x) == list(arrange(x)) for x in xs)
     assert not model.has_length(13) and not model.is_familiar((3, 3, 5))
+
+
+def test_letters_reach_z_unless_they_stop_far_short_of_it():
+    # No first field has Y or Z, which happens to one set of examples in 25.
+    early = itertools.cycle(string.ascii_uppercase[:23] + "XM")
+    late = itertools.cycle(string.ascii_uppercase[::-1])
+    grades = itertools.cycle("ABCDE")
+    inputs = [[*itertools.islice(early, 2), "-", next(late), "-", next(grades)] for _ in range(20)]
+    xs = drawn(fit_inputs(inputs), 1000)
+    assert {x[0] for x in xs} >= {"Y", "Z"} and {x[-1] for x in xs} == set("ABCDE")
+
+
+def test_open_fields_share_their_words_only_in_the_same_context():
+    names = [f"N{letter}" for letter in string.ascii_lowercase]
+    cities = [f"C{letter}" for letter in string.ascii_lowercase[:10]]
+    inputs = [["call", name, "now"] for name in names[:8]]
+    inputs += [["please", "call", name, "now"] for name in names[8:16]]
+    inputs += [["write", "to", name, "by", "post", "today"] for name in names[16:]]
+    inputs += [["fly", "to", city, "by", "night"] for city in cities]
+    xs = drawn(fit_inputs(inputs), 2000)
+    assert {x[1] for x in xs if x[0] == "call"} == set(names[:16])
+    assert {x[2] for x in xs if x[0] == "fly"} == set(cities)
 
 
 def test_a_field_that_is_copied_stays_a_copy():
