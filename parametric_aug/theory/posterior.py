@@ -195,11 +195,12 @@ def with_exceptions(code: Code, fits: Sequence[Fit]) -> list[Fit]:
     return checked
 
 
-def _with_masked_stages(code: Code, fits: Sequence[Fit]) -> list[Fit]:
+def _with_masked_stages(code: Code, fits: Sequence[Fit], model: InputModel) -> list[Fit]:
     """Adds the price of an idle stage where a later stage hides all that an earlier one does.
 
     "The odd items of x without repeats" pays it if the examples repeat only even items. The search
-    has already priced the stages that change nothing at all.
+    has already priced the stages that change nothing at all. A stage that shows only at other
+    lengths does not pay, as the examples say nothing about those.
     """
     terms = {f.hypothesis.term for f in fits if isinstance(f.hypothesis, Program)}
     inputs = [code.pairs[index][0] for index in code.order[:_PROBES]]
@@ -213,11 +214,16 @@ def _with_masked_stages(code: Code, fits: Sequence[Fit]) -> list[Fit]:
     ]
     needed = list({t for term, p, simpler in candidates for t in (term, simpler, p, p.operands[0])})
     rows = dict(zip(needed, run_programs(list(map(Program, needed)), inputs), strict=True))
-    masked = {
-        Program(term)
+    hidden = [
+        (Program(term), Program(simpler))
         for term, part, simpler in candidates
         if rows[term] == rows[simpler] and rows[part] != rows[part.operands[0]]
-    }
+    ]
+    lengths = set(map(len, inputs))
+    others = [x for x in probes(model, _PROBES) if len(x) in lengths]
+    programs = list({program for pair in hidden for program in pair})
+    answers = dict(zip(programs, run_programs(programs, others), strict=True))
+    masked = {program for program, simpler in hidden if answers[program] != answers[simpler]}
     return [
         fit._replace(bits=fit.bits + PRICES.idle)
         if isinstance(fit.hypothesis, Program) and fit.hypothesis in masked
@@ -234,7 +240,7 @@ def weigh(
     If `stated`, the user vouches for the form of the hypotheses: none of them may have an
     exception, and no weight is kept for "none of these".
     """
-    groups = _merged(code, _with_masked_stages(code, fits), model)
+    groups = _merged(code, _with_masked_stages(code, fits, model), model)
     # A program stands for its group, as it says the most and can run under jit.
     heads = [min(g, key=lambda f: (f.hypothesis.kind != "program", f.bits)) for g in groups]
     priced = []

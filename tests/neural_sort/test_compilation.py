@@ -18,6 +18,7 @@ def test_repeated_calls_compile_once(caplog):
         odd_even_sort(lambda a, b: jax.nn.relu(weight * a)[0] - b, KEYS, temperature=value)
 
     calls(1.0)
+    caplog.set_level("WARNING", logger="jax")  # A sweep in an earlier test may have silenced it.
     with jax.log_compiles():
         calls(2.0)
         assert "Compiling" not in caplog.text
