@@ -87,6 +87,13 @@ def test_lengths_that_the_examples_leave_open_get_no_labels():
     assert {len(x) for x, _ in result.pairs} == {2, 4, 6, 8}
 
 
+def test_a_rival_whose_extra_stage_shows_in_no_output_does_not_hold_labels_back():
+    # Only even items repeat, so "the odd items of x without repeats" fits too.
+    inputs = [(3, 8), (4, 4, 7, 2), (1, 6, 6, 9, 2, 5), (8, 3, 10, 10, 7, 12, 1, 4)]
+    theory = infer(label(TASKS["drop_evens"].function, inputs), budget=150_000)
+    assert theory.label([(5, 2, 5), (7, 3, 7, 3)]) == [(5, 5), (7, 3, 7, 3)]
+
+
 def test_wrong_labels_are_named_and_spread_no_further():
     pairs = label(sorted, lists(8))
     (x, y), (u, v) = pairs[7], pairs[18]
