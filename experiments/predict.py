@@ -23,7 +23,7 @@ from experiments.io.atomic import write_json_lines
 from experiments.io.examples import read_examples, read_inputs
 from experiments.io.paths import local_path, opened_folder
 from experiments.runner.names import label
-from parametric_aug import Laws, Theory
+from parametric_aug import Theory, infer
 from parametric_aug.examples import Token, Tokens, tokens_in
 from parametric_aug.theory import Guess
 
@@ -98,8 +98,12 @@ def _from_examples(
     given = read_examples(local_path(values.examples, "examples"), **file_flags.from_flags(values))
     check_assumptions(values.assume, given.pairs, f"{values.examples}: ", given.lines)
     with searching("searching") as progress:
-        laws = Laws(tuple(values.assume), progress, uniform_inputs=values.uniform_inputs)
-        theory = laws.infer(given.pairs)
+        theory = infer(
+            given.pairs,
+            assume=tuple(values.assume),
+            progress=progress,
+            uniform_inputs=values.uniform_inputs,
+        )
     guesses = theory.predict_all(inputs)
     print(theory.describe())
     if theory.suspects:

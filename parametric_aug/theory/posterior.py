@@ -166,16 +166,14 @@ class _Priced(NamedTuple):
     fit: Fit
 
 
-def _merged(code: Code, fits: Sequence[Fit], model: InputModel) -> list[list[Fit]]:
+def _merged(code: Code, fits: Sequence[Fit], new_inputs: Sequence[Tokens]) -> list[list[Fit]]:
     """Groups the fits that give the same answers on many new inputs, and on the given ones."""
     compared = [fit for fit in fits if fit.hypothesis.kind != "grammar"]
     groups: dict[object, list[Fit]] = {
         number: [fit] for number, fit in enumerate(fits) if fit.hypothesis.kind == "grammar"
     }
     inputs = [code.pairs[index][0] for index in code.order[:: 1 + len(code.order) // _PROBES]]
-    inputs += probes(model, _PROBES)
-    if not model.uniform:  # A user may ask about any list, so rivals that differ there are kept.
-        inputs += arbitrary_probes(model, _PROBES)
+    inputs += new_inputs
     answers = answers_of([fit.hypothesis for fit in compared], inputs)
     for fit, row in zip(compared, answers, strict=True):
         groups.setdefault(tuple(row), []).append(fit)
@@ -195,7 +193,7 @@ def with_exceptions(code: Code, fits: Sequence[Fit]) -> list[Fit]:
     return checked
 
 
-def _with_masked_stages(code: Code, fits: Sequence[Fit], model: InputModel) -> list[Fit]:
+def _with_masked_stages(code: Code, fits: Sequence[Fit], probed: Sequence[Tokens]) -> list[Fit]:
     """Adds the price of an idle stage where a later stage hides all that an earlier one does.
 
     "The odd items of x without repeats" pays it if the examples repeat only even items. The search
@@ -220,7 +218,7 @@ def _with_masked_stages(code: Code, fits: Sequence[Fit], model: InputModel) -> l
         if rows[term] == rows[simpler] and rows[part] != rows[part.operands[0]]
     ]
     lengths = set(map(len, inputs))
-    others = [x for x in probes(model, _PROBES) if len(x) in lengths]
+    others = [x for x in probed if len(x) in lengths]
     programs = list({program for pair in hidden for program in pair})
     answers = dict(zip(programs, run_programs(programs, others), strict=True))
     masked = {program for program, simpler in hidden if answers[program] != answers[simpler]}
@@ -240,7 +238,10 @@ def weigh(
     If `stated`, the user vouches for the form of the hypotheses: none of them may have an
     exception, and no weight is kept for "none of these".
     """
-    groups = _merged(code, _with_masked_stages(code, fits, model), model)
+    well_formed = probes(model, _PROBES)
+    # A user may ask about any list, so rivals that differ outside the format are kept apart too.
+    arbitrary = [] if model.uniform else arbitrary_probes(model, _PROBES)
+    groups = _merged(code, _with_masked_stages(code, fits, well_formed), well_formed + arbitrary)
     # A program stands for its group, as it says the most and can run under jit.
     heads = [min(g, key=lambda f: (f.hypothesis.kind != "program", f.bits)) for g in groups]
     priced = []
