@@ -14,31 +14,22 @@ from matplotlib.figure import Figure
 from tabulate import tabulate
 
 from benchmarks.everyday import random_function
+from benchmarks.scoring import Problem, attempt, figures, in_parallel, reliability
 from experiments import cli
-from parametric_aug import infer
 
-_EDGES = [0, 0.1, 0.3, 0.5, 0.7, 0.8, 0.9, 0.95, 0.98, 1.0001]
 _TESTS = 50
 
 
-def trial(seed: int) -> list[tuple[float, bool]]:
-    """Returns the confidence of each answer for one random function, and whether it is right.
-
-    The theory sees 3 to 16 examples. One time in four, a token of one output is wrong.
-    """
+def random_problem(seed: int) -> Problem:
+    """Returns 3 to 16 examples of a random function. One time in four, one token is wrong."""
     rng = random.Random(seed)
     vocab_size, count = rng.choice([10, 20, 100]), rng.choice([3, 5, 8, 16])
     function = random_function(rng, vocab_size)
     inputs = [rng.choices(range(vocab_size), k=rng.randint(2, 9)) for _ in range(count + _TESTS)]
-    pairs = [(x, function(x)) for x in inputs[:count]]
+    pairs = [(x, function(x)) for x in inputs]
     if rng.random() < 0.25 and (y := pairs[0][1]):
         y[rng.randrange(len(y))] = rng.randrange(vocab_size)
-    guesses = infer(pairs, alphabet=range(vocab_size)).predict_all(inputs[count:])
-    return [
-        (guess.confidence, list(guess.output) == function(x))
-        for x, guess in zip(inputs[count:], guesses, strict=True)
-        if guess.output is not None
-    ]
+    return Problem(pairs[:count], pairs[count:], range(vocab_size))
 
 
 def _draw(rows: list[dict[str, Any]], path: str) -> None:
@@ -59,20 +50,10 @@ def _draw(rows: list[dict[str, Any]], path: str) -> None:
 
 def _command(values: flags.FlagValues) -> int:
     seeds = range(values.first_seed, values.first_seed + values.functions)
-    confidence, right = np.array([answer for seed in seeds for answer in trial(seed)]).T
-    bins = np.digitize(confidence, _EDGES)
-    rows = [
-        {
-            "from": _EDGES[number - 1],
-            "answers": int((bins == number).sum()),
-            "confidence": confidence[bins == number].mean(),
-            "accuracy": right[bins == number].mean(),
-        }
-        for number in np.unique(bins)
-    ]
-    print(tabulate(rows, "keys", "github", floatfmt=".3f"))
-    error = sum(row["answers"] * abs(row["confidence"] - row["accuracy"]) for row in rows)
-    print(f"\nexpected calibration error: {error / len(right):.3f}")
+    outcomes = in_parallel(attempt, list(map(random_problem, seeds)), values.workers)
+    rows = reliability(outcomes)
+    print(tabulate(rows, "keys", "github", floatfmt=".3f"), end="\n\n")
+    print(tabulate([figures(outcomes)], "keys", "github", floatfmt=".3f"))
     if values.figure:
         _draw(rows, values.figure)
     return 0
@@ -82,6 +63,7 @@ def _define_flags(values: flags.FlagValues) -> None:
     on: dict[str, Any] = {"flag_values": values}
     flags.DEFINE_integer("functions", 200, "How many functions.", lower_bound=1, **on)
     flags.DEFINE_integer("first_seed", 0, "Seeds from 1,000 up are for tuning.", **on)
+    flags.DEFINE_integer("workers", 1, "How many processes.", lower_bound=1, **on)
     flags.DEFINE_string("figure", None, "Where to save the plot.", **on)
 
 
