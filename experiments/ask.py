@@ -13,7 +13,7 @@ from pathlib import Path
 from absl import flags
 
 from experiments import augmenter_flags, cli
-from experiments.augmenter_flags import check_assumptions, searching
+from experiments.augmenter_flags import check_assumptions, searching, theory_options
 from experiments.errors import UserError
 from experiments.io import flags as file_flags
 from experiments.io.answers import append_answers, read_answers
@@ -64,11 +64,9 @@ def _theory(answers: Path, values: flags.FlagValues) -> Theory:
     pairs, lines = read_answers(answers)
     if not pairs:
         return Theory((), (), [], 0.0, False)
-    check_assumptions(values.assume, pairs, f"{answers}: ", lines)
+    check_assumptions(values.assume, pairs, f"{answers}: ", lines, values.trust_labels)
     with searching("searching") as progress:
-        theory = infer(
-            pairs, assume=values.assume, progress=progress, uniform_inputs=values.uniform_inputs
-        )
+        theory = infer(pairs, progress=progress, **theory_options(values))
     for index in theory.suspects:
         print(f"{answers}, line {lines[index]} may be mislabelled; you can correct it there")
     return theory
@@ -134,7 +132,7 @@ def _command(values: flags.FlagValues) -> int:
     if answers.exists() and answers.samefile(inputs):
         raise UserError("--answers and --inputs name the same file")
     saved = read_answers(answers)
-    check_assumptions(values.assume, saved.pairs, f"{answers}: ", saved.lines)
+    check_assumptions(values.assume, saved.pairs, f"{answers}: ", saved.lines, values.trust_labels)
     check_spelled_alike(inputs, pool.rows, saved.pairs)
     if values.examples:
         source = read_source(local_path(values.examples, "examples"), options)

@@ -75,8 +75,8 @@ def _define_flags(values: flags.FlagValues) -> None:
 def _settings(values: flags.FlagValues) -> _Settings:
     name, laws = check_choice("augmenter", values.augmenter, AUGMENTERS), None
     if isinstance(augmenter := AUGMENTERS[name], Laws):
-        laws = replace(augmenter, assume=tuple(values.assume), uniform_inputs=values.uniform_inputs)
-    for flag in ("assume", "uniform_inputs", "inputs"):
+        laws = replace(augmenter, **augmenter_flags.theory_options(values))
+    for flag in (*augmenter_flags.THEORY_FLAGS, "inputs"):
         if values[flag].value and not laws:
             raise UserError(f"--{flag} works with --augmenter={' or '.join(TAKE_ASSUMPTIONS)} only")
     for flag in ("per_length", "fill_lengths"):
@@ -183,7 +183,9 @@ def _command(values: flags.FlagValues) -> int:
     sources = list({tuple(s.paths): s for s in read}.values())  # A pair may be named twice.
     contents = [distinct_examples(source) for source in sources]
     for source, given in zip(sources, contents, strict=True):
-        check_assumptions(values.assume, given.pairs, f"{source.paths[0]}: ", given.lines)
+        check_assumptions(
+            values.assume, given.pairs, f"{source.paths[0]}: ", given.lines, values.trust_labels
+        )
     pool, laws = settings.inputs, settings.laws
     total = _count_inputs(pool, options, contents[0], settings.same_form) if pool else 0
     with opened(place) as out_dir:

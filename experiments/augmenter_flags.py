@@ -10,22 +10,32 @@ from tqdm import tqdm
 from experiments.errors import UserError
 from parametric_aug.examples import Pair
 from parametric_aug.theory import check_stated
+from parametric_aug.theory.inference import check_consistent
 
 TAKE_ASSUMPTIONS = ("laws", "symmetries")
-"""The augmenters that --assume, --uniform_inputs and --inputs apply to."""
+"""The augmenters that `THEORY_FLAGS` and --inputs apply to."""
+
+THEORY_FLAGS = ("assume", "uniform_inputs", "trust_labels")
+"""The flags that are options of `infer` and of `Laws`, under the same names."""
 
 _SECONDS_BEFORE_PROGRESS = 2.0
 
 
 def define_theory_flags(values: flags.FlagValues) -> None:
-    """Declares --assume and --uniform_inputs."""
+    """Declares `THEORY_FLAGS`."""
     on: dict[str, Any] = {"flag_values": values}
     flags.DEFINE_list("assume", "", "Laws that you know, such as increasing,any_order.", **on)
     flags.DEFINE_bool("uniform_inputs", False, "Take any list for an input, of any format.", **on)
+    flags.DEFINE_bool("trust_labels", False, "No label is wrong, so allow no exceptions.", **on)
+
+
+def theory_options(values: flags.FlagValues) -> dict[str, Any]:
+    """Returns the values of `THEORY_FLAGS`."""
+    return {name: values[name].value for name in THEORY_FLAGS} | {"assume": tuple(values.assume)}
 
 
 def define_flags(values: flags.FlagValues) -> None:
-    """Declares those two, --inputs, --per_length and --fill_lengths."""
+    """Declares those, --inputs, --per_length and --fill_lengths."""
     define_theory_flags(values)
     on: dict[str, Any] = {"flag_values": values}
     flags.DEFINE_string("inputs", None, "Unlabelled inputs, for laws to label where sure.", **on)
@@ -43,10 +53,16 @@ def searching(title: str) -> Iterator[Callable[[float], object]]:
 
 
 def check_assumptions(
-    laws: Sequence[str], pairs: Sequence[Pair], prefix: str, lines: Sequence[int] = ()
+    laws: Sequence[str],
+    pairs: Sequence[Pair],
+    prefix: str,
+    lines: Sequence[int] = (),
+    trust_labels: bool = False,
 ) -> None:
-    """Turns a misspelt or refuted law into a one-line error."""
+    """Turns a misspelt or refuted law, or trusted labels that clash, into a one-line error."""
     try:
+        if trust_labels:
+            check_consistent(pairs)
         if laws:
             check_stated(laws, pairs)
     except ValueError as error:

@@ -13,7 +13,7 @@ from pathlib import Path
 from absl import flags
 
 from experiments import augmenter_flags, cli
-from experiments.augmenter_flags import check_assumptions, searching
+from experiments.augmenter_flags import THEORY_FLAGS, check_assumptions, searching, theory_options
 from experiments.errors import UserError
 from experiments.fewshot.networks import as_json
 from experiments.fewshot.own_code import blamed
@@ -96,19 +96,19 @@ def _from_examples(
     values: flags.FlagValues, inputs: Sequence[Tokens], places: Sequence[str]
 ) -> list[Guess]:
     given = read_examples(local_path(values.examples, "examples"), **file_flags.from_flags(values))
-    check_assumptions(values.assume, given.pairs, f"{values.examples}: ", given.lines)
+    check_assumptions(
+        values.assume, given.pairs, f"{values.examples}: ", given.lines, values.trust_labels
+    )
     with searching("searching") as progress:
-        theory = infer(
-            given.pairs,
-            assume=tuple(values.assume),
-            progress=progress,
-            uniform_inputs=values.uniform_inputs,
-        )
+        theory = infer(given.pairs, progress=progress, **theory_options(values))
     guesses = theory.predict_all(inputs)
     print(theory.describe())
     if theory.suspects:
         lines = ", ".join(str(given.lines[index]) for index in theory.suspects)
         print(f"Suspect labels in {values.examples}, on lines {lines}")
+    if theory.unexplained:
+        lines = ", ".join(str(given.lines[index]) for index in theory.unexplained)
+        print(f"Not explained, though they may well be right: lines {lines}")
     if not theory.supported:
         logging.getLogger(__name__).warning(_NO_THEORY, values.examples)
         return guesses
@@ -128,7 +128,7 @@ def _command(values: flags.FlagValues) -> int:
     for name in ("inputs", "out_dir"):
         if not values[name].value:
             raise UserError(f"--{name} is needed")
-    for name in ("assume", "uniform_inputs"):
+    for name in THEORY_FLAGS:
         if values[name].value and values.load:
             raise UserError(f"--{name} goes with --examples, not with --load")
     files = [local_path(text, f) for f in ("inputs", "examples") if (text := values[f].value)]

@@ -63,11 +63,16 @@ class FewShot(Experiment):
     save_predictions: bool = False
     tensorboard: bool = False
     uniform_inputs: bool = False
+    trust_labels: bool = False
+
+    @property
+    def _switches(self) -> dict[str, Any]:
+        return {"uniform_inputs": self.uniform_inputs, "trust_labels": self.trust_labels}
 
     def settings(self) -> dict[str, Any]:
         """See `Experiment`. What is kept changes no result, so it is no setting."""
         user = self.user_data
-        later = ("vocab_size", "train_lengths", "augment_lengths", "test_lengths", "uniform_inputs")
+        later = ("vocab_size", "train_lengths", "augment_lengths", "test_lengths", *self._switches)
         unlabelled = (
             {"inputs_fingerprint": digest(user.unlabelled)} if user and user.unlabelled else {}
         )
@@ -119,7 +124,7 @@ class FewShot(Experiment):
         """Returns the cell's new examples."""
         name, request = cell["augmenter"], self._request(split)
         augmenter = parts.find_augmenter(
-            name, self.assume, split.function or list, self.uniform_inputs
+            name, self.assume, split.function or list, **self._switches
         )
         if self.user_data and self.user_data.unlabelled and isinstance(augmenter, Laws):
             request = {"alphabet": request["alphabet"], "inputs": self.user_data.unlabelled}
@@ -168,9 +173,7 @@ class FewShot(Experiment):
         pairs, alphabet = [*split.train, *new.pairs], self._alphabet(split)
         vocabulary = Vocabulary(tokens_in(pairs) | alphabet)
         if cell["learner"] == parts.THEORY:
-            theory = infer(
-                pairs, alphabet=alphabet, assume=self.assume, uniform_inputs=self.uniform_inputs
-            )
+            theory = infer(pairs, alphabet=alphabet, assume=self.assume, **self._switches)
             return augmented.outcome(theory, vocabulary)
         learner = parts.find_learner(cell["learner"])(len(vocabulary))
         widths = self._widths(cell, split, pairs)

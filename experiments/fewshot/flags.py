@@ -45,7 +45,7 @@ _LONGEST = {
 _FOR_TASKS = ("vocab_size", "train_lengths", "test_lengths")
 _SAME_AS_FIELDS = (
     *("steps", "batch_size", "per_length", "fill_lengths", "vocab_size", "uniform_inputs"),
-    *("save_learners", "save_predictions", "tensorboard"),
+    *("trust_labels", "save_learners", "save_predictions", "tensorboard"),
 )
 
 
@@ -136,7 +136,9 @@ def _check_agreement(given: ExampleFile, test: ParsedFile) -> None:
 def _user_data(values: flags.FlagValues) -> UserData:
     reading = Options(**file_flags.from_flags(values))
     given = distinct_examples(read_source(local_path(values.examples, "examples"), reading))
-    check_assumptions(values.assume, given.pairs, f"{values.examples}: ", given.lines)
+    check_assumptions(
+        values.assume, given.pairs, f"{values.examples}: ", given.lines, values.trust_labels
+    )
     inputs = None
     if values.inputs:
         path = local_path(values.inputs, "inputs")
@@ -181,7 +183,7 @@ def _methods(values: flags.FlagValues) -> tuple[list[str], list[str]]:
         if name != THEORY:
             parts.find_learner(name)
     has_laws = any(map(parts.takes_assumptions, augmenters))
-    for name in ("assume", "uniform_inputs"):
+    for name in augmenter_flags.THEORY_FLAGS:
         if values[name].value and not (has_laws or THEORY in learners):
             raise UserError(f"--{name} needs laws among the --augmenters, or theory as a learner")
     if values.inputs and not has_laws:

@@ -51,9 +51,12 @@ def takes_assumptions(name: str) -> bool:
 
 
 def find_augmenter(
-    name: str, assume: Sequence[str] = (), function: Callable = list, uniform_inputs: bool = False
+    name: str, assume: Sequence[str] = (), function: Callable = list, **options: bool
 ) -> Augmenter:
-    """Returns an augmenter of the table, the oracle of `function`, or the user's own."""
+    """Returns an augmenter of the table, the oracle of `function`, or the user's own.
+
+    `options` are the switches of `Laws` to turn on.
+    """
     if is_own(name):
         return own_code.augmenter(name)
     if check_choice("augmenter", name, [*AUGMENTERS, ORACLE, OWN]) == ORACLE:
@@ -61,8 +64,9 @@ def find_augmenter(
     augmenter: Any = AUGMENTERS[name]
     if assume and takes_assumptions(name):
         augmenter = dataclasses.replace(augmenter, assume=assume)
-    if uniform_inputs and isinstance(augmenter, Laws):
-        augmenter = dataclasses.replace(augmenter, uniform_inputs=True)
+    if isinstance(augmenter, Laws):
+        switched: dict[str, Any] = {option: True for option, is_on in options.items() if is_on}
+        augmenter = dataclasses.replace(augmenter, **switched)
     return augmenter
 
 

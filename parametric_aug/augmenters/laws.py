@@ -10,8 +10,8 @@ import jax
 
 from parametric_aug.augmenters.interface import Augmentation, NewExample, Problem, host_rng
 from parametric_aug.examples import Pair, Tokens
+from parametric_aug.theory import DSL, Theory, infer
 from parametric_aug.theory import LawRefutedError as LawRefutedError
-from parametric_aug.theory import Theory, infer
 from parametric_aug.theory.inference import DEFAULT_BUDGET
 
 _AT_ONCE = 2000
@@ -25,18 +25,22 @@ class Laws:
         assume: laws that the user knows, such as `("increasing", "any_order")`. They need no
             support, and no others are looked for. A refuted one raises `LawRefutedError`.
         progress: is called now and then with the share of the search's budget that is used.
-        symmetries_only: use no stages and no grammars. This is the `symmetries` augmenter.
+        symmetries_only: use no programs and no grammars. This is the `symmetries` augmenter.
         budget: the steps that the search may take.
         uniform_inputs: draw uniform lists of the alphabet, whatever format the examples have.
+        dsl: what programs are made of, if not the default of `infer`.
+        trust_labels: allow no exceptions, as every label is known to be right.
     """
 
-    revision: ClassVar[int] = 3
+    revision: ClassVar[int] = 4
 
     assume: Sequence[str] = ()
     progress: Callable[[float], object] | None = field(default=None, compare=False)
     symmetries_only: bool = False
     budget: int = DEFAULT_BUDGET
     uniform_inputs: bool = False
+    dsl: DSL | None = None
+    trust_labels: bool = False
 
     def infer(self, pairs: Sequence[Pair], alphabet: Tokens | None = None) -> Theory:
         """Returns the theory that these settings find."""
@@ -48,6 +52,8 @@ class Laws:
             symmetries_only=self.symmetries_only,
             progress=self.progress,
             uniform_inputs=self.uniform_inputs,
+            dsl=self.dsl,
+            trust_labels=self.trust_labels,
         )
 
     def __call__(self, key: jax.Array, problem: Problem) -> Augmentation:

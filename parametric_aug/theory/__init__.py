@@ -1,5 +1,8 @@
 """Theories: what a few examples say about the function behind them. See docs/theories.md."""
 
+from parametric_aug.theory.core.dsl import DSL
+from parametric_aug.theory.core.primitives import primitive
+from parametric_aug.theory.domains.lists import LISTS
 from parametric_aug.theory.inference import infer
 from parametric_aug.theory.laws import FAMILIES, Relabelling
 from parametric_aug.theory.laws.stated import LawRefutedError, check_stated
@@ -7,7 +10,9 @@ from parametric_aug.theory.stages import STAGES, Lists, stage
 from parametric_aug.theory.theory import Guess, Theory
 
 __all__ = [
+    "DSL",
     "FAMILIES",
+    "LISTS",
     "STAGES",
     "Guess",
     "LawRefutedError",
@@ -16,5 +21,6 @@ __all__ = [
     "Theory",
     "check_stated",
     "infer",
+    "primitive",
     "stage",
 ]

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from parametric_aug.examples import Tokens
-from parametric_aug.theory.posterior import Belief
+from parametric_aug.theory.core.posterior import Belief
 
 _BITS_PER_TOKEN = 1e-3
 """So little that an input's tokens decide only between inputs that divide the hypotheses alike."""

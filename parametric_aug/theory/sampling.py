@@ -11,18 +11,47 @@ import numpy as np
 
 from parametric_aug.examples import PAD, Examples, Pair, Tokens, Vocabulary
 from parametric_aug.swaps import apply_swaps
-from parametric_aug.theory.codec import Codec
+from parametric_aug.theory.core.codec import Codec
+from parametric_aug.theory.core.evaluation import Scope
+from parametric_aug.theory.core.padded import Machine, Padded, select
+from parametric_aug.theory.core.posterior import MAX_DISSENT, Belief, answers_of, is_sure
+from parametric_aug.theory.core.program import Program
+from parametric_aug.theory.core.terms import INPUT, Term
+from parametric_aug.theory.domains.kernels import KERNELS
 from parametric_aug.theory.generation import Labeller
 from parametric_aug.theory.laws.search import Lawful
-from parametric_aug.theory.posterior import Belief, answers_of, is_sure
-from parametric_aug.theory.program import INPUT, Evaluator, Program, Term
-from parametric_aug.theory.stages import Lists
+from parametric_aug.theory.verdicts import Committee
 
 _TRIAL_ITEMS = 2**15
 _MAX_TRIALS = 400
 _MAX_RIVALS = 12
 _SWAP_SETS = 128
 _SWAP_CHECKS = 8
+
+
+def _run(machine: Machine, program: Program, inputs: jax.Array) -> tuple[Padded, jax.Array]:
+    length = jnp.int32(inputs.shape[1])
+    return jax.vmap(lambda row: machine.run(program.term, Padded(row, length)))(inputs)
+
+
+def _machine(programs: Sequence[Program], trials: Sequence[Tokens], tokens: Tokens) -> Machine:
+    """Returns a machine with room for the lists that the programs make on the trial inputs."""
+    scope, widths = Scope(trials), dict[Term, int]()
+    for program in programs:
+        scope(program.term)
+    for term, longest in scope.lengths():
+        widths[term] = max(widths.get(term, 1), longest)
+    values = (part.value for p in programs for part in p.term.parts() if part.value is not None)
+    named = (t for value in values for t in (value if isinstance(value, tuple) else [value]))
+    return Machine(KERNELS, widths, Codec([*tokens, *named]).encode)
+
+
+def _has_kernels(machine: Machine, program: Program, length: int) -> bool:
+    try:
+        jax.eval_shape(lambda: _run(machine, program, jnp.zeros((1, length), jnp.int32)))
+    except NotImplementedError:
+        return False
+    return True
 
 
 @dataclass(frozen=True)
@@ -35,8 +64,8 @@ class ProgramSampler:
         support: for each, the sum of weight times trust.
         weights: for each, the sum of weights.
         dissent: the weight of the other hypotheses, times how often they answered otherwise.
-        tie_factor: scales the confidence for an input that repeats a token.
-        widths: the room for each term whose length depends on the data.
+        committee: has the doubts that depend on the input.
+        machine: runs them.
     """
 
     vocabulary: Vocabulary
@@ -46,55 +75,62 @@ class ProgramSampler:
     support: Sequence[float]
     weights: Sequence[float]
     dissent: float
-    tie_factor: float
-    codec: Codec
-    widths: dict[Term, int]
+    committee: Committee
+    machine: Machine
 
     def __call__(self, key: jax.Array, batch_size: int) -> tuple[Examples, jax.Array]:
-        codes = np.array(self.codec.encode(self.vocabulary.tokens), np.int32)  # They ascend.
+        codes = np.array(self.machine.encode(self.vocabulary.tokens), np.int32)  # They ascend.
         alphabet = jnp.asarray(self.vocabulary.ids(self.alphabet), jnp.int32)
         ids = jax.random.choice(key, alphabet, (batch_size, self.length))
-        inputs = Lists(jnp.asarray(codes)[ids], jnp.full(batch_size, self.length, jnp.int32))
-        evaluate = Evaluator(inputs, self.codec, self.widths)
-        best, valid = evaluate(self.rivals[0].term)
+        inputs = jnp.asarray(codes)[ids]
+        best, valid = _run(self.machine, self.rivals[0], inputs)
+        mask = jnp.arange(best.items.shape[1])[None] < best.length[:, None]
         confidence, dissent = jnp.zeros(batch_size), jnp.full(batch_size, self.dissent)
         for rival, support, weight in zip(self.rivals, self.support, self.weights, strict=True):
-            result, defined = evaluate(rival.term)
-            same = (result.resized(best.width).items == best.items).all(axis=1)
-            same &= result.length == best.length
+            result, defined = _run(self.machine, rival, inputs)
+            items = select(True, result.items, best.items)[:, : mask.shape[1]]
+            same = ((items == best.items) | ~mask).all(axis=1) & (result.length == best.length)
             confidence += support * (defined & same)
             dissent += weight * (defined & ~same)
-        if self.tie_factor < 1:
+        if self.committee.tie_factor < 1:
             tied = (jnp.diff(jnp.sort(ids, axis=1), axis=1) == 0).any(axis=1)
-            confidence *= jnp.where(tied, self.tie_factor, 1)
+            confidence *= jnp.where(tied, self.committee.tie_factor, 1)
+        if self.committee.new_token_factor < 1:
+            ordered = jnp.sort(ids, axis=1)
+            is_new = jnp.array([t not in self.committee.shown for t in self.vocabulary.tokens])
+            firsts = jnp.diff(ordered, axis=1, prepend=-1) > 0
+            confidence *= self.committee.new_token_factor ** (is_new[ordered] & firsts).sum(axis=1)
         outputs = jnp.minimum(jnp.searchsorted(codes, best.items), len(codes) - 1)
-        named = ((jnp.asarray(codes)[outputs] == best.items) | ~best.mask).all(axis=1)
+        named = ((jnp.asarray(codes)[outputs] == best.items) | ~mask).all(axis=1)
         valid &= named & is_sure(confidence, dissent)
-        return Examples(ids, jnp.where(best.mask & valid[:, None], outputs, PAD)), valid
+        return Examples(ids, jnp.where(mask & valid[:, None], outputs, PAD)), valid
 
 
 def program_sampler(
-    beliefs: Sequence[Belief],
-    vocabulary: Vocabulary,
-    alphabet: Tokens,
-    length: int,
-    tie_factor: float,
+    committee: Committee, vocabulary: Vocabulary, alphabet: Tokens, length: int
 ) -> ProgramSampler | None:
-    """Returns the sampler, or `None` if no program answers as the best hypothesis does."""
+    """Returns the sampler, or `None` unless kernels can run each hypothesis that matters."""
+    beliefs = committee.at_length(length)
     rng, count = random.Random(0), min(_MAX_TRIALS, 8 + _TRIAL_ITEMS // length)
     trials = [tuple(rng.choices(alphabet, k=length)) for _ in range(count)]
     rows = list(map(tuple, answers_of([belief.hypothesis for belief in beliefs], trials)))
     groups: dict[tuple, list[Belief]] = defaultdict(list)
     for belief, row in zip(beliefs, rows, strict=True):
         groups[row].append(belief)
-    programs = {
-        row: program
-        for row, group in groups.items()
-        if (program := next((h for h, *_ in group if isinstance(h, Program)), None))
-    }
-    if not rows or rows[0] not in programs:
-        return None
-    run = list(programs)[: 1 + _MAX_RIVALS]
+    programs = [b.hypothesis for b in beliefs if isinstance(b.hypothesis, Program)]
+    # Lists of the smallest or the largest token often make the longest results.
+    extremes = [(alphabet[0],) * length, (alphabet[-1],) * length]
+    machine = _machine(programs, trials[:64] + extremes, vocabulary.tokens)
+    runnable: dict[tuple, Program] = {}
+    for row, group in groups.items():
+        matters = row == rows[0] or sum(belief.weight for belief in group) > MAX_DISSENT
+        if matters or (len(runnable) <= _MAX_RIVALS and group[0].weight > MAX_DISSENT / 10):
+            options = (h for h, *_ in group if isinstance(h, Program))
+            if program := next((p for p in options if _has_kernels(machine, p, length)), None):
+                runnable[row] = program
+            elif matters:
+                return None
+    run = list(runnable)
     support = [sum(b.weight * b.trust for b in groups[row]) for row in run]
     dissent = 0.0
     for row in (row for row in groups if row not in run):
@@ -102,19 +138,10 @@ def program_sampler(
         agreeing = sum(a == b for a, b in answered)
         support[0] += sum(b.weight * b.trust for b in groups[row]) * agreeing / count
         dissent += sum(b.weight for b in groups[row]) * (len(answered) - agreeing) / count
-
-    # The widths come from the trial inputs, and from lists of the smallest or the largest token.
-    rivals = [programs[row] for row in run]
-    codec = Codec([*vocabulary.tokens, *(t for rival in rivals for t in rival.constants)])
-    extremes = [(alphabet[0],) * length, (alphabet[-1],) * length]
-    evaluate = Evaluator(Lists.of([codec.encode(x) for x in trials[:64] + extremes]), codec)
-    for rival in rivals:
-        evaluate(rival.term)
     weights = [sum(b.weight for b in groups[row]) for row in run]
+    rivals = list(runnable.values())
     return ProgramSampler(
-        *(vocabulary, alphabet, length, rivals, support, weights, dissent, tie_factor),
-        codec=codec,
-        widths=evaluate.widths,
+        vocabulary, alphabet, length, rivals, support, weights, dissent, committee, machine
     )
 
 

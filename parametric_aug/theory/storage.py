@@ -5,17 +5,18 @@ import math
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from parametric_aug.examples import Pair, Tokens
+from parametric_aug.examples import Pair, Tokens, plain_tokens
 from parametric_aug.inputs import InputModel, fit_inputs
-from parametric_aug.theory.hypothesis import Hypothesis
+from parametric_aug.theory.core.dsl import DSL
+from parametric_aug.theory.core.hypothesis import Hypothesis
+from parametric_aug.theory.core.posterior import Belief, answers_of
+from parametric_aug.theory.core.program import Program
+from parametric_aug.theory.grammar import Grammar
 from parametric_aug.theory.laws.search import Lawful
-from parametric_aug.theory.posterior import Belief
-from parametric_aug.theory.program import Program
-from parametric_aug.theory.words import Grammar
+from parametric_aug.theory.laws.structure import Conflict
+from parametric_aug.theory.stages.adapter import read_term, upgraded
 
-FORMAT_VERSION = 2
-
-_KINDS: dict[str, type[Hypothesis]] = {kind.kind: kind for kind in (Program, Lawful, Grammar)}
+FORMAT_VERSION = 3
 
 
 class Fields(NamedTuple):
@@ -51,7 +52,7 @@ def dumps(fields: Fields) -> str:
     return json.dumps(stored, allow_nan=False)
 
 
-def loads(text: str | bytes) -> Fields:
+def loads(text: str | bytes, dsl: DSL) -> Fields:
     """Returns what `dumps` wrote in this release or an earlier one, or raises `ValueError`."""
     try:
         stored = json.loads(text)
@@ -62,21 +63,61 @@ def loads(text: str | bytes) -> Fields:
                 f"the theory has format version {version}, and this release reads up to "
                 f"{FORMAT_VERSION}; upgrade the package"
             )
-        pairs = tuple((tuple(x), tuple(y)) for x, y in stored["pairs"])
-        beliefs = [_belief(pairs, belief) for belief in stored["beliefs"]]
+        pairs = tuple((plain_tokens(x), plain_tokens(y)) for x, y in stored["pairs"])
+        beliefs = [_belief(belief, pairs, dsl, version) for belief in stored["beliefs"]]
+        _check(beliefs, pairs)
         unbounded = math.inf if stored["assumed"] else -math.inf
-        saving = unbounded if stored["saving"] is None else stored["saving"]
-        alphabet, assumed = tuple(stored["alphabet"]), tuple(stored["assumed"])
+        saving = unbounded if stored["saving"] is None else stored["saving"] + 0.0
+        alphabet, assumed = plain_tokens(stored["alphabet"]), tuple(stored["assumed"])
         # Version 1 knew only uniform inputs, and its theories go on answering as they did.
         uniform = version == 1 or stored["uniform_inputs"]
-        model = None if uniform else fit_inputs([x for x, _ in pairs], alphabet)
-        return Fields(pairs, alphabet, beliefs, saving, stored["exhausted"], assumed, model)
-    except (KeyError, TypeError, json.JSONDecodeError) as error:
+        model = None if uniform else fit_inputs(sorted((x for x, _ in pairs), key=repr), alphabet)
+        return Fields(pairs, alphabet, beliefs, saving, bool(stored["exhausted"]), assumed, model)
+    except Conflict as error:
+        raise ValueError(f"the theory has been changed: its laws do not fit ({error})") from error
+    except (LookupError, TypeError, AttributeError, json.JSONDecodeError) as error:
         raise ValueError(
             f"this is not a saved theory, or it names a law that is not imported: {error!r}"
         ) from error
 
 
-def _belief(pairs: Sequence[Pair], stored: dict[str, Any]) -> Belief:
-    hypothesis = _KINDS[stored["kind"]].from_json(stored["hypothesis"], pairs)
-    return Belief(hypothesis, stored["weight"], stored["trust"], tuple(stored["exceptions"]))
+def _hypothesis(
+    kind: str, stored: Any, pairs: Sequence[Pair], dsl: DSL, version: int
+) -> Hypothesis:
+    if kind == Grammar.kind:
+        return Grammar.from_json(stored)
+    saved = stored if kind == Program.kind else stored["view"]
+    term = read_term(saved if version >= 3 else upgraded(saved), dsl)
+    return Program(term) if kind == Program.kind else Lawful.from_json(stored, pairs, term)
+
+
+def _belief(stored: dict[str, Any], pairs: Sequence[Pair], dsl: DSL, version: int) -> Belief:
+    later = {name: stored[name] for name in ("factors", "blames_labels") if version >= 3}
+    hypothesis = _hypothesis(stored["kind"], stored["hypothesis"], pairs, dsl, version)
+    belief = Belief(
+        hypothesis, stored["weight"], stored["trust"], tuple(stored["exceptions"]), **later
+    )
+    for name, chance in {"weight": belief.weight, "trust": belief.trust, **belief.factors}.items():
+        if type(chance) not in (int, float) or not 0 <= chance <= 1:
+            raise ValueError(
+                f"the theory has been changed: its {name} {chance!r} is no probability"
+            )
+    return belief
+
+
+def _check(beliefs: Sequence[Belief], pairs: Sequence[Pair]) -> None:
+    """Raises `ValueError` unless each hypothesis gets wrong just the examples that it lists."""
+    if sum(belief.weight for belief in beliefs) > 1 + 1e-6:
+        raise ValueError("the theory has been changed: its weights sum to more than 1")
+    distinct = list(dict.fromkeys(pairs))
+    rows = answers_of([belief.hypothesis for belief in beliefs], [x for x, _ in distinct])
+    for belief, answers in zip(beliefs, rows, strict=True):
+        listed = {pairs[index] for index in belief.exceptions}
+        for (x, y), answer in zip(distinct, answers, strict=True):
+            # A table of laws may leave even one of its own examples open.
+            is_open = answer is None and isinstance(belief.hypothesis, Lawful)
+            if not is_open and (answer != y) != ((x, y) in listed):
+                raise ValueError(
+                    f"the theory, or a primitive that it uses, has been changed: for the example "
+                    f"{list(x)} -> {list(y)} it no longer gives what it did; infer it again"
+                )

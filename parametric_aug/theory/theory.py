@@ -4,7 +4,8 @@ import itertools
 import operator
 import random
 import warnings
-from collections.abc import Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple, TypeVar
@@ -24,15 +25,20 @@ from parametric_aug.examples import (
 from parametric_aug.inputs import InputModel
 from parametric_aug.theory import generation, storage
 from parametric_aug.theory.asking import usefulness
-from parametric_aug.theory.posterior import (
-    DOUBTS,
+from parametric_aug.theory.core.doubts import FIRST_TIE, MOST_WRONG
+from parametric_aug.theory.core.dsl import DSL
+from parametric_aug.theory.core.noise import pair_order
+from parametric_aug.theory.core.posterior import (
     Belief,
     Verdict,
     answers_of,
     is_sure,
 )
+from parametric_aug.theory.core.program import Program
+from parametric_aug.theory.domains.lists import LISTS
+from parametric_aug.theory.grammar import Grammar
+from parametric_aug.theory.laws.symmetries import symmetries_of
 from parametric_aug.theory.probes import probes
-from parametric_aug.theory.program import Program
 from parametric_aug.theory.sampling import (
     PoolSampler,
     ProgramSampler,
@@ -41,9 +47,7 @@ from parametric_aug.theory.sampling import (
 )
 from parametric_aug.theory.shortfall import shortfall
 from parametric_aug.theory.storage import FORMAT_VERSION as FORMAT_VERSION
-from parametric_aug.theory.symmetries import symmetries_of
 from parametric_aug.theory.verdicts import Committee
-from parametric_aug.theory.words import Grammar
 
 _PROBES = 300
 _POOL, _PROGRAM_POOL = 2000, 10_000
@@ -104,30 +108,40 @@ class Theory:
     @cached_property
     def input_model(self) -> InputModel:
         """What the inputs look like. New inputs, probes and questions are drawn from it."""
-        return self.fitted_inputs or InputModel([x for x, _ in self.pairs], self.alphabet)
+        return self.fitted_inputs or InputModel(
+            sorted((x for x, _ in self.pairs), key=repr), self.alphabet
+        )
 
     @property
     def supported(self) -> bool:
         """Whether some hypothesis is likelier than "none of these", and fits most examples."""
         if not self.beliefs or sum(belief.weight for belief in self.beliefs) < 0.5:
             return False
-        return len(self.beliefs[0].exceptions) <= DOUBTS.most_wrong * len(set(self.pairs))
+        return len(self.beliefs[0].exceptions) <= MOST_WRONG * len(set(self.pairs))
+
+    def _blamed(self, indices_of: Callable[[Belief], Iterable[int]]) -> tuple[int, ...]:
+        """Returns the examples that most of the weight names, with every copy of each."""
+        blame: dict[Pair, float] = defaultdict(float)
+        for belief in self.beliefs if self.supported else ():
+            for index in indices_of(belief):
+                blame[self.pairs[index]] += belief.weight
+        return tuple(index for index, pair in enumerate(self.pairs) if blame.get(pair, 0) > 0.5)
 
     @cached_property
     def suspects(self) -> tuple[int, ...]:
         """The indices of the examples that it takes to be mislabelled."""
-        if not self.supported:
-            return ()
-        blame: dict[Pair, float] = {}
-        for belief in self.beliefs:
-            for index in belief.exceptions:
-                blame[self.pairs[index]] = blame.get(self.pairs[index], 0) + belief.weight
-        return tuple(index for index, pair in enumerate(self.pairs) if blame.get(pair, 0) > 0.5)
+        return self._blamed(lambda belief: belief.exceptions if belief.blames_labels else ())
+
+    @cached_property
+    def unexplained(self) -> tuple[int, ...]:
+        """The indices of the other examples that it gets wrong. Their labels may well be right."""
+        wrong = self._blamed(lambda belief: belief.exceptions)
+        return tuple(index for index in wrong if index not in self.suspects)
 
     @cached_property
     def _trusted(self) -> list[Pair]:
         suspects = set(self.suspects)
-        return [pair for index, pair in enumerate(self.pairs) if index not in suspects]
+        return sorted((p for i, p in enumerate(self.pairs) if i not in suspects), key=pair_order)
 
     @property
     def _is_grammar(self) -> bool:
@@ -147,11 +161,14 @@ class Theory:
     @cached_property
     def _committee(self) -> Committee:
         repeats = any(len(set(x)) < len(x) for x, _ in self._trusted)
-        tie_factor = 1.0 if self.assumed or self._is_grammar or repeats else 1 - DOUBTS.first_tie
+        tie_factor = 1.0 if self.assumed or self._is_grammar or repeats else 1 - FIRST_TIE
         # The user vouches for a stated law on every list, whatever its format.
         formatted = self.uses_input_model and not self.input_model.uniform and not self.assumed
         model = self.input_model if formatted else None
-        return Committee(self.beliefs, bool(self.assumed), tie_factor, model)
+        lengths = frozenset(len(x) for x, _ in self.pairs)
+        wrong = {self.pairs[i] for belief in self.beliefs[:1] for i in belief.exceptions}
+        shown = frozenset(token for pair in self.pairs if pair not in wrong for token in pair[0])
+        return Committee(self.beliefs, bool(self.assumed), tie_factor, model, lengths, shown)
 
     def is_unlike_examples(self, x: Sequence[Token]) -> bool:
         """Returns whether an input lacks the examples' format, which lowers the confidence."""
@@ -201,13 +218,14 @@ class Theory:
         if not self.supported or not self.alphabet:
             return []
         rng, label = random.Random(seed), self._label_in_vocabulary
+        given = sorted(self.pairs, key=pair_order)
         if proposals := self._proposals(rng):
-            return generation.from_proposals(proposals, label, self.pairs, lengths, count)
+            return generation.from_proposals(proposals, label, given, lengths, count)
         model = self.input_model
         return [
             pair
             for length in filter(None, lengths)
-            for pair in generation.of_length(rng, label, self.pairs, model, length, count)
+            for pair in generation.of_length(rng, label, given, model, length, count)
         ]
 
     def sample(
@@ -239,8 +257,8 @@ class Theory:
     def _sampler(self, length: int) -> ProgramSampler | PoolSampler:
         vocabulary, uniform = self.vocabulary, self.input_model.uniform
         compiles = self.supported and self.alphabet and uniform and not self.assumed
-        setting = (vocabulary, self.alphabet, length, self._committee.tie_factor)
-        if compiles and (sampler := program_sampler(self.beliefs, *setting)):
+        setting = (self._committee, vocabulary, self.alphabet, length)
+        if compiles and (sampler := program_sampler(*setting)):
             self._warn_of_few(length, None)
             return sampler
         quick = self.beliefs and isinstance(self.beliefs[0].hypothesis, Program)
@@ -272,7 +290,7 @@ class Theory:
 
     @property
     def best(self) -> str | None:
-        """The likeliest hypothesis in words, where `x` is the input. `None` if there is none."""
+        """The likeliest hypothesis, where `x` is the input. `None` if there is none."""
         return self.beliefs[0].hypothesis.describe() if self.beliefs else None
 
     @property
@@ -364,6 +382,10 @@ class Theory:
             lines.append(f"suspect: example {index}, {list(x)} -> {list(y)}{instead}")
         if len(self.suspects) > _RIVALS_SHOWN:
             lines.append(f"and {len(self.suspects) - _RIVALS_SHOWN} more suspects")
+        if self.unexplained:
+            shown = ", ".join(map(str, self.unexplained[: 4 * _RIVALS_SHOWN]))
+            more = ", ..." * (len(self.unexplained) > 4 * _RIVALS_SHOWN)
+            lines.append(f"not explained, though they may well be right: examples {shown}{more}")
         lines += [f"rival ({r.weight:.1%}): {r.description}" for r in self.rivals[:_RIVALS_SHOWN]]
         if self.question is not None:
             lines.append(f"the label that would help most: {list(self.question)}")
@@ -375,11 +397,28 @@ class Theory:
     def __repr__(self) -> str:
         return f"<Theory of {len(self.pairs)} examples: {self.best}>"
 
+    def to_python(self) -> str:
+        """Returns source that defines `f(x)` as the best hypothesis, with the standard library.
+
+        `f` returns a list, and gives no confidence. It agrees with `label` wherever that answers.
+
+        Raises:
+            ValueError: there is no hypothesis, it is a law with no closed form, or a primitive's
+                source cannot be read.
+        """
+        if not self.beliefs:
+            raise ValueError("no hypothesis explains the examples, so there is nothing to export")
+        return self.beliefs[0].hypothesis.to_python()
+
     def to_json(self) -> str:
         """Returns the theory, with its examples, as versioned JSON."""
         return storage.dumps(storage.Fields(*(getattr(self, f) for f in storage.Fields._fields)))
 
     @classmethod
-    def from_json(cls, text: str | bytes) -> "Theory":
-        """Returns the theory that `to_json` wrote, or raises `ValueError`."""
-        return cls(*storage.loads(text))
+    def from_json(cls, text: str | bytes, *, dsl: DSL = LISTS) -> "Theory":
+        """Returns the theory that `to_json` wrote. `dsl` must have the primitives that it uses.
+
+        Raises:
+            ValueError: it is no saved theory, or it no longer agrees with its own examples.
+        """
+        return cls(*storage.loads(text, dsl))

@@ -1,22 +1,24 @@
 """From the beliefs' answers for an input to one answer, its confidence and any reason for doubt."""
 
+import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TypeAlias
 
-from parametric_aug.examples import Tokens
+from parametric_aug.examples import Token, Tokens
 from parametric_aug.inputs import InputModel
-from parametric_aug.theory.posterior import (
-    DOUBTS,
+from parametric_aug.theory.core.doubts import UNLIKE_INPUT
+from parametric_aug.theory.core.posterior import (
     MAX_DISSENT,
+    SURE,
     Belief,
     Verdict,
     answers_of,
     is_sure,
     vote,
 )
-from parametric_aug.theory.words import Grammar
-from parametric_aug.theory.words.swaps import answer_by_swaps
+from parametric_aug.theory.grammar import Grammar
+from parametric_aug.theory.grammar.swaps import answer_by_swaps
 
 Answers: TypeAlias = Sequence[Tokens | None]
 """Each belief's answer for one input."""
@@ -31,12 +33,36 @@ class Committee:
         stated: whether the user stated them.
         tie_factor: scales the confidence for an input that repeats a token.
         model: the format that an input must have for full confidence, if there is one.
+        lengths: those of the examples.
+        shown: the input tokens of the examples that the best hypothesis gets right.
     """
 
     beliefs: Sequence[Belief]
     stated: bool
     tie_factor: float
     model: InputModel | None
+    lengths: frozenset[int]
+    shown: frozenset[Token]
+    _at_length: dict[int, list[Belief]] = field(default_factory=dict, init=False)
+
+    @property
+    def new_token_factor(self) -> float:
+        """Scales the confidence for each distinct token of an input that is not `shown`."""
+        return self.beliefs[0].factors.get("new_token", 1.0)
+
+    def _novelties(self, length: int) -> tuple[str, ...]:
+        is_other = all((length - given) % 2 for given in self.lengths)
+        return ("longer",) * (length > max(self.lengths, default=0)) + ("other_parity",) * is_other
+
+    def at_length(self, length: int) -> Sequence[Belief]:
+        """Returns the beliefs, with the trust that they have for an input of this length."""
+        if length not in self._at_length:
+            novelties = self._novelties(length)
+            self._at_length[length] = [
+                b._replace(trust=b.trust * math.prod(b.factors.get(name, 1) for name in novelties))
+                for b in self.beliefs
+            ]
+        return self._at_length[length]
 
     def is_unfamiliar(self, x: Tokens) -> bool:
         """Returns whether `x` lacks the format."""
@@ -53,11 +79,13 @@ class Committee:
 
     def verdict(self, x: Tokens, answers: Answers) -> Verdict:
         """Weighs the answers for `x`."""
-        output, confidence, dissent = vote(self.beliefs, answers, self.stated)
+        output, confidence, dissent = vote(self.at_length(len(x)), answers, self.stated)
         if output is not None and self.is_unfamiliar(x):
-            confidence *= 1 - DOUBTS.unlike_input
+            confidence *= 1 - UNLIKE_INPUT
         elif self.tie_factor < 1 and len(set(x)) < len(x):
             confidence *= self.tie_factor
+        if output is not None and self.new_token_factor < 1:
+            confidence *= self.new_token_factor ** len(set(x) - self.shown)
         return Verdict(output, confidence, dissent)
 
     def verdicts(self, xs: Sequence[Tokens]) -> list[Verdict]:
@@ -72,8 +100,12 @@ class Committee:
             return "the input is unlike every example"
         if verdict.output is None:
             return "the theory leaves the output open"
-        if verdict.dissent > MAX_DISSENT:
-            return "hypotheses that fit the examples disagree"
         if self.tie_factor < 1 and len(set(x)) < len(x):
             return "the input repeats a token, and no example does"
+        if verdict.dissent > MAX_DISSENT:
+            return "hypotheses that fit the examples disagree"
+        if self.new_token_factor < 1 and not self.shown.issuperset(x):
+            return "the input holds a token that may be a special case, as no example shows it"
+        if verdict.confidence * self.beliefs[0].trust >= SURE * self.at_length(len(x))[0].trust:
+            return "no example has a length like the input's"
         return "the examples are too few or too noisy"

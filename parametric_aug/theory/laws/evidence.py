@@ -5,8 +5,9 @@ from collections.abc import Collection
 from functools import cached_property
 
 from parametric_aug.examples import Token, Tokens, token_order
-from parametric_aug.theory.coding import Code
-from parametric_aug.theory.program import INPUT, Program, Term
+from parametric_aug.theory.core.noise import Code
+from parametric_aug.theory.core.program import Program
+from parametric_aug.theory.core.terms import INPUT, Term
 
 
 class Evidence:

@@ -33,6 +33,7 @@ class Relabelling:
         needs_order: it makes sense for integers only.
         literal: output tokens are recorded by value, not by their place in the input.
         ambiguous: a list with ties has several shapes.
+        reported: `Theory.symmetries` names it where it holds.
         fixed: tokens that its maps leave alone, which an output may hold without its input.
         arguments: what `stated` needs to build this member again.
     """
@@ -41,6 +42,7 @@ class Relabelling:
     needs_order: ClassVar[bool] = False
     literal: ClassVar[bool] = False
     ambiguous: ClassVar[bool] = False
+    reported: ClassVar[bool] = True
     phrase: str
     bits: float
     fixed: Tokens = ()
@@ -136,7 +138,7 @@ class NonDecreasing(Relabelling):
     """Only the ranks matter, and a tie may be broken either way."""
 
     phrase, bits = "commutes with increasing maps, even those that merge tokens", 2.0
-    monotone, needs_order, ambiguous = True, True, True
+    monotone, needs_order, ambiguous, reported = True, True, True, False
 
     def shape(self, x: Tokens) -> Hashable:
         return tuple(sorted(range(len(x)), key=x.__getitem__))
@@ -249,6 +251,8 @@ class Threshold(KeepsClass):
 
 class Partition(KeepsClass):
     """The classes are learned: tokens that are dropped, kept once, or repeated."""
+
+    reported = False  # Its classes are read off the answers, so it would hold for most filters.
 
     def __init__(self, classes: Mapping[Token, int]) -> None:
         self.classes, kinds = classes, sorted(set(classes.values()))

@@ -6,13 +6,18 @@ from dataclasses import dataclass, replace
 from typing import Any, Self
 
 from parametric_aug.examples import Pair, Tokens
-from parametric_aug.theory.coding import PRICES, Code
-from parametric_aug.theory.hypothesis import Budget, Fit, Hypothesis
+from parametric_aug.theory.core.export import describe, to_python
+from parametric_aug.theory.core.hypothesis import Fit, Hypothesis
+from parametric_aug.theory.core.noise import MARGIN, Code, pair_order
+from parametric_aug.theory.core.program import Program
+from parametric_aug.theory.core.terms import INPUT, Term, apply, constant
+from parametric_aug.theory.domains.concatenation import concat
 from parametric_aug.theory.laws import itemwise
 from parametric_aug.theory.laws.deletion import Deletion
 from parametric_aug.theory.laws.evidence import Evidence
 from parametric_aug.theory.laws.relabellings import (
     FAMILIES,
+    AllMaps,
     Fixing,
     IncreasingWithin,
     KeepsClass,
@@ -22,7 +27,7 @@ from parametric_aug.theory.laws.relabellings import (
 )
 from parametric_aug.theory.laws.structure import Abandoned, Conflict, Structure
 from parametric_aug.theory.laws.table import Table
-from parametric_aug.theory.program import INPUT, Program, Term
+from parametric_aug.theory.search.budget import Budget
 
 STRUCTURES: dict[str, type[Structure]] = {
     "concatenation": itemwise.Concatenation,
@@ -81,8 +86,21 @@ class Lawful(Hypothesis):
 
     def describe(self) -> str:
         view = self.structure.evidence.view
-        subject = "the function" if view == INPUT else f"on {view.words()}, the function"
+        subject = "the function" if view == INPUT else f"on {describe(view)}, the function"
         return f"{subject} {self.structure.describe()} ({self.structure.agreements} agreements)"
+
+    def to_python(self) -> str:
+        structure, maps = self.structure, self.structure.relabelling
+        kinds = type(structure), type(getattr(maps, "maps", maps)), structure.any_order
+        if kinds == (itemwise.Concatenation, NoRelabelling, False):
+            blocks = ((t, structure.predict((t,))) for t in structure.evidence.code.input_tokens)
+            table: dict = {token: list(block) for token, block in blocks if block is not None}
+            return to_python(structure.evidence.view, "[t for v in {} for t in TABLE[v]]", table)
+        if kinds == (Table, AllMaps, False) and isinstance(structure, Table):
+            table = {n: list(map(min, entry.names)) for n, entry in structure.entries.items()}
+            slots = apply(concat, constant(maps.fixed), INPUT) if maps.fixed else INPUT
+            return to_python(slots, "[xs[i] for xs in [{}] for i in TABLE[len(xs)]]", table)
+        return super().to_python()
 
     def to_json(self) -> Any:
         structure = self.structure
@@ -93,12 +111,14 @@ class Lawful(Hypothesis):
             "stated": structure.stated,
             "view": structure.evidence.view.to_json(),
             "left_out": sorted(structure.evidence.left_out),
+            "sorted": list(pairs := structure.evidence.code.pairs) == sorted(pairs, key=pair_order),
         }
 
     @classmethod
-    def from_json(cls, stored: Any, pairs: Sequence[Pair]) -> Self:
-        """Fits the table again, as the laws and the examples settle it."""
-        evidence = Evidence(Code(pairs), Term.from_json(stored["view"]), stored["left_out"])
+    def from_json(cls, stored: Any, pairs: Sequence[Pair], view: Term) -> Self:
+        """Fits the table again, as the laws and the examples settle it. `view` is read already."""
+        code = Code(sorted(pairs, key=pair_order) if stored.get("sorted") else pairs)
+        evidence = Evidence(code, view, stored["left_out"])
         kind = STRUCTURES[stored["structure"]] if stored["structure"] else Table
         maps = _maps_from_json(stored["maps"], evidence)
         structure = kind(evidence, maps, stored["any_order"], stored["stated"])
@@ -185,5 +205,5 @@ def search_laws(
             and (fit := _fit(structure))
         ):
             fits.append(fit._replace(bits=fit.bits + view_bits))
-            bound = min(bound, fits[-1].bits + code.data_bits(fit.wrong or {}) + PRICES.margin)
+            bound = min(bound, fits[-1].bits + code.data_bits(fit.wrong or {}) + MARGIN)
     return fits

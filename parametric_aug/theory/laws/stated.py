@@ -1,11 +1,15 @@
 """Checks and fits the laws that a user states."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from parametric_aug.examples import Pair, Tokens, token_order
-from parametric_aug.theory.coding import Code
-from parametric_aug.theory.hypothesis import Budget, Fit
+from parametric_aug.theory.core.hypothesis import Fit
+from parametric_aug.theory.core.noise import Code
+from parametric_aug.theory.core.prior import Prior
+from parametric_aug.theory.core.program import Program
+from parametric_aug.theory.core.terms import INPUT, Term, apply
+from parametric_aug.theory.domains.lists import LISTS
 from parametric_aug.theory.laws.evidence import Evidence
 from parametric_aug.theory.laws.itemwise import Concatenation
 from parametric_aug.theory.laws.relabellings import (
@@ -19,16 +23,16 @@ from parametric_aug.theory.laws.relabellings import (
 from parametric_aug.theory.laws.search import STRUCTURES, Lawful
 from parametric_aug.theory.laws.structure import Conflict, Structure
 from parametric_aug.theory.laws.table import Table
-from parametric_aug.theory.program import INPUT, Program, Term, apply
-from parametric_aug.theory.search import search_programs
-from parametric_aug.theory.stages import STAGES
+from parametric_aug.theory.search.budget import Budget
+from parametric_aug.theory.search.programs import search_programs
 
 ANY_ORDER, POSITIONS = "any_order", "positions"
 
-_POSITIONAL_STAGES = (
-    *("first", "last", "item", "item_from_end", "take", "take_last", "drop", "drop_last"),
-    *("reverse", "odd_places", "even_places", "repeat", "length"),
+_SLICING = (
+    *("take", "drop", "take_last", "drop_last", "every", "reverse", "length"),
+    *("first", "last", "item", "single", "concat", "repeat", "map", "join"),
 )
+_POSITIONAL = LISTS.without(*(name for name in LISTS.names if name not in _SLICING))
 _MAX_SHOWN = 6
 
 
@@ -112,38 +116,35 @@ def check_stated(laws: Sequence[str], pairs: Sequence[Pair]) -> None:
     fit_stated(laws, Code(pairs))
 
 
-def _written(term: Term) -> Iterator[Term]:
-    """Yields the leaves and lengths whose values reach the output, and do not just set a place."""
-    if not term.operands or term.stage == "length":
-        yield term
-    else:
-        for operand in term.operands[: 2 if term.stage == "concatenate" else 1]:
-            yield from _written(operand)
-
-
 def _on_sorted(term: Term) -> Term:
     if term == INPUT:
-        return apply("sort", INPUT)
-    return term._replace(operands=tuple(map(_on_sorted, term.operands)))
+        return apply(LISTS["sort"], INPUT)
+    return Term(term.primitive, tuple(map(_on_sorted, term.arguments)), term.name, term.value)
 
 
 def search_positions(
     code: Code, any_order: bool, fixed: Tokens, budget: Budget
 ) -> tuple[list[Fit], bool]:
-    """Returns the concatenations of slices that fit, and whether the search came to an end."""
-    if any_order:
-        code = Code([(tuple(sorted(x, key=token_order)), y) for x, y in code.pairs], code.alphabet)
-    stages = [STAGES[name] for name in _POSITIONAL_STAGES]
-    fits, finished = search_programs(code, stages, budget, plain=True)
+    """Returns the rearrangements of slices that fit, and whether the search came to an end."""
+    pairs = [(tuple(sorted(x, key=token_order)) if any_order else x, y) for x, y in code.pairs]
+    code = Code(pairs, code.alphabet, noisy=False)
+    fits, finished = search_programs(code, Prior(_POSITIONAL, pairs, code.alphabet), budget)
+    # A program that reads no item's value gives the same positions for integers as for words.
+    sizes = range(1, max(len(x) for x, _ in pairs) + 3)
+    numbers = [
+        tuple(n for n in range(size + len(fixed)) if n not in fixed)[:size] for size in sizes
+    ]
     kept = []
     for hypothesis, bits, _ in fits:
         assert isinstance(hypothesis, Program)
-        term = hypothesis.term
-        places = [
-            p.operands[1] for p in term.parts() if p.operands[1:] and p.stage != "concatenate"
+        on_words = hypothesis.answer_all([tuple(f"#{n}" for n in x) for x in numbers])
+        renamed = [
+            y and tuple(f"#{token}" if token in x else token for token in y)
+            for x, y in zip(numbers, hypothesis.answer_all(numbers), strict=True)
         ]
-        by_value = any(leaf == INPUT for place in places for leaf in _written(place))
-        invents = any(leaf != INPUT and leaf.token not in fixed for leaf in _written(term))
-        if not by_value and not invents:
-            kept.append(Fit(Program(_on_sorted(term) if any_order else term), bits))
+        written = {token for y in on_words for token in y or () if not str(token).startswith("#")}
+        if on_words == renamed and written <= set(fixed):
+            kept.append(
+                Fit(Program(_on_sorted(hypothesis.term)) if any_order else hypothesis, bits)
+            )
     return kept, finished

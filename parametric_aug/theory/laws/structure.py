@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from typing import ClassVar
 
 from parametric_aug.examples import Tokens
-from parametric_aug.theory.hypothesis import Budget
 from parametric_aug.theory.laws.evidence import Evidence
 from parametric_aug.theory.laws.relabellings import Relabelling
+from parametric_aug.theory.search.budget import Budget
 
 
 class Conflict(Exception):

@@ -1,14 +1,10 @@
-"""The stages that hypotheses are composed of. Importing a module here adds its stages."""
+"""Stages: the primitives of release 0.2, which work on padded arrays.
 
-from parametric_aug.theory.stages import (  # noqa: F401
-    arithmetic,
-    filters,
-    growth,
-    joins,
-    order,
-    slices,
-    summaries,
-)
+`@stage`, `STAGES` and `Lists` keep working, and theories that were saved then still run. New code
+should use `@primitive`.
+"""
+
+from parametric_aug.theory.stages import built_in  # noqa: F401
 from parametric_aug.theory.stages.lists import Lists
 from parametric_aug.theory.stages.table import STAGES, Stage, stage
 

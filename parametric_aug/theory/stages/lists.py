@@ -33,6 +33,11 @@ class Lists(NamedTuple):
         padded.items[padded.mask] = [item for row in lists for item in row]
         return padded
 
+    def rows(self) -> list[list[int]]:
+        """Returns the plain lists. This is the inverse of `of`."""
+        pairs = zip(self.items.tolist(), self.length.tolist(), strict=True)
+        return [row[:length] for row, length in pairs]
+
     @property
     def xp(self) -> Any:
         """The array library: `numpy` or `jax.numpy`."""

@@ -6,7 +6,7 @@ from typing import Any, Literal, TypeVar
 
 import numpy as np
 
-from parametric_aug.theory.codec import NUMBER_LIMIT, ORDER_LIMIT
+from parametric_aug.theory.core.codec import NUMBER_LIMIT, ORDER_LIMIT
 from parametric_aug.theory.stages.lists import LARGEST, Lists
 
 _Function = TypeVar("_Function", bound=Callable[..., Lists])

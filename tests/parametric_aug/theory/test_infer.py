@@ -9,7 +9,7 @@ import pytest
 
 from parametric_aug import TASKS, Laws, Theory, augment, infer
 from parametric_aug.theory import FAMILIES, STAGES, Relabelling, stage
-from parametric_aug.theory.posterior import Belief, is_sure, vote
+from parametric_aug.theory.core.posterior import Belief, is_sure, vote
 
 KEY = jax.random.key(0)
 SMALL = 30_000
@@ -35,7 +35,7 @@ def assert_right(function, result, at_least=50):
     assert result.pairs == label(function, [x for x, _ in result.pairs]), result.report
 
 
-HEADS = {
+FUNCTIONS = {
     "view": lambda x: sorted(x[1:]),
     "summary_as_argument": lambda x: [t for t in x if t > x[0]],
     "constant_as_argument": lambda x: [t for t in x if t != 5],
@@ -52,8 +52,8 @@ HEADS = {
 }
 
 
-@pytest.mark.parametrize("function", HEADS.values(), ids=HEADS)
-def test_each_head_carries_over_to_longer_lists(function):
+@pytest.mark.parametrize("function", FUNCTIONS.values(), ids=FUNCTIONS)
+def test_each_kind_of_function_carries_over_to_longer_lists(function):
     theory = infer(label(function, lists(3, (5, 6, 7, 9))), budget=150_000)
     tests = label(function, lists(10, (3, 15), seed=1))
     guesses = theory.predict_all(x for x, _ in tests)
@@ -122,10 +122,11 @@ def test_a_tenth_of_wrong_labels_stops_augmentation_only_if_they_are_alike(kind)
     for index, fault in zip(spoiled, FAULTS[kind], strict=True):
         pairs[index] = (pairs[index][0], fault(pairs[index][1]))
     result = made(pairs, Laws(budget=SMALL), alphabet=range(20))
-    assert result.details["suspects"] == spoiled
     if kind == "a special case":
-        assert not result.examples
+        assert not result.examples and not result.details["suspects"]
+        assert infer(pairs, budget=SMALL).unexplained == tuple(spoiled)
     else:
+        assert result.details["suspects"] == spoiled
         assert_right(lambda x: x[::-1], result)
 
 
@@ -164,8 +165,8 @@ def test_rivals_share_the_confidence_and_the_question_parts_them():
     )
     assert theory.label([[1, 2, 3], [3, 8, 9, 3]]) == [None, (3,)]
     assert {theory.best, theory.rivals[0].description} == {
-        "the output is the first of x",
-        "the output is the last of x",
+        "the output is x[:1]",
+        "the output is [x[-1]]",
     }
     assert theory.question[0] != theory.question[-1]
 
@@ -224,7 +225,7 @@ def test_the_smallest_data_give_no_sure_answer(pairs):
 
 
 def test_the_budget_is_counted_in_steps_and_reported():
-    pairs, shares = label(HEADS["filter"], lists(2)), []
+    pairs, shares = label(FUNCTIONS["filter"], lists(2)), []
     first, second = infer(pairs, budget=2000, progress=shares.append), infer(pairs, budget=2000)
     assert first.exhausted and "used up its budget" in first.summary()
     assert first.to_json() == second.to_json()
@@ -249,14 +250,14 @@ def test_a_table_survives_a_wrong_label():
     pairs = label(lambda x: [code[t] for t in x[::-1]], lists(8))
     pairs[0] = (pairs[0][0], (99, 99))
     theory = infer(pairs, budget=SMALL)
-    assert theory.suspects == (0,) and "x reversed" in theory.best
+    assert theory.suspects == (0,) and "x[::-1]" in theory.best
     assert theory.predict(range(20)).output == tuple(code.values())[::-1]
 
 
 @pytest.mark.parametrize(
     ("function", "options"),
     [
-        (HEADS["concatenation"], {"budget": SMALL}),
+        (FUNCTIONS["concatenation"], {"budget": SMALL}),
         (TASKS["keep_small"].function, {"symmetries_only": True}),
         (lambda x: sorted(t for t in x if t % 2), {"symmetries_only": True}),
         (lambda x: [*x, 99], {"assume": ["fix:99", "positions"], "budget": SMALL}),
@@ -285,7 +286,7 @@ def test_a_stage_and_a_law_are_added_from_outside(monkeypatch):
     stage("the Gray code of {0}", 6, name="gray")(lambda x: x.mapped(x.items ^ (x.items >> 1)))
     try:
         theory = infer(label(lambda x: sorted(t ^ t // 2 for t in x), lists(2)), budget=SMALL)
-        assert theory.best == "the output is (the Gray code of x) sorted"
+        assert theory.best == "the output is sort(the Gray code of x)"
     finally:
         del STAGES["gray"]
     with pytest.raises(ValueError, match="import the code that adds it"):

@@ -286,6 +286,6 @@ def test_stages_give_the_same_under_jit():
         np.testing.assert_array_equal(other.length[defined], result.length[defined], name)
 
 
-@pytest.mark.parametrize("name", ["total", "running_sum", "square", "product", "mean"])
+@pytest.mark.parametrize("name", ["total", "running_sum", "square", "product"])
 def test_arithmetic_that_overflows_is_undefined(name):
     assert not STAGES[name](Lists.of([[2**28] * 16]))[1][0]

@@ -1,0 +1,110 @@
+"""Fits the weights of `LISTS` to solved tasks, and writes them where the library reads them.
+
+python -m benchmarks.fit_prior --folder=LIST_FUNCTIONS --workers=2
+
+It solves the tasks that are not set aside with the present weights, and counts the choices in each
+program that also passes its tests. This is one round of expectation maximisation.
+"""
+
+import json
+import sys
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from importlib import resources
+from pathlib import Path
+from typing import Any
+
+from absl import flags
+
+from benchmarks.accuracy import problems
+from benchmarks.scoring import Problem, in_parallel, part_of
+from experiments import cli
+from parametric_aug import infer
+from parametric_aug.examples import Pair
+from parametric_aug.theory import DSL, LISTS
+from parametric_aug.theory.core.grammar import choice_key
+from parametric_aug.theory.core.prior import Prior
+from parametric_aug.theory.core.program import Program
+from parametric_aug.theory.core.terms import Term
+
+TUNING_SEED = 1000
+_SMOOTHINGS, _FOLDS = (2, 4, 8, 16, 32, 64), 10
+
+_FLAT = replace(LISTS, smoothing=64)
+"""Tasks are solved with the slots nearly alike, so that an odd choice cannot reinforce itself."""
+
+Solved = tuple[Term, Sequence[Pair]]
+
+
+def developed_problems(folder: str) -> dict[str, Problem]:
+    """Returns the list functions and the exercises that are not set aside."""
+    clean, long, exercises = (
+        part_of(problems(name, folder, TUNING_SEED), "developed")
+        for name in ("clean", "long", "exercises")
+    )
+    return {n: p._replace(tests=[*p.tests, *long[n].tests]) for n, p in clean.items()} | exercises
+
+
+def solve(problem: Problem, dsl: DSL = _FLAT) -> Solved | None:
+    """Returns the likeliest program that passes every test, with the examples."""
+    theory, (inputs, outputs) = infer(problem.examples, dsl=dsl), zip(*problem.tests, strict=True)
+    for hypothesis, _, _, exceptions, *_ in theory.beliefs:
+        fits = isinstance(hypothesis, Program) and not exceptions
+        if fits and hypothesis.answer_all(list(map(tuple, inputs))) == list(map(tuple, outputs)):
+            return hypothesis.term, theory.pairs  # type: ignore[attr-defined]
+    return None
+
+
+def counted(solved: Sequence[Solved]) -> dict[str, dict[str, float]]:
+    """Returns how often each choice filled each slot."""
+    counts: dict[str, dict[str, float]] = defaultdict(lambda: defaultdict(float))
+    for term, pairs in solved:
+        for hole, choice, share in Prior(LISTS, pairs).choices(term):
+            counts[hole.key][choice_key(choice)] += share
+    return {
+        slot: {choice: round(count, 1) for choice, count in sorted(row.items()) if count >= 0.05}
+        for slot, row in sorted(counts.items())
+    }
+
+
+def _held_out_bits(solved: Sequence[Solved], smoothing: float) -> float:
+    """Returns the mean cost of a program under weights that were fitted without it."""
+    total = 0.0
+    for fold in range(_FOLDS):
+        others = [entry for number, entry in enumerate(solved) if number % _FOLDS != fold]
+        dsl = replace(LISTS, counts=counted(others), smoothing=smoothing)
+        total += sum(Prior(dsl, pairs).cost(term) for term, pairs in solved[fold::_FOLDS])
+    return total / len(solved)
+
+
+def _command(values: flags.FlagValues) -> int:
+    tasks = list(developed_problems(values.folder).values())
+    solved = list(filter(None, in_parallel(solve, tasks, values.workers)))
+
+    costs = {option: _held_out_bits(solved, option) for option in _SMOOTHINGS}
+    # Users' tasks are less alike than these, so it takes the most smoothing that loses under a bit.
+    smoothing = max(option for option in costs if costs[option] < min(costs.values()) + 1)
+    bits = costs[smoothing]
+    rows = (f"{json.dumps(slot)}: {json.dumps(row)}" for slot, row in counted(solved).items())
+    text = f'{{"smoothing": {smoothing}, "counts": {{\n' + ",\n".join(rows) + "\n}}\n"
+    Path(values.out).write_text(text, encoding="utf-8")
+    print(f"{len(solved)} of {len(tasks)} tasks solved; a held-out program costs {bits:.1f} bits")
+    return 0
+
+
+def _define_flags(values: flags.FlagValues) -> None:
+    on: dict[str, Any] = {"flag_values": values}
+    weights = str(resources.files("parametric_aug.theory.domains") / "lists.json")
+    flags.DEFINE_string("folder", None, "The list functions of Rule et al., one file each.", **on)
+    flags.DEFINE_string("out", weights, "Where to write the weights.", **on)
+    flags.DEFINE_integer("workers", 1, "How many processes.", lower_bound=1, **on)
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Runs the command line, and returns its exit status."""
+    return cli.run(__doc__, _define_flags, _command, arguments)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,1 @@
+"""Types, terms, DSLs, the prior, the noise model and the posterior. See docs/method.md."""

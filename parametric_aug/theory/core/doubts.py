@@ -1,0 +1,166 @@
+"""The chance that a hypothesis fails in a way that none of its rivals describes.
+
+Each reason for doubt has a size, which the examples settle, and a rate. The hypothesis is trusted
+with the chance `exp(-sum(rate * size))`, as in an additive hazards model.
+"""
+
+import json
+import math
+from collections import Counter
+from collections.abc import Mapping
+from importlib import resources
+
+from rapidfuzz.distance import Levenshtein
+
+from parametric_aug.examples import Tokens
+from parametric_aug.theory.core.hypothesis import Fit
+from parametric_aug.theory.core.noise import Code
+from parametric_aug.theory.core.program import Program
+from parametric_aug.theory.core.terms import Term
+
+FITTED_RATES: dict[str, float] = json.loads(
+    resources.files(__package__).joinpath("doubts.json").read_text("utf-8")
+)
+"""`python -m benchmarks.fit_doubts` writes these."""
+
+RATES = FITTED_RATES | {"constant": 1.4, "slips": 0.2}
+"""Outputs that are all alike get a little less than Laplace's rule of succession allows. One in
+five of the exceptions that look like slips of the pen is taken to be the function's own doing."""
+
+SPECIAL_TOKEN = 0.3
+"""The chance that the function treats some token specially, where the examples hint at that."""
+
+FIRST_TIE = 0.15
+"""The doubt for an input that repeats a token, where no example does. Nothing then tells a function
+from the same function without repeats."""
+
+UNLIKE_INPUT = 0.5
+"""The doubt for an input that lacks the examples' format. `python -m benchmarks.inputs
+--part=strangers` shows how often the answer is then wrong."""
+
+MOST_WRONG = 0.3
+"""The largest share of labels that can be wrong. Past it, the exceptions are real."""
+
+_SHORT_BITS = 40.0
+"""Nine in ten of the solved tasks have a program that costs less."""
+
+_MANY, _MANY_IF_TRIVIAL = 6, 20
+"""From so many examples up, a lone exception is likelier to be a wrong label than a rare case."""
+
+
+def _slip_share(code: Code, wrong: Mapping[int, Tokens | None]) -> float:
+    """Returns the share of the exceptions that look like faults of labelling, not like a rare case.
+
+    The sign of a slip is a stray token, which neither the input nor the answer holds. Alone, an
+    exception is a slip if it replaces a token or two by strays. Several exceptions say more, since
+    a rare case would treat them alike: if one has a stray and they differ in kind, the labels are
+    noisy. Small edits are then slips too, as are strays where the function only copies.
+    """
+    if not wrong or len(wrong) > MOST_WRONG * len(code.order):
+        return 0.0
+    strays, near, growth = {}, {}, {}
+    for index, answer in wrong.items():
+        if answer is not None:
+            x, y = code.pairs[index]
+            strays[index] = frozenset(y) - {*x, *answer}
+            near[index] = Levenshtein.distance(answer, y) <= 2
+            growth[index] = len(y) - len(answer)
+    if not any(strays.values()) or len({(strays[i], growth[i]) for i in strays}) < 2:
+        return float(len(wrong) == 1 and any(near[i] and strays[i] and not growth[i] for i in near))
+    agreeing = (code.pairs[index] for index in code.order if index not in wrong)
+    copies = all(set(y) <= set(x) for x, y in agreeing)
+    return sum(near[i] or (copies and bool(strays[i])) for i in strays) / len(wrong)
+
+
+def _is_periodic_in_length(term: Term) -> bool:
+    """Whether a term groups a list's items, or takes the remainder of a length or an index."""
+    if not term.primitive or not term.primitive.periodic:
+        return False
+    names = {
+        part.name or getattr(part.primitive, "name", None) for part in term.arguments[0].parts()
+    }
+    return bool(term.primitive.parameters[0].depth or names & {"i", "position", "length"})
+
+
+class Doubts:
+    """The reasons to doubt one hypothesis.
+
+    Attributes:
+        constant: whether the outputs that it gets right are all alike.
+        unchanged: whether they all equal their inputs.
+        sizes: the size of each reason. "beyond" holds only for inputs longer than every example.
+    """
+
+    def __init__(self, code: Code, fit: Fit, finished: bool) -> None:
+        self._code, self._fit, self._finished = code, fit, finished
+        self._wrong, count = fit.wrong or {}, len(code.order)
+        self._agreeing = [code.pairs[i] for i in code.order if i not in self._wrong]
+        self.constant = len({y for _, y in self._agreeing}) == 1 < len(self._agreeing)
+        self.unchanged = all(x == y for x, y in self._agreeing)
+        self._slips = _slip_share(code, self._wrong)
+        # A table's cost grows with the examples that it holds, and says little past some point.
+        unseen, length = 1 / (count + 2), min(fit.bits / _SHORT_BITS, 2)
+        missed = -math.log(1 - len(self._wrong) / (count + 0.1))
+        self.sizes = {
+            "few_examples": 1 / count**2,
+            "unseen_case": unseen,
+            "long_hypothesis": unseen * length**2,
+            "spent_budget": unseen * length * (not finished),
+            "thin_branch": 1 / (1 + self._thinnest_branch() ** 2),
+            "constant": unseen * self.constant,
+            "slips": missed * self._slips,
+            "lone_exception": missed * (1 - self._slips) * (len(self._wrong) == 1),
+            "exceptions": missed * (1 - self._slips) * (len(self._wrong) > 1),
+            "beyond": unseen * length,
+        }
+
+    def _thinnest_branch(self) -> float:
+        """Returns how many examples take the rarer branch of a conditional, or else infinity."""
+        term = getattr(self._fit.hypothesis, "term", None)
+        if not term or not term.primitive or term.primitive.form != "conditional":
+            return math.inf
+        tests: list = Program(term.arguments[0]).answer_all([x for x, _ in self._agreeing])
+        return min(tests.count(True), tests.count(False))
+
+    @property
+    def trust(self) -> float:
+        """The chance that an answer is right, for an input that is no longer than the examples."""
+        hazards = (RATES[name] * size for name, size in self.sizes.items() if name != "beyond")
+        return math.exp(-sum(hazards))
+
+    @property
+    def factors(self) -> dict[str, float]:
+        """The factors by which that falls for some inputs. `verdicts.py` applies them."""
+        factors = {"longer": math.exp(-RATES["beyond"] * self.sizes["beyond"])}
+        if self.unchanged or (self._wrong and self._slips < 1):
+            factors["new_token"] = self._new_token_factor()
+        term, parities = (
+            getattr(self._fit.hypothesis, "term", None),
+            {len(x) % 2 for x, _ in self._code.pairs},
+        )
+        if term and len(parities) == 1 and any(map(_is_periodic_in_length, term.parts())):
+            factors["other_parity"] = 1 - UNLIKE_INPUT
+        return factors
+
+    def _new_token_factor(self) -> float:
+        """Returns the factor for each token of an input that no right example holds.
+
+        People seldom ask for a function that changes nothing, and an exception may be a rare case.
+        A special token would be one of those not yet seen, whose number Chao's estimator gives.
+        """
+        counts = Counter(token for x, _ in self._agreeing for token in x)
+        once, twice = (list(counts.values()).count(times) for times in (1, 2))
+        unseen = len(set(self._code.alphabet) - set(counts)), once * (once - 1) / (2 * twice + 2)
+        return math.exp(-SPECIAL_TOKEN / max(1, *unseen))
+
+    @property
+    def blames_labels(self) -> bool:
+        """Whether the exceptions are likelier to be wrong labels than what it fails to explain."""
+        if not self._wrong or None in self._wrong.values():
+            return False
+        many = _MANY_IF_TRIVIAL if self.constant or self.unchanged else _MANY
+        is_lone = len(self._wrong) == 1 and len(self._code.order) >= many
+        looks_noisy = self._slips >= 0.5 and (len(self._wrong) > 1 or many == _MANY)
+        # A long hypothesis from a search that was cut short is likely to be a near miss.
+        is_settled = self._finished or self._fit.bits < _SHORT_BITS
+        return (is_lone and looks_noisy) or (is_settled and (is_lone or looks_noisy))

@@ -1,0 +1,216 @@
+"""Writes a term as Python: one expression for people to read, or a module that runs alone."""
+
+import ast
+import builtins
+import copy
+import functools
+import inspect
+import keyword
+import pprint
+import re
+import textwrap
+from collections.abc import Callable
+from types import ModuleType
+from typing import Any
+
+from parametric_aug.theory.core.evaluation import ITEM_VARIABLES
+from parametric_aug.theory.core.primitives import Primitive
+from parametric_aug.theory.core.terms import Term
+
+_RESERVED = re.compile(r"f|x|(v|i|xs|state)\d*")
+
+
+@functools.cache
+def _definition(function: Callable[..., Any]) -> ast.FunctionDef:
+    """Returns a function's syntax tree, without decorators, annotations or a docstring."""
+    try:
+        source = getattr(function, "source", None) or textwrap.dedent(inspect.getsource(function))
+        tree = ast.parse(source).body[0]
+    except (OSError, TypeError, SyntaxError):
+        tree = None
+    if not isinstance(tree, ast.FunctionDef):
+        raise ValueError(f"cannot export {function.__name__}: define it with def, in a file")
+    tree.decorator_list, tree.returns = [], None
+    for node in ast.walk(tree.args):
+        if isinstance(node, ast.arg):
+            node.annotation = None
+    tree.body = tree.body[ast.get_docstring(tree) is not None :]
+    return tree
+
+
+def _renamed(tree: Any, names: dict[str, str]) -> str:
+    tree = copy.deepcopy(tree)
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Name):
+            node.id = names.get(node.id, node.id)
+    return ast.unparse(tree)
+
+
+class _Splicer(ast.NodeTransformer):
+    """Turns `[*[a], *b]` into `[a, *b]`."""
+
+    def visit_List(self, node: ast.List) -> ast.List:
+        self.generic_visit(node)
+        inner = (
+            getattr(e, "value", None) if isinstance(e, ast.Starred) else None for e in node.elts
+        )
+        parts = (
+            i.elts if isinstance(i, ast.List) else [e]
+            for e, i in zip(node.elts, inner, strict=True)
+        )
+        return ast.List([element for part in parts for element in part], node.ctx)
+
+
+def _variables(body: Term) -> set[str]:
+    """Returns the variables that a body uses of its own combinator."""
+    outer = body.arguments[bool(body.primitive and body.primitive.has_body) :]
+    return set().union([body.name] * (not body.closed and not outer), *map(_variables, outer))
+
+
+class _Writer:
+    """Writes expressions and, if `standalone`, gathers the definitions that they need."""
+
+    def __init__(self, standalone: bool) -> None:
+        self._standalone, self._names = standalone, dict[tuple[str, int], str]()
+        self.imports, self.definitions = set[str](), list[str]()
+
+    def expression(self, term: Term) -> str:
+        """Returns a term as an expression in `x`, with no needless brackets."""
+        tree = ast.parse(self._write(term, {"x": "x"}, 0), mode="eval")
+        return ast.unparse(_Splicer().visit(tree))
+
+    def _write(self, term: Term, names: dict[str, str], depth: int) -> str:
+        if not (primitive := term.primitive):
+            value = list(term.value) if isinstance(term.value, tuple) else term.value
+            return f"({names[term.name] if term.name else repr(value)})"
+        if primitive.has_body:
+            return f"({self._combinator(primitive, term, names, depth)})"
+        arguments = [self._write(argument, names, depth) for argument in term.arguments]
+        if primitive.notation:
+            return f"({primitive.notation.format(*arguments)})"
+        if not primitive.inline:
+            return f"{self._callee(primitive)}({', '.join(arguments)})"
+        tree: Any = _definition(primitive.function)
+        parameters = dict(zip((arg.arg for arg in tree.args.args), arguments, strict=True))
+        return f"({_renamed(tree.body[0].value, self._globals(primitive.function) | parameters)})"
+
+    def _combinator(self, primitive: Primitive, term: Term, names: dict, depth: int) -> str:
+        source, *start = (self._write(argument, names, depth) for argument in term.arguments[1:])
+        v, i, xs, state = (
+            f"{name}{depth + 1 if depth else ''}" for name in ("v", "i", "xs", "state")
+        )
+        used, is_named = _variables(term.arguments[0]), not term.arguments[1].primitive
+        needs_list = bool(used - {"v", "i", "position", "state"})
+        listed = source if is_named or not needs_list else xs
+        loop = (
+            f"for {v} in {listed}"
+            if used <= {"v", "xs"}
+            else f"for {i}, {v} in enumerate({listed})"
+        )
+        loop = loop if listed == source else f"for {xs} in [{source}] {loop}"
+        inner = {
+            name: _renamed(ast.parse(variable.python), {"xs": listed, "i": i})
+            for name, variable in ITEM_VARIABLES.items()
+        }
+        body = self._write(term.arguments[0], inner | {"x": "x", "v": v, "state": state}, depth + 1)
+        notation = primitive.notation or ""
+        if not notation or ("{function}" in notation and not used <= {"v", "state"}):
+            return f"{self._callee(primitive)}([{body} {loop}], {source})"
+        self.imports |= {f"import {module}" for module in re.findall(r"(\w+)\.", notation)}
+        function = f"lambda {f'{state}, ' * bool(start)}{v}: {body}"
+        return notation.format(source, *start, body=body, loop=loop, v=v, function=function)
+
+    def _callee(self, primitive: Primitive) -> str:
+        if self._standalone and primitive.phrase and not hasattr(primitive.function, "source"):
+            raise ValueError(f"cannot export {primitive.name}; write it with @primitive instead")
+        name = primitive.function.__name__
+        return self._define(name, primitive.function) if self._standalone else name
+
+    def _globals(self, function: Any) -> dict[str, str]:
+        """Defines what a function uses from outside itself, and returns the names that they get."""
+        if not self._standalone:
+            return {}
+        outside = function.__globals__ | dict(inspect.getclosurevars(function).nonlocals)
+        nodes = list(ast.walk(_definition(function)))
+        bound = {n.arg for n in nodes if isinstance(n, ast.arg)}
+        bound |= {n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)}
+        used = (n.id for n in nodes if isinstance(n, ast.Name) and n.id not in bound)
+        return {
+            name: self._define(name, outside[name], function) for name in used if name in outside
+        }
+
+    def _define(self, name: str, value: Any, user: Any = None) -> str:
+        """Adds a definition once, under a name that hides nothing, and returns that name."""
+        value = value.function if isinstance(value, Primitive) else value
+        if (key := (name, id(value))) in self._names:
+            return self._names[key]
+        taken = {*self._names.values(), *vars(builtins), *keyword.kwlist}
+        while name in taken or _RESERVED.fullmatch(name):
+            name += "_"
+        self._names[key] = name
+        home = getattr(value, "__module__", None)
+        if isinstance(value, ModuleType):
+            self.imports.add(
+                f"import {value.__name__} as {name}".removesuffix(f" as {value.__name__}")
+            )
+        elif inspect.isfunction(value) and (user is None or not _is_public(value, user)):
+            tree = copy.copy(_definition(value))
+            tree.name = name
+            self.definitions.append(_renamed(tree, self._globals(value)))
+        elif callable(value) and home and _is_public(value, user):
+            self.imports.add(
+                f"from {home} import {value.__name__} as {name}".removesuffix(
+                    f" as {value.__name__}"
+                )
+            )
+        else:
+            self.definitions.append(f"{name} = {_literal(key[0], value)}")
+        return name
+
+
+def _is_public(value: Any, user: Any) -> bool:
+    """Whether a callable comes from a library, and not from the package of the one that uses it."""
+    package, own = (f.__module__.partition(".")[0] for f in (value, user))
+    return package not in (own, __name__.partition(".")[0]) and hasattr(value, "__name__")
+
+
+def _literal(name: str, value: Any) -> str:
+    try:
+        if ast.literal_eval(repr(value)) == value:
+            return repr(value)
+    except (ValueError, SyntaxError):
+        pass
+    raise ValueError(f"cannot export {name}, which a primitive uses: it is not a literal")
+
+
+def describe(term: Term) -> str:
+    """Returns a term as a Python expression in `x`. A stage is given in its own words."""
+    if not any(part.primitive and part.primitive.phrase for part in term.parts()):
+        return _Writer(standalone=False).expression(term)
+    return _in_words(term)
+
+
+def _in_words(term: Term) -> str:
+    if not term.primitive:
+        return repr(
+            term.value[0] if isinstance(term.value, tuple) and len(term.value) == 1 else term
+        )
+    parts = list(map(_in_words, term.arguments))
+    if not term.primitive.phrase:
+        return f"{term.primitive.name}({', '.join(parts)})"
+    bracketed = (f"({p})" if t.primitive else p for t, p in zip(term.arguments, parts, strict=True))
+    return term.primitive.phrase.format(*bracketed)
+
+
+def to_python(term: Term, around: str = "{}", table: dict | None = None) -> str:
+    """Returns a module that defines `f(x)`, or raises `ValueError` if a primitive has no source.
+
+    `f` returns the expression `around` with the term in it, which may use `table` as `TABLE`.
+    """
+    writer = _Writer(standalone=True)
+    expression = around.format(writer.expression(term))
+    if table is not None:
+        writer.definitions.append(f"TABLE = {pprint.pformat(table, sort_dicts=False)}")
+    function = f"def f(x):\n    x = list(x)\n    return {expression}"
+    blocks = ["\n".join(sorted(writer.imports)), *writer.definitions, function]
+    return "\n\n\n".join(filter(None, blocks)) + "\n"

@@ -1,0 +1,63 @@
+"""What every kind of hypothesis offers."""
+
+import random
+from collections.abc import Iterator, Sequence
+from typing import Any, ClassVar, NamedTuple
+
+from parametric_aug.examples import Pair, Tokens
+
+
+class Hypothesis:
+    """One guess at the function: a program, a table under laws, or a grammar.
+
+    Attributes:
+        kind: names the subclass in a saved theory.
+    """
+
+    kind: ClassVar[str]
+
+    def answer(self, x: Tokens) -> Tokens | None:
+        """Returns the output for `x`, or `None` where the hypothesis leaves it open."""
+        raise NotImplementedError
+
+    def answer_all(self, xs: Sequence[Tokens]) -> list[Tokens | None]:
+        """Returns `answer` for each input."""
+        return [self.answer(x) for x in xs]
+
+    def describe(self) -> str:
+        """Returns the hypothesis in words."""
+        raise NotImplementedError
+
+    def propose(self, rng: random.Random, pairs: Sequence[Pair]) -> Iterator[Tokens] | None:
+        """Returns well-formed new inputs, or `None` if any list of tokens is as good as another.
+
+        Args:
+            rng: the source of all randomness.
+            pairs: the examples, without those that are taken to be mislabelled.
+        """
+        return None
+
+    def to_python(self) -> str:
+        """Returns a module that defines `f(x)`, or raises `ValueError`."""
+        raise ValueError(
+            f"a law with no closed form cannot be exported: {self.describe().splitlines()[0]}"
+        )
+
+    def to_json(self) -> Any:
+        """Returns the hypothesis as JSON values."""
+        raise NotImplementedError
+
+
+class Fit(NamedTuple):
+    """A hypothesis that a search puts forward.
+
+    Attributes:
+        hypothesis: the hypothesis.
+        bits: its description length, without its exceptions.
+        wrong: its answer for each index of `Code.order` that it gets wrong. If this is `None`,
+            `infer` finds them by running the hypothesis on every example.
+    """
+
+    hypothesis: Hypothesis
+    bits: float
+    wrong: dict[int, Tokens | None] | None = None

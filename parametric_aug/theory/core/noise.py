@@ -1,0 +1,209 @@
+"""The noise model: what outputs cost to write down with no theory, or as a hypothesis's exceptions.
+
+A hypothesis is worth what it saves: the cost of the outputs with no theory, less its own cost and
+that of the examples which it gets wrong. This is the principle of minimum description length.
+"""
+
+import math
+import zlib
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from rapidfuzz.distance import Levenshtein
+
+from parametric_aug.examples import Pair, Token, Tokens, token_order, tokens_in
+
+MARGIN = 10.0
+"""A hypothesis this many bits behind the best has a thousandth of its weight, and is dropped."""
+
+_NO_THEORY_BITS = 3.0
+"""The prior against outputs that follow no rule. Users bring functions, not noise."""
+
+_LENGTH_RULE_BITS = 2.0
+"""Saying which of four ways an output's length follows from its input's."""
+
+_NOISY_BITS = 2.0
+"""Saying that some labels are wrong. Most data sets have none."""
+
+_MIXED_UP_BITS = 6.0
+"""Saying that a label is back to front, is a copy of its input, or was left empty."""
+
+_EDIT_BITS = math.log2(3)
+"""Saying whether an edit inserts, deletes or replaces a token."""
+
+_COPY_RATES = (0.0, 0.25, 0.5, 0.75, 0.9, 1.0)
+"""The chances that are tried for an output token being a copy of an input token."""
+
+_STEPS_AHEAD, _JUMP = (0.5, 0.17, 0.08), 0.25
+"""The chances that a copy comes from 1, 2 or 3 places after the last one, or from anywhere."""
+
+
+def integer_bits(number: int) -> float:
+    """Returns the cost of a whole number. Small ones are cheap, and so are round ones."""
+    size = abs(number)
+    if size and size % 10 == 0:
+        return integer_bits(number // 10) + 3.5
+    return (number < 0) * 3 + (1.2 + 1.5 * math.log2(size) if size else 2.0)
+
+
+def choice_bits(total: int, chosen: int) -> float:
+    """Returns the cost of saying which `chosen` of `total` things are meant."""
+    ways = math.lgamma(total + 1) - math.lgamma(chosen + 1) - math.lgamma(total - chosen + 1)
+    return ways / math.log(2)
+
+
+def pair_order(pair: Pair) -> tuple[int, str]:
+    """A key that sorts examples into one arbitrary order, whatever order they were given in."""
+    return zlib.crc32(ascii(pair).encode()), ascii(pair)
+
+
+def is_subsequence(part: Sequence[Token], whole: Sequence[Token]) -> bool:
+    """Returns whether leaving items out of `whole` can give `part`."""
+    rest = iter(whole)
+    return all(token in rest for token in part)
+
+
+def _continuations(x: Tokens, y: Tokens) -> list[float]:
+    """Returns each output token's chance of being copied from just after the last one copied."""
+    chances, place = [], -1
+    for token in y:
+        ahead = x[place + 1 : place + 1 + len(_STEPS_AHEAD)]
+        chances.append(
+            sum(p for p, other in zip(_STEPS_AHEAD, ahead, strict=False) if other == token)
+        )
+        place = (
+            place + 1 + ahead.index(token)
+            if token in ahead
+            else x.index(token)
+            if token in x
+            else place
+        )
+    return chances
+
+
+class Code:
+    """The examples, and what they cost to write down.
+
+    The code of no theory already knows the cheap regularities, so no hypothesis gets credit for
+    them: outputs may copy, shuffle or thin out their inputs, some tokens are common, and an
+    output's length may follow its input's.
+
+    Attributes:
+        pairs: the examples.
+        alphabet: the tokens that a new input may hold.
+        noisy: whether a label may be wrong.
+        order: the indices of the distinct examples, shortest first. A repeat is no new evidence.
+        ordered: whether the input tokens are integers, and so have an order.
+        naming_bits: the cost of naming one token.
+    """
+
+    def __init__(self, pairs: Sequence[Pair], alphabet: Tokens = (), noisy: bool = True) -> None:
+        self.pairs, self.noisy = pairs, noisy
+        self.alphabet = alphabet or tuple(self.input_tokens)
+        first = {pair: index for index, pair in reversed(list(enumerate(pairs)))}
+        self.order = sorted(first.values(), key=lambda index: (len(pairs[index][0]), index))
+        self.ordered = not any(isinstance(t, str) for t in (*self.input_tokens, *self.alphabet))
+        self._vocab_size = max(len(tokens_in(pairs) | set(alphabet)), 2)
+        self.naming_bits = math.log2(self._vocab_size)
+
+    @cached_property
+    def input_tokens(self) -> list[Token]:
+        """The distinct tokens of the inputs, ascending."""
+        return sorted({token for x, _ in self.pairs for token in x}, key=token_order)
+
+    @cached_property
+    def token_bits(self) -> dict[int, list[float]]:
+        """For each distinct example, the cost of each token of its output."""
+        copied, continued, seen, small = [], [], [], []
+        counts = Counter[Token]()
+        for index in self.order:
+            x, y = self.pairs[index]
+            in_input = Counter(x)
+            continued += _continuations(x, y)
+            for token in y:
+                copied.append(in_input[token] / max(len(x), 1))
+                seen.append(counts[token])
+                counts[token] += 1
+                small.append(
+                    0 if isinstance(token, str) else 1 / (abs(token) + 2) / (abs(token) + 3)
+                )
+        # A token that is not copied is drawn in proportion to how often it was seen, or else anew.
+        # New tokens are common or rare, and are either uniform or mostly small numbers.
+        uniform = np.full(len(seen), 1 / self._vocab_size)
+        fresh = [
+            (np.array(seen) + novelty * new) / (np.arange(len(seen)) + novelty)
+            for novelty in (self._vocab_size / 2, 2)
+            for new in (uniform, uniform / 4 + 1.5 * np.array(small))
+        ]
+        copies = (np.array(copied), np.array(continued) + _JUMP * np.array(copied))
+        chances = [r * c + (1 - r) * f for r in _COPY_RATES for c in copies for f in fresh]
+        with np.errstate(divide="ignore"):
+            bits = -np.log2(chances)
+        ends = np.cumsum([len(self.pairs[index][1]) for index in self.order])
+        parts = np.split(bits[bits.sum(axis=1).argmin()], ends[:-1])
+        return {index: part.tolist() for index, part in zip(self.order, parts, strict=True)}
+
+    @cached_property
+    def literal_bits(self) -> dict[int, float]:
+        """For each distinct example, the cost of its output: the length, then the tokens."""
+        sizes = [(len(x), len(y)) for x, y in self.pairs]
+        regular = (
+            len({m / n for n, m in sizes if n}) == 1
+            or len({m for _, m in sizes}) == 1
+            or len({m - n for n, m in sizes}) == 1
+        )
+        length = 0 if regular else math.log2(1 + max(m for _, m in sizes))
+        bits = {index: length + sum(tokens) for index, tokens in self.token_bits.items()}
+        bits[self.order[0]] += _LENGTH_RULE_BITS
+        return bits
+
+    @cached_property
+    def baseline_bits(self) -> float:
+        """The cost of all the outputs with no theory."""
+        pairs = [self.pairs[index] for index in self.order]
+        options = [sum(self.literal_bits.values())]
+        if all(is_subsequence(y, x) for x, y in pairs):  # A coin decides whether each item stays.
+            items, kept = (sum(map(len, side)) for side in zip(*pairs, strict=True))
+            options.append(math.log2(items + 1) + choice_bits(items, kept))
+        if all(Counter(x) == Counter(y) for x, y in pairs):  # Each input is shuffled.
+            orders = sum(
+                math.lgamma(len(x) + 1) - sum(math.lgamma(n + 1) for n in Counter(x).values())
+                for x, _ in pairs
+            )
+            options.append(_LENGTH_RULE_BITS + orders / math.log(2))
+        return _NO_THEORY_BITS + min(options)
+
+    def baseline_of(self, indices: Sequence[int]) -> float:
+        """Returns the share of `baseline_bits` that falls on some of the examples."""
+        share = sum(self.literal_bits[i] for i in indices) / sum(self.literal_bits.values())
+        return self.baseline_bits * share
+
+    def wrong(self, indices: Sequence[int], answers: Sequence[Any]) -> dict[int, Tokens | None]:
+        """Returns those of the answers for some examples that differ from their labels."""
+        pairs = zip(indices, answers, strict=True)
+        return {index: answer for index, answer in pairs if answer != self.pairs[index][1]}
+
+    def exception_bits(self, index: int, answer: Tokens | None) -> float:
+        """Returns the cost of one output that differs from `answer`: as edits of it, or whole."""
+        y = self.pairs[index][1]
+        whole = max(self.literal_bits[index], integer_bits(len(y) + 1))
+        if answer is None:
+            return 1 + whole
+        if y in (answer[::-1], self.pairs[index][0], ()):
+            whole = min(whole, _MIXED_UP_BITS)
+        edit = _EDIT_BITS + math.log2(len(answer) + 1) + self.naming_bits
+        return 1 + min(whole, edit * Levenshtein.distance(answer, y))
+
+    def data_bits(self, wrong: Mapping[int, Tokens | None]) -> float:
+        """Returns the cost of a hypothesis's exceptions: which they are, and their outputs.
+
+        Args:
+            wrong: for each index of `order` that the hypothesis gets wrong, its own answer.
+        """
+        if not wrong or not self.noisy:
+            return math.inf if wrong else 0.0
+        which = _NOISY_BITS + 2 * math.log2(len(wrong)) + choice_bits(len(self.order), len(wrong))
+        return which + sum(self.exception_bits(index, answer) for index, answer in wrong.items())

@@ -1,0 +1,181 @@
+"""A primitive: a plain Python function with a type, which terms are built from."""
+
+import functools
+import inspect
+import itertools
+import operator
+import typing
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from types import NoneType
+from typing import Any, Literal, TypeVar, overload
+
+from parametric_aug.theory.core.types import BOOL, INT, STR, Type, from_annotation
+
+Column = Sequence[Any]
+"""One value for each row. Lists are tuples, and `None` means that the value is undefined."""
+
+_UNDEFINED = (ArithmeticError, LookupError, TypeError, ValueError)
+"""A primitive that raises one of these has no value there, as `max([])` has none."""
+
+MAX_PARAMETERS = 3
+_Witness = TypeVar("_Witness", bound=Callable[..., Any])
+
+
+def _as_is(value: Any) -> Any:
+    return value
+
+
+def _converter(type_: Type, sequence: type) -> Callable[[Any], Any]:
+    """Returns what turns a value's lists into `sequence`, and refuses a value of another type."""
+    parts = [_converter(argument, sequence) for argument in type_.arguments]
+    if type_.name == "list":
+        return sequence if parts[0] is _as_is else lambda xs: sequence(map(parts[0], xs))
+    if type_.name == "pair":
+        return lambda pair: tuple(part(v) for part, v in zip(parts, pair, strict=True))
+    return {INT: operator.index, BOOL: bool, STR: str.__str__}.get(type_, _as_is)
+
+
+@dataclass(eq=False, repr=False)
+class Primitive:
+    """A typed function. Calling it calls the function. `@primitive` makes one.
+
+    Attributes:
+        name: names it in a printed or saved term.
+        function: the plain Python.
+        parameters: the type of each argument. For a combinator's body, the type of its value.
+        result: the type of its value.
+        takes_lists: whether the function is given lists, and not the tuples that the search holds.
+        bits: about what it costs if the DSL has no fitted weight for it.
+        inline: whether a term is printed with the function's one expression in place of its name.
+        notation: the Python to print instead, with `{0}` for the first argument. A combinator's has
+            `{function}`, or `{body}`, `{loop}` and `{v}`, and numbers only its other arguments.
+        phrase: a stage's value in words.
+        vectorised: whether the function also works on arrays of integers, as `a + b` does.
+        requires: says where it is defined, for a vectorised function that cannot raise an error.
+        size: says about how many items or steps a call takes, so that a huge one can be refused.
+        orders: whether it compares values by size, which people seldom mean of words.
+        periodic: whether it treats lengths or indices by their remainder, as `xs[::2]` does.
+        form: "itemwise" and "recurrent" make it a combinator, whose first argument is the body of
+            a function. `evaluation.py` defines them. A "conditional" needs only one branch's value.
+        witnesses: functions that invert it on the wanted outputs. See `search/goals.py`.
+    """
+
+    name: str
+    function: Callable[..., Any]
+    parameters: tuple[Type, ...]
+    result: Type
+    takes_lists: bool = False
+    bits: float = 3.0
+    inline: bool = False
+    notation: str | None = None
+    phrase: str | None = None
+    vectorised: bool = False
+    requires: Callable[..., Any] | None = None
+    size: Callable[..., float] | None = None
+    orders: bool = False
+    periodic: bool = False
+    form: Literal["plain", "itemwise", "recurrent", "conditional"] = "plain"
+    witnesses: list[Callable[..., Iterator[Any]]] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        self.__module__, self.__doc__ = self.function.__module__, self.function.__doc__
+        self.has_body = self.form in ("itemwise", "recurrent")
+        self._freeze = _converter(self.result, tuple)
+        self._thaw = [_converter(type_, list) for type_ in self.parameters]
+        self._wrong_kinds = [
+            {NoneType, *{INT: [str], STR: [int]}.get(type_, [])} for type_ in self.parameters
+        ]
+
+    def __call__(self, *arguments: Any, **named: Any) -> Any:
+        return self.function(*arguments, **named)
+
+    def __repr__(self) -> str:
+        return f"<primitive {self.name}>"
+
+    def __reduce__(self) -> Any:
+        return self.function.__qualname__  # It is pickled and copied by name, as a function is.
+
+    def witness(self, function: _Witness) -> _Witness:
+        """A decorator that registers a witness function for this primitive."""
+        self.witnesses.append(function)
+        return function
+
+    def run(self, columns: Sequence[Column], limit: int) -> Column:
+        """Returns its value on each row. A call whose `size` is above `limit` is undefined."""
+        if self.form == "conditional":
+            return [None if c is None else a if c else b for c, a, b in zip(*columns, strict=True)]
+        checks = [
+            [type(value) not in wrong for value in column]
+            for column, wrong in zip(columns, self._wrong_kinds, strict=False)
+            if not wrong.isdisjoint(map(type, column))
+        ]
+        if self.size:
+            small = map(operator.le, map(self.size, *columns), itertools.repeat(limit))
+            checks.append(_call(small, len(columns[0])))
+        if not checks:
+            return self._run_defined(columns)
+        usable = checks[0] if len(checks) == 1 else list(map(all, zip(*checks, strict=True)))
+        values = iter(self._run_defined([list(itertools.compress(c, usable)) for c in columns]))
+        return [next(values) if is_usable else None for is_usable in usable]
+
+    def _run_defined(self, columns: Sequence[Column]) -> Column:
+        rows = len(columns[0])
+        if self.takes_lists:
+            thawed = [_call(map(t, c), rows) for t, c in zip(self._thaw, columns, strict=True)]
+            calls = (None if None in row else row for row in zip(*thawed, strict=True))
+            values = map(lambda row: row and self.function(*row), calls)
+        else:
+            values = map(self.function, *columns)
+        return _call(values if self._freeze is _as_is else map(self._freeze, values), rows)
+
+
+def _call(calls: Iterator[Any], count: int) -> list[Any]:
+    """Returns the values of a `map`, with `None` for each call that raises an error."""
+    values: list[Any] = []
+    while len(values) < count:
+        try:
+            values.extend(calls)  # This keeps the values before an error, and `map` can go on.
+        except _UNDEFINED:
+            pass
+        if len(values) < count:
+            values.append(None)
+    return values
+
+
+@overload
+def primitive(function: Callable[..., Any], /) -> Primitive: ...
+@overload
+def primitive(**traits: Any) -> Callable[..., Any]: ...
+def primitive(function: Callable[..., Any] | None = None, /, **traits: Any) -> Any:
+    """A decorator that makes a pure function a primitive, with the types of its annotations.
+
+    The function may raise `ValueError`, `IndexError` and the like where it has no value.
+
+    Args:
+        function: takes one to three arguments.
+        **traits: other attributes of `Primitive`, such as `name` or `bits`.
+
+    Raises:
+        TypeError: an annotation is missing, or is not a type of the DSL.
+
+    >>> @primitive
+    ... def gray(n: int) -> int:
+    ...     return n ^ (n >> 1)
+    >>> gray(2), gray.run([[2, "two", None]], limit=10)
+    (3, [3, None, None])
+    """
+    if function is None:
+        return functools.partial(primitive, **traits)
+    hints, names = typing.get_type_hints(function), list(inspect.signature(function).parameters)
+    if missing := [name for name in (*names, "return") if name not in hints]:
+        raise TypeError(f"{function.__name__} needs a type annotation for {', '.join(missing)}")
+    if not 1 <= len(names) <= MAX_PARAMETERS:
+        raise TypeError(f"{function.__name__} must take from 1 to {MAX_PARAMETERS} arguments")
+    fields = {
+        "name": function.__name__.rstrip("_"),
+        "parameters": tuple(from_annotation(hints[name]) for name in names),
+        "result": from_annotation(hints["return"]),
+        "takes_lists": any("list[" in str(hints[name]).lower() for name in names),
+    }
+    return Primitive(function=function, **fields | traits)

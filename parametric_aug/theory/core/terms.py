@@ -1,0 +1,109 @@
+"""A term: a variable, a constant, or a primitive applied to other terms."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from parametric_aug.theory.core.primitives import Primitive
+
+
+class Term:
+    """An immutable tree. `variable`, `constant` and `apply` make one.
+
+    Attributes:
+        primitive: what is applied, or `None` for a variable or a constant.
+        arguments: what it is applied to. A combinator's first argument is a function's body.
+        name: the variable's name, or `None`.
+        value: the constant's value, or `None`.
+        closed: whether it uses no variable but the input. A body sees only the input and the
+            variables of its own combinator, so a combinator is closed if its other arguments are.
+    """
+
+    __slots__ = ("_hash", "_key", "arguments", "closed", "name", "primitive", "value")
+
+    def __init__(
+        self,
+        primitive: Primitive | None,
+        arguments: tuple["Term", ...] = (),
+        name: str | None = None,
+        value: Any = None,
+    ) -> None:
+        self.primitive, self.arguments, self.name, self.value = primitive, arguments, name, value
+        self._key = (primitive, arguments, name, value)
+        self._hash = hash(self._key)
+        outer = arguments[1:] if primitive and primitive.has_body else arguments
+        self.closed: bool = name in (None, "x") and all(term.closed for term in outer)
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    def __eq__(self, other: object) -> bool:
+        return self is other or (isinstance(other, Term) and self._key == other._key)
+
+    def __reduce__(self) -> Any:
+        return Term, self._key
+
+    def __repr__(self) -> str:
+        if self.primitive:
+            return f"{self.primitive.name}({', '.join(map(repr, self.arguments))})"
+        return self.name or repr(self.value)
+
+    def parts(self) -> Iterator["Term"]:
+        """Yields this term and all the terms inside it."""
+        yield self
+        for argument in self.arguments:
+            yield from argument.parts()
+
+    def with_argument(self, index: int, argument: "Term") -> "Term":
+        """Returns this term with one argument replaced."""
+        arguments = (*self.arguments[:index], argument, *self.arguments[index + 1 :])
+        return Term(self.primitive, arguments)
+
+    def shortened(self) -> Iterator["Term"]:
+        """Yields each term that has one application replaced by one of its own arguments."""
+        yield from self.arguments[bool(self.primitive and self.primitive.has_body) :]
+        for index, argument in enumerate(self.arguments):
+            yield from (self.with_argument(index, shorter) for shorter in argument.shortened())
+
+    def to_json(self) -> Any:
+        """Returns a variable's name, `{"constant": value}`, or a primitive's name and arguments."""
+        if self.primitive:
+            return [self.primitive.name, *(term.to_json() for term in self.arguments)]
+        return self.name or {"constant": self.value}
+
+    @classmethod
+    def from_json(cls, stored: Any, find: Callable[[str, int], Primitive]) -> "Term":
+        """The inverse of `to_json`. `find` returns a primitive by its name and count of arguments."""
+        if isinstance(stored, str):
+            return variable(stored)
+        if isinstance(stored, dict):
+            return constant(_frozen(stored["constant"]))
+        name, *arguments = stored
+        return apply(find(name, len(arguments)), *(cls.from_json(a, find) for a in arguments))
+
+
+def _frozen(value: Any) -> Any:
+    if isinstance(value, list):
+        return tuple(map(_frozen, value))
+    if type(value) not in (int, str):
+        raise ValueError(f"a constant is an integer, a word or a list, not {value!r}")
+    return value
+
+
+def variable(name: str) -> Term:
+    """Returns the term for a variable. `evaluation.py` says which there are."""
+    return Term(None, name=name)
+
+
+def constant(value: Any) -> Term:
+    """Returns the term for a token, or for a tuple of them."""
+    return Term(None, value=value)
+
+
+def apply(primitive: Primitive, *arguments: Term) -> Term:
+    """Returns the term for a primitive on its arguments."""
+    if len(arguments) != len(primitive.parameters):
+        raise ValueError(f"{primitive.name} takes {len(primitive.parameters)} arguments")
+    return Term(primitive, arguments)
+
+
+INPUT = variable("x")

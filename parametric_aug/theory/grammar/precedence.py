@@ -1,0 +1,244 @@
+"""Samples the precedences under which a lexicon explains the examples.
+
+There are too many to list, so a Metropolis chain with a fixed seed walks over them. It checks only
+the examples that have refuted an earlier sample, which are few however many there are in all.
+"""
+
+import math
+import random
+from collections import Counter
+from collections.abc import Sequence
+from itertools import islice, product
+from typing import NamedTuple
+
+from parametric_aug.examples import Token
+from parametric_aug.theory.grammar.parsing import Level, Precedence, evaluate
+from parametric_aug.theory.grammar.rules import (
+    INFIX,
+    JOIN,
+    LEFT,
+    PRIMITIVE,
+    RIGHT,
+    Lexicon,
+    Phrase,
+    Rule,
+)
+from parametric_aug.theory.search.budget import Budget
+
+_MISTAKE_BITS = 6.0
+"""What the chain pays for a wrong example: less than an exception, so that it can cross them."""
+
+_RARE = {"tied": (0.15, 0.85), "from_right": (0.15, 0.6), "narrow": (0.4, 0.9)}
+"""The Beta prior of each kind of flag. Grammars tend to set none of a kind, or else many."""
+
+_NARROW_BITS, _NARROW_USES = 0.6, 5
+"""An argument that may be a phrase is a single word about two times in three. So each use of an
+operator among others is this much evidence that it takes no more, up to this many uses."""
+
+
+class _Binding(NamedTuple):
+    """A precedence as the chain holds it.
+
+    Attributes:
+        order: the operators, loosest first.
+        tied: the places in `order` that share a level with the place before.
+        from_right: the operators whose level groups from the right, if they come first in it.
+        narrow: the pairs of an operator and a side on which it takes a single word.
+    """
+
+    order: tuple[Token, ...]
+    tied: frozenset[int] = frozenset()
+    from_right: frozenset[Token] = frozenset()
+    narrow: frozenset[tuple[Token, int]] = frozenset()
+
+    def precedence(self) -> Precedence:
+        starts = [place for place in range(len(self.order)) if place not in self.tied]
+        levels = [
+            Level(self.order[start:stop], self.order[start] in self.from_right)
+            for start, stop in zip(starts, [*starts[1:], len(self.order)], strict=False)
+        ]
+        narrow: dict[Token, int] = {}
+        for word, side in self.narrow:
+            narrow[word] = narrow.get(word, 0) + side
+        return Precedence(levels, narrow)
+
+
+def _flag_bits(chosen: int, total: int, a: float, b: float) -> float:
+    """Returns the price of one setting of `total` flags whose rate has the prior Beta(a, b)."""
+
+    def log_beta(a: float, b: float) -> float:
+        return math.lgamma(a) + math.lgamma(b) - math.lgamma(a + b)
+
+    return (log_beta(a, b) - log_beta(a + chosen, b + total - chosen)) / math.log(2)
+
+
+class Chain:
+    """Walks over the precedences of one lexicon."""
+
+    def __init__(
+        self, lexicon: Lexicon, examples: Sequence[tuple[Phrase, str]], budget: Budget
+    ) -> None:
+        """Starts a chain on phrases whose outputs some grouping gives. `budget` pays for it."""
+        operators = [rule for rule in lexicon.values() if rule.role != PRIMITIVE]
+        self._lexicon, self._budget, self._rng = lexicon, budget, random.Random(0)
+        self._unchecked = [e for e in examples if sum(rule.role > 0 for rule in e[0]) > 1]
+        self._witnesses: list[tuple[Phrase, str]] = []
+        self._state, self._mistakes = _Binding(tuple(rule.word for rule in operators)), 0
+        self._flags: dict[str, list] = {
+            "tied": list(range(1, len(operators))),
+            "from_right": list(self._state.order),
+            "narrow": [
+                (r.word, side) for r in operators for side in (LEFT, RIGHT) if r.role & side
+            ],
+        }
+        self._prices = {
+            kind: [_flag_bits(n, len(flags), *_RARE[kind]) for n in range(len(flags) + 1)]
+            for kind, flags in self._flags.items()
+        }
+        self._order_bits = math.log2(math.factorial(len(operators)))
+        self._size = len(operators)
+        uses = Counter(rule.word for phrase, _ in self._unchecked for rule in phrase)
+        self._luck = {word: _NARROW_BITS * min(n, _NARROW_USES) for word, n in uses.items()}
+
+    def fit(self) -> tuple[float, int]:
+        """Walks to a precedence that fits. Returns its price, and how many examples it misses."""
+        tolerated = 1 + len(self._unchecked) // 50
+        while self._mistakes <= tolerated and self._add_witnesses(3):
+            best = self._mistakes, self._bits(self._state), self._state
+            for _ in range(150 + 15 * self._size**2):
+                if best[0] == 0 or self._budget.exhausted:
+                    break
+                self._step()
+                if (self._mistakes, self._bits(self._state)) < best[:2]:
+                    best = self._mistakes, self._bits(self._state), self._state
+            self._mistakes, _, self._state = best
+        precedence = self._state.precedence()
+        missed = self._mistakes + sum(self._fails(precedence, *e) for e in self._unchecked)
+        return self._bits(self._state), missed
+
+    def sample(self, count: int) -> list[tuple[Precedence, float]]:
+        """Draws about `count` precedences that miss no more examples than that of `fit`.
+
+        It goes on past the end of the budget, since a grammar without its rivals would seem sure.
+
+        Returns:
+            One precedence for each group that answers alike, with the price of the whole group.
+        """
+        if not self._size:
+            return [(self._state.precedence(), 0.0)]
+        drawn, visited = self._draw(count)
+        total = -math.log2(sum(2**-bits for bits in visited.values()))
+        probes = _probes(self._lexicon, self._rng)
+        groups: dict[tuple[str | None, ...], list[_Binding]] = {}
+        for state, times in Counter(sorted(drawn, key=self._bits)).items():
+            precedence = state.precedence()
+            answers = tuple(evaluate(probe, precedence.parse(probe)[0]) for probe in probes)
+            self._budget.spend(6 * len(probes))
+            groups.setdefault(answers, []).extend([state] * times)
+        return [
+            (group[0].precedence(), total - math.log2(len(group) / len(drawn)))
+            for group in groups.values()
+        ]
+
+    def _draw(self, count: int) -> tuple[list[_Binding], dict[_Binding, float]]:
+        """Returns the draws, and the price of each state that was met and fits as well."""
+        fewest, drawn = self._mistakes, [self._state]
+        visited = {self._state: self._bits(self._state)}
+        for _ in range(4 * count):
+            if len(drawn) > count:
+                break
+            for _ in range(4 * self._size + self._size**2 // 2):
+                self._step()
+                if self._mistakes == fewest:
+                    visited[self._state] = self._bits(self._state)
+            if self._mistakes > fewest:
+                continue
+            if self._add_witnesses(1):
+                newest = self._witnesses[0]
+                visited = {
+                    s: b for s, b in visited.items() if not self._fails(s.precedence(), *newest)
+                }
+                continue
+            if self._mistakes < fewest:
+                fewest, drawn, visited = self._mistakes, [], {}
+            drawn.append(self._state)
+            visited[self._state] = self._bits(self._state)
+        # The state that `fit` found is no fair draw, so the simplest that fits takes its place.
+        for state in sorted(visited, key=visited.__getitem__)[:4]:
+            precedence = state.precedence()
+            if not any(self._fails(precedence, *example) for example in self._unchecked):
+                return [state, *drawn[1:]], visited
+        return drawn, visited
+
+    def _bits(self, state: _Binding) -> float:
+        flags = sum([prices[len(getattr(state, kind))] for kind, prices in self._prices.items()])
+        return self._order_bits + flags
+
+    def _energy(self, state: _Binding) -> float:
+        """Returns a state's price, less the evidence in the inputs for its single words."""
+        return self._bits(state) - math.fsum(self._luck.get(word, 0) for word, _ in state.narrow)
+
+    def _fails(self, precedence: Precedence, phrase: Phrase, output: str) -> bool:
+        self._budget.spend(len(phrase))
+        tree, natural = precedence.parse(phrase)
+        return not natural or evaluate(phrase, tree) != output
+
+    def _add_witnesses(self, most: int) -> int:
+        """Has the chain check up to `most` more examples that it gets wrong. Returns how many."""
+        precedence = self._state.precedence()
+        found = list(islice((e for e in self._unchecked if self._fails(precedence, *e)), most))
+        for example in found:
+            self._unchecked.remove(example)
+        self._witnesses[:0] = found
+        self._mistakes += len(found)
+        return len(found)
+
+    def _step(self) -> None:
+        """Tries one or two changes, each as likely as its undoing."""
+        self._budget.spend(6 + self._size)
+        state = self._change(self._state)
+        if self._rng.random() < 0.4:
+            state = self._change(state)
+        slack = self._energy(self._state) - self._energy(state) - math.log2(1 - self._rng.random())
+        allowed, mistakes = self._mistakes + slack / _MISTAKE_BITS, 0
+        if allowed < 0 or state == self._state:
+            return
+        precedence = state.precedence()
+        for witness in self._witnesses:
+            mistakes += self._fails(precedence, *witness)
+            if mistakes > allowed:
+                return
+        self._state, self._mistakes = state, mistakes
+
+    def _change(self, state: _Binding) -> _Binding:
+        rng = self._rng
+        kind = rng.choice(["order", "order", "order", "tied", "from_right", "narrow", "narrow"])
+        if kind == "order":
+            order = list(state.order)
+            order.insert(rng.randrange(self._size), order.pop(rng.randrange(self._size)))
+            return state._replace(order=tuple(order))
+        flags = self._flags[kind]
+        flipped = flags if not flags or rng.random() < 0.2 else [rng.choice(flags)]
+        return state._replace(**{kind: getattr(state, kind).symmetric_difference(flipped)})
+
+
+def _probes(lexicon: Lexicon, rng: random.Random) -> list[Phrase]:
+    """Returns phrases that tell precedences apart: all pairs of operators, and some triples."""
+    operators = [rule for rule in lexicon.values() if rule.role != PRIMITIVE]
+    join = lexicon.get(JOIN, Rule(JOIN, INFIX, None))
+    runs: list[Sequence[Rule]] = list(product(operators, repeat=2))
+    runs += [rng.choices(operators, k=3) for _ in range(6 * len(operators))]
+    probes = []
+    for run in runs:
+        phrase: list[Rule] = []
+        for rule in [*run, None]:
+            waiting = not phrase or phrase[-1].role & RIGHT
+            takes_left = rule is None or rule.role & LEFT
+            if waiting and takes_left:  # A token of its own for each argument shows the grouping.
+                phrase.append(Rule("", PRIMITIVE, chr(0x10FFFF - len(phrase))))
+            elif not waiting and not takes_left:
+                phrase.append(join)
+            phrase += [rule] if rule else []
+        if JOIN in lexicon or join not in phrase:
+            probes.append(tuple(phrase))
+    return probes

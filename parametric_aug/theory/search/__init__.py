@@ -1,0 +1,1 @@
+"""The search for programs: bottom-up enumeration, witness functions and the budget."""

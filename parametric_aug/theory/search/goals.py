@@ -1,0 +1,341 @@
+"""Top-down search: a goal is solved from the bank, or split into smaller goals by a witness.
+
+A witness function belongs to a primitive. It takes a goal and the production that would stand at
+the top of the solution, works out from the wanted values what the arguments must give, solves those
+smaller goals, and yields terms. They need not be right, as `Goal.solve` runs each of them.
+"""
+
+import itertools
+import math
+import operator
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from parametric_aug.theory.core.grammar import Hole, Production
+from parametric_aug.theory.core.noise import MARGIN
+from parametric_aug.theory.core.primitives import Column
+from parametric_aug.theory.core.terms import Term, apply
+from parametric_aug.theory.core.types import BOOL
+from parametric_aug.theory.search.bank import Bank
+from parametric_aug.theory.search.codebook import UNDEFINED
+
+EXCEPTION_BITS = 14.0
+"""About the least that the noise model charges for a wrong example. It only orders the search."""
+
+_MOST = 24
+_SOURCES = 200
+_SLACK = 6.0
+_STEP_AHEAD, _PAIRS, _PROBES = 3.5, 15_000, 12
+_STEPS_AT_LEVEL_0 = 600
+
+
+class Solution(NamedTuple):
+    """A term, with its cost and the charge for its wrong examples together, and its cost alone."""
+
+    total: float
+    bits: float
+    term: Term
+
+
+class Source(NamedTuple):
+    """A list that a witness can work from.
+
+    Attributes:
+        term: gives the list.
+        bits: its cost, and the charge for the examples that it does not suit.
+        found: for each row, what the witness worked out, or `None`.
+        lost: how many examples it does not suit.
+    """
+
+    term: Term
+    bits: float
+    found: list
+    lost: int
+
+
+@dataclass(eq=False)
+class Goal:
+    """The wish for a term that gives certain values.
+
+    Attributes:
+        bank: the terms that are known in the goal's scope.
+        hole: where the term will stand.
+        values: the wanted value on each row, or `None` where any will do.
+        tolerance: how many examples a solution may get wrong.
+        bound: no solution with a higher total is wanted. It falls as solutions are found.
+        level: the cost up to which the bank is enumerated for this goal.
+        depth: how many witnesses may still be nested.
+        charge: returns the exact charge for giving some values in place of the wanted ones.
+        deadline: the count of steps after which no smaller goal is started.
+        solutions: those that have been found.
+    """
+
+    bank: Bank
+    hole: Hole
+    values: Column
+    tolerance: int
+    bound: float
+    level: float
+    depth: int
+    charge: Callable[[Column], float] | None = None
+    deadline: float = math.inf
+    solutions: dict[Term, Solution | None] = field(default_factory=dict, init=False)
+
+    @cached_property
+    def rows(self) -> np.ndarray:
+        """The rows that have a wanted value."""
+        return np.flatnonzero([value is not None for value in self.values])
+
+    @cached_property
+    def codes(self) -> np.ndarray:
+        """The codes of those rows' values."""
+        return self.bank.task.codebook.encode(self.values)[self.rows]
+
+    @cached_property
+    def examples(self) -> np.ndarray:
+        """The example of each of those rows."""
+        return self.bank.examples[self.rows]
+
+    @cached_property
+    def _membership(self) -> np.ndarray:
+        return (self.examples[:, None] == np.unique(self.examples)).astype(np.float32)
+
+    @cached_property
+    def probes(self) -> np.ndarray:
+        """Indices of `rows` to check first: rare or long values come early, and examples take turns."""
+        _, kinds, counts = np.unique(self.codes, return_inverse=True, return_counts=True)
+        shuffled = np.random.default_rng(0).random(len(kinds)) * counts[kinds]
+        if self.hole.type.depth:
+            shuffled /= self.bank.task.codebook.lengths(self.codes).clip(0) ** 2 + 1
+        order = np.lexsort((shuffled, self.examples))
+        turns = np.arange(len(order)) - np.searchsorted(self.examples, self.examples[order])
+        return order[np.lexsort((shuffled[order], turns))]
+
+    def errors(self, right: np.ndarray) -> np.ndarray:
+        """Counts the examples with a row that is not `right`, `bool[..., len(rows)]`."""
+        self.bank.task.spend(calls=1, cells=right.size / 2)
+        return np.count_nonzero((~right).astype(np.float32) @ self._membership, axis=-1)
+
+    def best(self, errors: np.ndarray, bits: np.ndarray, most: int = _MOST) -> list[int]:
+        """Returns the indices of the candidates that are within the tolerance, the best first."""
+        totals = bits + EXCEPTION_BITS * errors
+        usable = np.flatnonzero((errors <= self.tolerance) & (totals <= self.bound))
+        return usable[np.argsort(totals[usable], kind="stable")[:most]].tolist()
+
+    def holes(self, production: Production) -> tuple[Hole, ...]:
+        """Returns the holes for a production's arguments."""
+        return production.holes(self.hole.frame)
+
+    def bits(self, production: Production) -> float:
+        """Returns the cost of choosing a production here."""
+        return float(self.bank.task.bits(self.hole)[self.bank.task.index[production]])
+
+    def candidates(self, hole: Hole, most: int, among: Any = True) -> tuple[np.ndarray, ...]:
+        """Returns a hole's cheapest entries, their costs, and their codes on `rows`."""
+        entries, bits = self.bank.cheapest(hole, most, self.bound, among)
+        return entries, bits, self.bank.tables[hole.type].codes[entries][:, self.rows]
+
+    def sources(
+        self, hole: Hole, invert: Callable[[Any, Any], Any], most: int, among: Any = True
+    ) -> list[Source]:
+        """Returns the cheapest lists `xs` for which `invert(xs, wanted)` is not `None`."""
+        count = _SOURCES * (int(2 ** (self.level / 2 - 5)) if self.charge else 1)
+        entries, bits = self.bank.cheapest(hole, max(count, _SOURCES), self.reach - _SLACK, among)
+        codes, found, start = self.bank.tables[hole.type].codes, list[Source](), 0
+        while start < len(entries) and (len(found) < most or bits[start] < found[most - 1].bits):
+            part = np.arange(start, min(4 * start + 16, len(entries)))
+            start, results = part[-1] + 1, dict[int, dict]()
+
+            def suits(
+                index: int, alive: np.ndarray, part: Any = part, results: Any = results
+            ) -> Any:
+                row, codebook = self.rows[index], self.bank.task.codebook
+                distinct, inverse = np.unique(codes[entries[part[alive]], row], return_inverse=True)
+                y, lists = self.values[row], codebook.decode(distinct)
+                inverted = [None if xs is None else invert(xs, y) for xs in lists]
+                results[row] = dict(zip(distinct.tolist(), inverted, strict=True))
+                self.bank.task.spend(items=4 * len(lists))
+                return np.array([result is not None for result in inverted])[inverse]
+
+            alive, lost = self.survivors(len(part), suits)
+            totals = bits[part[alive]] + EXCEPTION_BITS * lost
+            for k in np.argsort(totals, kind="stable")[: most + 1].tolist():
+                own = codes[entry := entries[part[alive[k]]]].tolist()
+                if not np.array_equal(codes[entry, self.rows], self.codes):
+                    inverted = [results[r][c] if r in results else None for r, c in enumerate(own)]
+                    found.append(
+                        Source(self.bank.term(hole.type, entry), totals[k], inverted, lost[k])
+                    )
+            found.sort(key=operator.attrgetter("bits"))
+        return [source for source in found[:most] if source.bits < self.reach]
+
+    def survivors(
+        self, count: int, is_right: Callable[[int, np.ndarray], np.ndarray], rows: int | None = None
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Checks candidates on one row after another, and drops each when it has failed too often.
+
+        Args:
+            count: how many candidates there are.
+            is_right: takes an index of `self.rows` and the candidates that are left.
+            rows: how many rows to check, if not all.
+
+        Returns:
+            The candidates that are left, and how many examples each gets wrong.
+        """
+        alive, wrong = np.arange(count), np.zeros(count, np.uint16)
+        for index in self.probes[:rows].tolist():
+            if not len(alive):
+                break
+            self.bank.task.spend(calls=0.5, cells=len(alive))
+            wrong |= (~is_right(index, alive)).astype(np.uint16) << int(self.examples[index])
+            kept = np.bitwise_count(wrong) <= self.tolerance
+            alive, wrong = alive[kept], wrong[kept]
+        return alive, np.bitwise_count(wrong).astype(int)
+
+    def _one_more_step(self, production: Production) -> Iterator[Term]:
+        """Tries a primitive on enumerated terms, some bits past the bank's level.
+
+        It needs no inverse, and is quicker than enumeration because the first rows rule most out.
+        """
+        holes, codebook, tables = self.holes(production), self.bank.task.codebook, self.bank.tables
+        quick = production.primitive.vectorised
+        room = min(tables[self.hole.type].level + _STEP_AHEAD * (1 + quick), self.reach)
+        picks, bits = self.bank.arguments(
+            holes, room - self.bits(production), _PAIRS * (1 + 3 * quick)
+        )
+
+        def is_right(index: Any, alive: np.ndarray) -> np.ndarray:
+            rows = self.rows[index]
+            arguments = [
+                tables[h.type].codes[:, rows][p[alive]] for h, p in zip(holes, picks, strict=True)
+            ]
+            return codebook.apply(production.primitive, arguments) == self.codes[index]
+
+        alive, _ = self.survivors(len(bits), is_right, _PROBES)
+        if len(alive := alive[np.argsort(bits[alive], kind="stable")[:_SOURCES]]):
+            arguments = [
+                tables[h.type].codes[p[alive]][:, self.rows]
+                for h, p in zip(holes, picks, strict=True)
+            ]
+            errors = self.errors(codebook.apply(production.primitive, arguments) == self.codes)
+            for k in alive[self.best(errors, bits[alive] + self.bits(production), 8)]:
+                terms = (self.bank.term(h.type, p[k]) for h, p in zip(holes, picks, strict=True))
+                yield apply(production.primitive, *terms)
+
+    def sub(
+        self, hole: Hole, values: Column, spent: float, lost: int = 0, **changes: Any
+    ) -> "Goal":
+        """Returns a smaller goal, for which `spent` bits and `lost` examples are already used."""
+        smaller = {"tolerance": self.tolerance - lost, "bound": self.reach - spent}
+        smaller |= {"depth": self.depth - 1, "level": self.level - 1, "charge": None}
+        return replace(self, hole=hole, values=values, **smaller | changes)
+
+    def body(self, production: Production, source: Source, **changes: Any) -> "Goal":
+        """Returns the goal for an itemwise body. `source.found` has its values for each list."""
+        bank, lists = self.bank.body(production, source.term), self.bank.scope(source.term)
+        values = [
+            value
+            for xs, found in zip(lists, source.found, strict=True)
+            for value in (found or [None] * len(xs or ()))
+        ]
+        cost = source.bits - EXCEPTION_BITS * source.lost
+        changes = {"bank": bank, "level": self.level - 2 - min(cost, 4)} | changes
+        spent = self.bits(production) + source.bits
+        return self.sub(self.holes(production)[0], values, spent, source.lost, **changes)
+
+    @property
+    def is_solved(self) -> bool:
+        """Whether some solution is right on every row."""
+        return any(s.total == s.bits for s in self.solutions.values() if s)
+
+    @property
+    def reach(self) -> float:
+        """The highest total that smaller goals are set for. They must nearly match the best."""
+        return self.bound - _SLACK * any(self.solutions.values())
+
+    @property
+    def _is_late(self) -> bool:
+        return self.bank.task.budget.exhausted or self.bank.task.budget.used > self.deadline
+
+    def _tighten(self) -> None:
+        self.tolerance = min(self.tolerance, max(int((self.reach - _SLACK) / EXCEPTION_BITS), 0))
+
+    def prepare(self) -> bool:
+        """Enumerates the bank for this goal. Returns whether it is worth trying."""
+        task = self.bank.task
+        if self._is_late or not len(self.rows) or self.bound < task.least(self.hole):
+            return False
+        # Tests are quick to enumerate, and have two arguments to pay for.
+        self._tighten()
+        self.bank.grow(min(self.level + 2 * (self.hole.type == BOOL), self.bound), self.hole.type)
+        return True
+
+    def _from_bank(self) -> Iterator[Term]:
+        codes, first = self.bank.tables[self.hole.type].codes, self.probes[: self.tolerance + 3]
+        differs = codes[:, self.rows[first]] != self.codes[first]
+        if len(set(self.examples[first].tolist())) < len(first):
+            differs[:, 1 + self.tolerance :] = False
+        near = np.flatnonzero(differs.sum(axis=1) <= self.tolerance)
+        errors = self.errors(codes[near][:, self.rows] == self.codes)
+        for index in self.best(errors, self.bank.costs(self.hole)[near], 2 * _MOST):
+            yield self.bank.term(self.hole.type, near[index])
+
+    def check(self, terms: Iterable[Term]) -> None:
+        """Runs some terms, and adds those that fit to `solutions`."""
+        task, owners = self.bank.task, self.bank.scope.owners
+        for term in terms:
+            if term in self.solutions:
+                continue
+            self.solutions[term] = None
+            if (bits := task.prior.cost(term, self.hole)) > self.bound:
+                continue
+            values = self.bank.scope(term)
+            differs = itertools.compress(itertools.count(), map(operator.ne, values, self.values))
+            wrong = {owners[row] for row in differs if self.values[row] is not None}
+            task.spend(calls=1, items=2 * task.cells(self.bank.scope))
+            total = bits + (self.charge(values) if self.charge else EXCEPTION_BITS * len(wrong))
+            if total <= self.bound and (self.charge or len(wrong) <= self.tolerance):
+                self.solutions[term] = Solution(total, bits, term)
+                # The true charge for a wrong example can be far more than `EXCEPTION_BITS`.
+                unknown = 0 if self.charge else EXCEPTION_BITS * len(wrong)
+                self.bound = min(self.bound, total + unknown + MARGIN)
+
+    def ranked(self, most: int | None = None) -> list[Solution]:
+        """Returns the best solutions so far, in order."""
+        found = (s for s in self.solutions.values() if s and s.total <= self.bound)
+        return sorted(found, key=operator.attrgetter("total"))[:most]
+
+    def solve(self, most: int = 8, skip: Iterable[Any] = ()) -> list[Solution]:
+        """Returns the best solutions. The witnesses in `skip` are not tried."""
+        if not self.prepare() and not self.charge:
+            return []
+        self.check(self._from_bank())
+        task = self.bank.task
+        productions = task.productions(self.hole.type, self.hole.frame) if self.depth > 0 else []
+        # Conditionals come last, as they build on the terms that are right only in part.
+        for production, *_ in sorted(
+            productions, key=lambda entry: (entry[0].primitive.form == "conditional", entry[2])
+        ):
+            member = production.primitive
+            steps = (
+                member.form == "plain"
+                and (member.vectorised or self.depth > 1)
+                and member.name not in ("concat", "single")
+            )
+            for witness in [*member.witnesses, *[Goal._one_more_step] * steps]:
+                # The bank already has all that is cheaper than its level.
+                if self.charge:  # Each witness of the whole task gets its own share of steps.
+                    share = _STEPS_AT_LEVEL_0 * 2 ** (self.level / 2.5) / (1 + 2 * self.is_solved)
+                    self.deadline = task.budget.used + share
+                if self.reach > self.level and witness not in skip and not self._is_late:
+                    self._tighten()
+                    self.check(witness(self, production))
+        return self.ranked(most)
+
+    def is_numeric(self) -> bool:
+        """Whether every wanted value is an integer that is its own code."""
+        return bool(self.codes.max() < UNDEFINED)

@@ -1,0 +1,159 @@
+"""The search for programs: it goes deeper in rounds, and stops when the answer is clear."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from parametric_aug.theory.core.evaluation import Scope
+from parametric_aug.theory.core.grammar import Frame
+from parametric_aug.theory.core.hypothesis import Fit
+from parametric_aug.theory.core.noise import MARGIN, Code
+from parametric_aug.theory.core.primitives import Column
+from parametric_aug.theory.core.prior import Prior
+from parametric_aug.theory.core.program import Program
+from parametric_aug.theory.core.terms import INPUT, Term
+from parametric_aug.theory.search.bank import Bank
+from parametric_aug.theory.search.budget import Budget
+from parametric_aug.theory.search.goals import Goal
+from parametric_aug.theory.search.task import Task
+
+_SEARCHED, _ATTEMPTS = 12, 3
+"""The search works on at most this many examples. It starts again with those that it gets wrong."""
+
+_JUDGED, _JUDGED_TOKENS = 200, 2500
+"""Terms are ranked on at most this much. `infer` then runs the best on all the examples."""
+
+_SHORT = 12
+_ROUNDS = (
+    (9, 0),
+    (13, 2),
+    (17, 3),
+    (19, 3),
+    (21, 3),
+    (23, 3),
+    (24.5, 4),
+    (26, 4),
+    (28, 4),
+    (30, 4),
+)
+"""For each round, the cost up to which terms are enumerated, and how deeply witnesses nest."""
+
+_KEPT, _VARIED = 80, 8
+
+
+class _Scored(NamedTuple):
+    total: float
+    bits: float
+    term: Term
+    wrong: tuple[int, ...]
+
+
+def _spread(indices: Sequence[int], count: int, shift: float = 0.5) -> list[int]:
+    """Returns `count` of the indices at even steps, or all if there are no more."""
+    if len(indices) <= count:
+        return list(indices)
+    return [indices[int((i + shift) * len(indices) / count)] for i in range(count)]
+
+
+class _Judge:
+    """Scores terms on many of the examples, and keeps the best."""
+
+    def __init__(self, code: Code, prior: Prior) -> None:
+        mean_length = sum(len(x) + 1 for x, _ in code.pairs) / len(code.pairs)
+        count = int(np.clip(_JUDGED_TOKENS / mean_length, 2 * _SEARCHED, _JUDGED))
+        self._code, self._prior, self.indices = code, prior, _spread(code.order, count)
+        self.baseline = code.baseline_of(self.indices)
+        self._bound, self._scored = self.baseline + MARGIN, dict[Term, _Scored | None]()
+
+    def score(self, terms: Iterable[Term]) -> None:
+        """Adds those that are near the best so far."""
+        scope = Scope([self._code.pairs[index][0] for index in self.indices])
+        for term in terms:
+            if term not in self._scored and (bits := self._prior.cost(term)) <= self._bound:
+                wrong = self._code.wrong(self.indices, scope(term))
+                total = bits + self._code.data_bits(wrong)
+                self._scored[term] = _Scored(total, bits, term, tuple(wrong))
+                self._bound = min(self._bound, total + MARGIN)
+
+    def ranked(self) -> list[_Scored]:
+        """Returns the terms that are near the best, best first."""
+        near = (s for s in self._scored.values() if s and s.total <= self._bound)
+        return sorted(near, key=lambda scored: scored.total)[:_KEPT]
+
+
+def _is_clear(judge: _Judge, level: float, searched: Sequence[int]) -> bool:
+    """Whether another round is unlikely to change the result."""
+    if not (ranked := judge.ranked()):
+        return False
+    best = ranked[0]
+    if judge.baseline - best.total < MARGIN and best.total > level - 6:
+        return False
+    if set(best.wrong).intersection(searched):
+        return level >= min(best.total, 19 if len(best.wrong) < 2 else 23)
+    return level >= min(best.bits + 5, 17) and level >= min(best.bits - 6, 19)
+
+
+def _search(code: Code, prior: Prior, searched: list[int], judge: _Judge, budget: Budget) -> bool:
+    """Searches on some examples. Returns whether it came to a clear result within the budget."""
+    pairs = [code.pairs[index] for index in searched]
+    task, (inputs, outputs) = Task(prior, pairs, budget), zip(*pairs, strict=True)
+    bank = Bank(task, Scope(inputs, task.limit), Frame())
+    tolerance = (len(pairs) + 1) // 5 + (len(pairs) < len(code.order))
+
+    def charge(values: Column) -> float:
+        return code.data_bits(code.wrong(searched, values))
+
+    known, clear = [INPUT], False
+    for level, depth in _ROUNDS:
+        bound = code.baseline_of(searched) + MARGIN
+        bank.grow(level, prior.grammar.root.type)
+        goal = Goal(
+            bank,
+            prior.grammar.root,
+            outputs,
+            tolerance * code.noisy,
+            bound,
+            level - 2,
+            depth,
+            charge,
+        )
+        goal.check(known)
+        goal.solve()
+        known = [solution.term for solution in goal.ranked(_KEPT)]
+        judge.score(known)
+        if (clear := _is_clear(judge, level, searched)) or budget.exhausted:
+            break
+    # Rivals come from aliases. An alias has parts with aliases of their own, so this goes on.
+    varied: list[Term] = []
+    for _ in range(_VARIED):
+        if term := next((s.term for s in judge.ranked() if s.term not in varied), None):
+            judge.score(bank.variants(term, _KEPT // 10 if varied else _KEPT // 2))
+            varied.append(term)
+    return clear
+
+
+def search_programs(code: Code, prior: Prior, budget: Budget) -> tuple[list[Fit], bool]:
+    """Returns the programs that fit best, and whether the search ended before its budget did."""
+    judge = _Judge(code, prior)
+    # Short examples are quicker to search on, and the shortest say too little.
+    lengths = [len(code.pairs[index][0]) for index in code.order]
+    longest = max(_SHORT, lengths[min(len(lengths), 2 * _SEARCHED) - 1])
+    usable = [i for i, length in zip(code.order, lengths, strict=True) if length <= longest]
+    rich = [index for index in usable if len(code.pairs[index][0]) > 2]
+    searched = usable
+    if len(usable) > _SEARCHED:
+        searched = _spread(rich if len(rich) >= _SEARCHED else usable, _SEARCHED - 2)
+    for attempts_left in reversed(range(_ATTEMPTS)):
+        last = not attempts_left or len(searched) == len(code.order)
+        clear = _search(code, prior, searched, judge, budget.part(1 if last else 0.6))
+        ranked = judge.ranked()
+        wrong = ranked[0].wrong if ranked else judge.indices
+        unseen = [index for index in wrong if index not in searched]
+        if last or budget.exhausted or not unseen:
+            break
+        # The next attempt has the shortest examples that the best term gets wrong, and new others.
+        others = [index for index in usable if index not in wrong]
+        hard = unseen[: _SEARCHED // 3] if len(others) >= _SEARCHED else _spread(unseen, _SEARCHED)
+        searched = [*hard, *_spread(others, _SEARCHED - len(hard), 0.3 * attempts_left)]
+    return [Fit(Program(scored.term), scored.bits) for scored in judge.ranked()], clear

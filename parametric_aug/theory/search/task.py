@@ -1,0 +1,98 @@
+"""What all the banks of one search share: the prior, the codes of values, and the budget."""
+
+import functools
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from parametric_aug.examples import Pair
+from parametric_aug.theory.core.evaluation import ITEM_VARIABLES, STEP_VARIABLES, Scope
+from parametric_aug.theory.core.grammar import CONSTANTS, Frame, Grammar, Hole, Production
+from parametric_aug.theory.core.prior import Prior
+from parametric_aug.theory.core.terms import constant, variable
+from parametric_aug.theory.core.types import Type
+from parametric_aug.theory.search.budget import Budget
+from parametric_aug.theory.search.codebook import Codebook
+
+_NUMBERS = (*range(17), 20, 50, 100, -1)
+_MAX_TOKENS = 100
+"""Enumeration uses those numbers and this many of the examples' tokens. Witnesses find others."""
+
+_STEPS_PER_CALL, _STEPS_PER_ITEM, _STEPS_PER_CELL = 25, 0.2, 0.005
+"""The time of a few NumPy calls, of a plain Python call, and of one code in an array operation."""
+
+
+_VARIABLES = tuple(dict.fromkeys(["x", *ITEM_VARIABLES, *STEP_VARIABLES]))
+
+
+def _productions(grammar: Grammar) -> list[Production]:
+    return [production for group in grammar.productions.values() for production in group]
+
+
+@functools.lru_cache(maxsize=2**13)
+def _chances(grammar: Grammar, hole: Hole) -> np.ndarray:
+    """Returns the chance of each production, variable and kind of constant."""
+    chances = grammar.chances(hole)
+    return np.array([chances.get(c, 0) for c in (*_productions(grammar), *_VARIABLES, *CONSTANTS)])
+
+
+class Task:
+    """The state of a search on some examples.
+
+    Attributes:
+        prior: gives each term its cost.
+        choices: the productions, and the terms for the variables and the constants.
+        index: the inverse of `choices`.
+        constants: for each type, its constants as indices of `choices`.
+        limit: the most items that a list may have.
+    """
+
+    def __init__(self, prior: Prior, pairs: Sequence[Pair], budget: Budget) -> None:
+        self.prior, self.grammar, self.budget = prior, prior.grammar, budget
+        self.limit = 2 * max(len(tokens) for pair in pairs for tokens in pair) + 16
+        self._mean_length = sum(len(x) for x, _ in pairs) // len(pairs)
+        self.codebook = Codebook(self.limit)
+        present = {token for x, y in pairs for token in x + y}
+        tokens = sorted(prior.token_chances, key=lambda token: token not in present)
+        values = [(), *dict.fromkeys([*_NUMBERS, *tokens[:_MAX_TOKENS]])]
+        self.choices: list[Any] = [*_productions(self.grammar), *map(variable, _VARIABLES)]
+        empty, *others = range(len(self.choices), len(self.choices) + len(values))
+        self.choices += map(constant, values)
+        self.index = {choice: index for index, choice in enumerate(self.choices)}
+        self.constants = {self.grammar.root.type: [empty], self.grammar.token: others}
+        ways = list(map(prior.constant_chances, values))
+        self._ways = np.array([[way.get(kind, 0) for kind in CONSTANTS] for way in ways])
+        self.bits, self.least = functools.cache(self._bits), functools.cache(self._least)
+        self.productions = functools.cache(self._productions)
+
+    def _bits(self, hole: Hole) -> np.ndarray:
+        """Returns what each choice costs in a hole, without its arguments."""
+        row = _chances(self.grammar, hole)
+        row = np.concatenate([row[: -len(CONSTANTS)], self._ways @ row[-len(CONSTANTS) :]])
+        return -np.log2(row, out=np.full(len(row), -np.inf), where=row > 0).astype(np.float32)
+
+    def _least(self, hole: Hole) -> float:
+        """Returns a lower bound on the cost of a term in a hole."""
+        return float(self.bits(hole).min())
+
+    def _productions(self, type_: Type, frame: Frame) -> list[tuple[Production, int, float, float]]:
+        """Returns a type's productions, each with its index, its cost and its terms' least cost."""
+        bits, found = self.bits(Hole("", type_, frame)), []
+        for production in self.grammar.productions.get(type_, ()):
+            own = float(bits[index := self.index[production]])
+            least = own + sum(map(self.least, production.holes(frame)))
+            found += [(production, index, own, least)] * (least < math.inf)
+        return sorted(found, key=lambda entry: entry[-1])
+
+    def cells(self, scope: Scope) -> int:
+        """Returns about how much work one term takes on a scope's rows, in short lists."""
+        return len(scope.owners) * (1 + self._mean_length // 16)
+
+    def spend(self, calls: float = 0, items: float = 0, cells: float = 0) -> bool:
+        """Counts some work, and the codebook's. Returns whether the search may go on."""
+        items, self.codebook.work = items + self.codebook.work, 0
+        return self.budget.spend(
+            _STEPS_PER_CALL * calls + _STEPS_PER_ITEM * items + _STEPS_PER_CELL * cells
+        )
