@@ -189,9 +189,10 @@ RARE: dict[str, Function] = {
 """Each has a branch that a tenth to a quarter of the lists of 2 to 9 tokens below 20 take."""
 
 
-def _problem(
+def draw_problem(
     function: Function, seed: str, tokens: int, count: int, lengths: range, tests: int
 ) -> Problem:
+    """Returns `count` examples and some tests, on random lists of the integers below `tokens`."""
     rng = random.Random(seed)
     inputs = [rng.choices(range(tokens), k=rng.choice(lengths)) for _ in range(count + tests)]
     pairs = [(x, function(list(x))) for x in inputs]
@@ -202,7 +203,7 @@ def exercises(count: int = 12, seed: int = 0) -> dict[str, Problem]:
     """Returns a problem with `count` examples for each task, everyday function and exercise."""
     tasks = {f"task_{name}": task.function for name, task in TASKS.items()}
     return {
-        name: _problem(function, f"{name} {seed}", tokens, count, range(3, 11), 20)
+        name: draw_problem(function, f"{name} {seed}", tokens, count, range(3, 11), 20)
         for table, tokens in (
             (tasks | EVERYDAY, 20),
             (ON_LARGE_NUMBERS, 100),
@@ -215,7 +216,9 @@ def exercises(count: int = 12, seed: int = 0) -> dict[str, Problem]:
 def rare_branches(seed: int = 0) -> dict[str, Problem]:
     """Returns problems of 2 to 12 examples for each function with a rare branch."""
     return {
-        f"{name} from {count}": _problem(f, f"{name} {count} {seed}", 20, count, range(2, 10), 100)
+        f"{name} from {count}": draw_problem(
+            f, f"{name} {count} {seed}", 20, count, range(2, 10), 100
+        )
         for name, f in RARE.items()
         for count in (2, 3, 4, 6, 8, 12)
     }

@@ -41,7 +41,7 @@ def _answers(problem: Problem) -> list[list[float]]:
         return []
     code, longest = Code(theory.pairs, theory.alphabet), max(len(x) for x, _ in theory.pairs)
     fit = Fit(best, Prior(LISTS, theory.pairs, theory.alphabet).cost(best.term))
-    doubts, rows = Doubts(code, *with_exceptions(code, [fit]), not theory.exhausted), []
+    doubts, rows = Doubts(code, with_exceptions(code, [fit])[0], not theory.exhausted), []
     for (x, y), guess in zip(
         problem.tests, theory.predict_all(x for x, _ in problem.tests), strict=True
     ):

@@ -7,6 +7,7 @@ program that also passes its tests. This is one round of expectation maximisatio
 """
 
 import json
+import random
 import sys
 from collections import defaultdict
 from collections.abc import Sequence
@@ -18,6 +19,8 @@ from typing import Any
 from absl import flags
 
 from benchmarks.accuracy import problems
+from benchmarks.everyday import random_function
+from benchmarks.exercises import draw_problem
 from benchmarks.scoring import Problem, in_parallel, part_of
 from experiments import cli
 from parametric_aug import infer
@@ -29,6 +32,7 @@ from parametric_aug.theory.core.program import Program
 from parametric_aug.theory.core.terms import Term
 
 TUNING_SEED = 1000
+_COMPOSITIONS = 90
 _SMOOTHINGS, _FOLDS = (2, 4, 8, 16, 32, 64), 10
 
 _FLAT = replace(LISTS, smoothing=64)
@@ -37,13 +41,20 @@ _FLAT = replace(LISTS, smoothing=64)
 Solved = tuple[Term, Sequence[Pair]]
 
 
+def _composition(seed: int) -> Problem:
+    function = random_function(random.Random(f"prior {seed}"), 20)
+    return draw_problem(function, str(seed), 20, 12, range(3, 11), 20)
+
+
 def developed_problems(folder: str) -> dict[str, Problem]:
-    """Returns the list functions and the exercises that are not set aside."""
+    """Returns the list functions and exercises that are not set aside, and random compositions."""
     clean, long, exercises = (
         part_of(problems(name, folder, TUNING_SEED), "developed")
         for name in ("clean", "long", "exercises")
     )
-    return {n: p._replace(tests=[*p.tests, *long[n].tests]) for n, p in clean.items()} | exercises
+    functions = {n: p._replace(tests=[*p.tests, *long[n].tests]) for n, p in clean.items()}
+    composed = {f"random {n}": _composition(TUNING_SEED + n) for n in range(_COMPOSITIONS)}
+    return functions | exercises | composed
 
 
 def solve(problem: Problem, dsl: DSL = _FLAT) -> Solved | None:

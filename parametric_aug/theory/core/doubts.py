@@ -23,9 +23,9 @@ FITTED_RATES: dict[str, float] = json.loads(
 )
 """`python -m benchmarks.fit_doubts` writes these."""
 
-RATES = FITTED_RATES | {"constant": 1.4, "slips": 0.2}
-"""Outputs that are all alike get a little less than Laplace's rule of succession allows. One in
-five of the exceptions that look like slips of the pen is taken to be the function's own doing."""
+RATES = FITTED_RATES | {"few_labels": 1.4, "slips": 0.2}
+"""Outputs of one or two kinds get a little less than Laplace's rule of succession allows the rarer.
+One in five of the exceptions that look like slips is taken to be the function's own doing."""
 
 SPECIAL_TOKEN = 0.3
 """The chance that the function treats some token specially, where the examples hint at that."""
@@ -95,19 +95,23 @@ class Doubts:
         self._code, self._fit, self._finished = code, fit, finished
         self._wrong, count = fit.wrong or {}, len(code.order)
         self._agreeing = [code.pairs[i] for i in code.order if i not in self._wrong]
-        self.constant = len({y for _, y in self._agreeing}) == 1 < len(self._agreeing)
+        labels = Counter(y for _, y in self._agreeing)
+        self.constant = len(labels) == 1 < labels.total()
+        is_label = self.constant or len(labels) == 2 < labels.total() - 1
         self.unchanged = all(x == y for x, y in self._agreeing)
         self._slips = _slip_share(code, self._wrong)
         # A table's cost grows with the examples that it holds, and says little past some point.
         unseen, length = 1 / (count + 2), min(fit.bits / _SHORT_BITS, 2)
+        saving = code.baseline_bits - fit.bits - code.data_bits(self._wrong)
         missed = -math.log(1 - len(self._wrong) / (count + 0.1))
         self.sizes = {
             "few_examples": 1 / count**2,
             "unseen_case": unseen,
             "long_hypothesis": unseen * length**2,
             "spent_budget": unseen * length * (not finished),
+            "little_saved": (not finished) / max(saving, 4),
             "thin_branch": 1 / (1 + self._thinnest_branch() ** 2),
-            "constant": unseen * self.constant,
+            "few_labels": is_label and 1 / (min(labels.values()) + 2),
             "slips": missed * self._slips,
             "lone_exception": missed * (1 - self._slips) * (len(self._wrong) == 1),
             "exceptions": missed * (1 - self._slips) * (len(self._wrong) > 1),

@@ -64,7 +64,7 @@ class _Splicer(ast.NodeTransformer):
 def _variables(body: Term) -> set[str]:
     """Returns the variables that a body uses of its own combinator."""
     outer = body.arguments[bool(body.primitive and body.primitive.has_body) :]
-    return set().union([body.name] * (not body.closed and not outer), *map(_variables, outer))
+    return set().union([str(body.name)] * (not body.closed and not outer), *map(_variables, outer))
 
 
 class _Writer:

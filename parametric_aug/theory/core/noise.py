@@ -28,7 +28,7 @@ _LENGTH_RULE_BITS = 2.0
 _NOISY_BITS = 2.0
 """Saying that some labels are wrong. Most data sets have none."""
 
-_MIXED_UP_BITS = 6.0
+_MIXED_UP_BITS = 4.0
 """Saying that a label is back to front, is a copy of its input, or was left empty."""
 
 _EDIT_BITS = math.log2(3)

@@ -131,7 +131,7 @@ class Machine(NamedTuple):
         if start and isinstance(start[0], Padded):
             raise NotImplementedError  # A list that grows at each step has no fixed shape.
         values, defined = (
-            jax.lax.scan(step, *start, xs.items)[1] if start else jax.vmap(item)(xs.indices)
+            jax.lax.scan(step, start[0], xs.items)[1] if start else jax.vmap(item)(xs.indices)
         )
         return Padded(values, xs.length), (defined | ~xs.mask).all()
 

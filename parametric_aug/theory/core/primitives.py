@@ -1,5 +1,6 @@
 """A primitive: a plain Python function with a type, which terms are built from."""
 
+import contextlib
 import functools
 import inspect
 import itertools
@@ -58,6 +59,7 @@ class Primitive:
         periodic: whether it treats lengths or indices by their remainder, as `xs[::2]` does.
         form: "itemwise" and "recurrent" make it a combinator, whose first argument is the body of
             a function. `evaluation.py` defines them. A "conditional" needs only one branch's value.
+        inverted: whether its witnesses find all that trying its arguments would.
         witnesses: functions that invert it on the wanted outputs. See `search/goals.py`.
     """
 
@@ -76,6 +78,7 @@ class Primitive:
     orders: bool = False
     periodic: bool = False
     form: Literal["plain", "itemwise", "recurrent", "conditional"] = "plain"
+    inverted: bool = False
     witnesses: list[Callable[..., Iterator[Any]]] = field(default_factory=list)
 
     def __post_init__(self) -> None:
@@ -84,7 +87,7 @@ class Primitive:
         self._freeze = _converter(self.result, tuple)
         self._thaw = [_converter(type_, list) for type_ in self.parameters]
         self._wrong_kinds = [
-            {NoneType, *{INT: [str], STR: [int]}.get(type_, [])} for type_ in self.parameters
+            {NoneType, {INT: str, STR: int}.get(type_, NoneType)} for type_ in self.parameters
         ]
 
     def __call__(self, *arguments: Any, **named: Any) -> Any:
@@ -134,10 +137,8 @@ def _call(calls: Iterator[Any], count: int) -> list[Any]:
     """Returns the values of a `map`, with `None` for each call that raises an error."""
     values: list[Any] = []
     while len(values) < count:
-        try:
+        with contextlib.suppress(*_UNDEFINED):
             values.extend(calls)  # This keeps the values before an error, and `map` can go on.
-        except _UNDEFINED:
-            pass
         if len(values) < count:
             values.append(None)
     return values
@@ -172,7 +173,7 @@ def primitive(function: Callable[..., Any] | None = None, /, **traits: Any) -> A
         raise TypeError(f"{function.__name__} needs a type annotation for {', '.join(missing)}")
     if not 1 <= len(names) <= MAX_PARAMETERS:
         raise TypeError(f"{function.__name__} must take from 1 to {MAX_PARAMETERS} arguments")
-    fields = {
+    fields: dict[str, Any] = {
         "name": function.__name__.rstrip("_"),
         "parameters": tuple(from_annotation(hints[name]) for name in names),
         "result": from_annotation(hints["return"]),

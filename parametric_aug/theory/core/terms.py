@@ -58,21 +58,15 @@ class Term:
         arguments = (*self.arguments[:index], argument, *self.arguments[index + 1 :])
         return Term(self.primitive, arguments)
 
-    def shortened(self) -> Iterator["Term"]:
-        """Yields each term that has one application replaced by one of its own arguments."""
-        yield from self.arguments[bool(self.primitive and self.primitive.has_body) :]
-        for index, argument in enumerate(self.arguments):
-            yield from (self.with_argument(index, shorter) for shorter in argument.shortened())
-
     def to_json(self) -> Any:
-        """Returns a variable's name, `{"constant": value}`, or a primitive's name and arguments."""
+        """Returns a variable's name, `{"constant": value}`, or `[primitive, *arguments]`."""
         if self.primitive:
             return [self.primitive.name, *(term.to_json() for term in self.arguments)]
         return self.name or {"constant": self.value}
 
     @classmethod
     def from_json(cls, stored: Any, find: Callable[[str, int], Primitive]) -> "Term":
-        """The inverse of `to_json`. `find` returns a primitive by its name and count of arguments."""
+        """The inverse of `to_json`. `find` returns a primitive by its name and its arity."""
         if isinstance(stored, str):
             return variable(stored)
         if isinstance(stored, dict):

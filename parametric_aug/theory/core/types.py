@@ -46,7 +46,8 @@ INT, BOOL, STR = Type("int"), Type("bool"), Type("str")
 TOKEN = Type("token")
 """An integer or a word."""
 
-A, B = TypeVar("A"), TypeVar("B")
+A = TypeVar("A")
+B = TypeVar("B")
 
 _NAMED = {int: INT, bool: BOOL, str: STR, Any: TOKEN, int | str: TOKEN}
 

@@ -120,7 +120,7 @@ def _sum_of(parts: Sequence[tuple[int, Term | None]]) -> Term:
 
 
 def _trials(goal: Goal, size: int) -> Iterator[np.ndarray]:
-    """Yields sets of rows to solve from. A set with a wrong label in it fails, so there are more."""
+    """Yields sets of rows to solve from. There are more if a wrong label may spoil some."""
     rng, probes = np.random.default_rng(0), goal.probes[: 4 * size]
     for _ in range((2 + 2 * min(goal.tolerance, 2)) * (len(probes) >= size)):
         yield rng.permutation(probes)[:size]

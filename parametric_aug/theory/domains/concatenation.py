@@ -24,12 +24,12 @@ _BITS_PER_ITEM = 3.0
 """A guess at what an unexplained item will cost. It only orders the beam."""
 
 
-@primitive(inline=True)
+@primitive(inline=True, inverted=True)
 def concat(xs: Sequence[A], ys: Sequence[A]) -> Sequence[A]:
     return [*xs, *ys]
 
 
-@primitive(inline=True)
+@primitive(inline=True, inverted=True)
 def single(value: A) -> Sequence[A]:
     return [value]
 
@@ -193,7 +193,7 @@ def _single(goal: Goal, production: Production) -> Iterator[Term]:
     if lost <= goal.tolerance:
         values = [y[0] if y and len(y) == 1 else None for y in goal.values]
         spent = goal.bits(production) + EXCEPTION_BITS * lost
-        inner = goal.sub(*goal.holes(production), values, spent, lost, depth=goal.depth)
+        inner = goal.sub(goal.holes(production)[0], values, spent, lost, depth=goal.depth)
         yield from (apply(single, solution.term) for solution in inner.solve(24))
 
 
@@ -218,6 +218,10 @@ def _around_a_gap(goal: Goal, production: Production, pieces: Pieces) -> Iterato
         lost = goal.errors(np.array([gaps[row] is not None for row in goal.rows]))
         if lost > goal.tolerance or not any(gaps):
             continue
+        if (before, after) != (empty, empty) and sum(
+            map(len, filter(None, gaps))
+        ) > 0.92 * pieces.ends.sum():
+            continue  # The ends explain so little that the gap is no easier than the whole.
         spent = before.bits + after.bits - 2 * empty.bits + EXCEPTION_BITS * lost
         inner = goal.sub(goal.holes(production)[0], gaps, spent, lost)
         sizes = Counter(len(gap) for gap in gaps if gap is not None)

@@ -12,11 +12,13 @@ from parametric_aug.theory.core.grammar import Production
 from parametric_aug.theory.core.primitives import primitive
 from parametric_aug.theory.core.terms import Term, apply
 from parametric_aug.theory.core.types import BOOL, INT, A, B, from_annotation, list_of
+from parametric_aug.theory.domains.sequences import is_modest
 from parametric_aug.theory.search.codebook import UNDEFINED
 from parametric_aug.theory.search.goals import Goal, Source
+from parametric_aug.theory.search.sources import find_sources
 
 _LIST = list_of(from_annotation(A))
-_EXAMINED = 1500
+_EXAMINED = 2000
 
 
 @primitive(form="itemwise", parameters=(from_annotation(B), _LIST), notation="[{body} {loop}]")
@@ -75,9 +77,14 @@ def aligned(xs: Tokens, y: Tokens) -> Tokens | None:
 
 
 def _determining(goal: Goal, production: Production, among: np.ndarray) -> np.ndarray:
-    """Returns which entries repeat some items, and have the same wanted value at each repeat."""
+    """Returns the entries whose items seem to determine the wanted ones.
+
+    Equal items must have equal wanted values. That must be tested by some repeats, or else the
+    wanted values must rise with the items.
+    """
     entries, _, codes = goal.candidates(goal.holes(production)[1], _EXAMINED, among)
     found, wanted = np.zeros_like(among), [goal.values[row] for row in goal.rows]
+    ordered = production.parameters[1].item == production.result.item == INT
     for entry, lists in zip(entries, goal.bank.task.codebook.decode(codes), strict=True):
         table: dict = {}
         conflicts = items = 0
@@ -88,8 +95,11 @@ def _determining(goal: Goal, production: Production, among: np.ndarray) -> np.nd
                 if conflicts > 2 * goal.tolerance:
                     break
         else:
-            found[entry] = items - len(table) > 2 + 3 * conflicts and len(table) > 1
-    goal.bank.task.spend(items=3 * codes.size)
+            values = [table[key] for key in sorted(table)] if ordered else []
+            falls = sum(map(operator.gt, values, values[1:]))
+            rises = falls <= goal.tolerance and len(set(values)) > 4 + 3 * falls
+            found[entry] = rises or (items - len(table) > 2 + 3 * conflicts and len(table) > 1)
+    goal.bank.task.spend(items=4 * codes.size)
     return found
 
 
@@ -99,8 +109,8 @@ def _map(goal: Goal, production: Production) -> Iterator[Term]:
     hole, among = goal.holes(production)[1], lengths_are(goal, production, operator.eq)
     if max(len(goal.values[row]) for row in goal.rows) < 2 or not among.any():
         return
-    cheapest = goal.sources(hole, aligned, 3, among)
-    likeliest = goal.sources(hole, aligned, 2, _determining(goal, production, among))
+    cheapest = find_sources(goal, hole, aligned, 3, among)
+    likeliest = find_sources(goal, hole, aligned, 2, _determining(goal, production, among))
     sources = {source.term: source for source in [*likeliest[:1], *cheapest, *likeliest]}
     yield from from_sources(goal, production, list(sources.values()))
 
@@ -143,8 +153,10 @@ def _ended(xs: Tokens, y: Tokens) -> list[bool | None] | None:
 def _selection(invert: Callable[[Tokens, Tokens], Any], most: int) -> Callable[..., Iterator[Term]]:
     def witness(goal: Goal, production: Production) -> Iterator[Term]:
         """What is left of a source shows which of its items pass the test."""
-        among = lengths_are(goal, production, operator.ge)
-        sources = goal.sources(goal.holes(production)[1], invert, most, among)
+        among = lengths_are(goal, production, operator.ge) & is_modest(
+            goal, production.parameters[1]
+        )
+        sources = find_sources(goal, goal.holes(production)[1], invert, most, among)
         yield from from_sources(goal, production, sources)
 
     return witness
@@ -171,7 +183,7 @@ def _order(xs: Tokens, y: Tokens) -> list[int] | None:
 def _sort_by(goal: Goal, production: Production) -> Iterator[Term]:
     """Each two neighbours in a wanted list say which of two keys is the smaller."""
     among = lengths_are(goal, production, operator.eq)
-    for source in goal.sources(goal.holes(production)[1], _order, 3, among):
+    for source in find_sources(goal, goal.holes(production)[1], _order, 3, among):
         body = goal.body(production, source)
         if not body.prepare():
             continue

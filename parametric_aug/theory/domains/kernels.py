@@ -79,6 +79,10 @@ _TOTAL: dict[str, Callable[..., Any]] = {
     "rotate": lambda xs, n: Padded(xs.at((xs.indices + n) % xs.length.clip(1)), xs.length),
     "sort": lambda xs: xs.sorted_by(xs.tokens),
     "unique": lambda xs: xs.keep((xs.tokens[:, None] == xs.tokens[None]).argmax(1) == xs.indices),
+    "remove_at": lambda xs, n: xs.keep(xs.indices != n),
+    "insert": lambda xs, n, v: _concat(
+        _concat(_TOTAL["take"](xs, n), _stacked(v)), _TOTAL["drop"](xs, n)
+    ),
     "without": lambda xs, v: xs.keep(xs.tokens != v),
     "without_one": lambda xs, v: xs.keep(xs.indices != _first(xs, xs.tokens == v)),
     "count": lambda xs, v: ((xs.tokens == v) & xs.mask).sum(),

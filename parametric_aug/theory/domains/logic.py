@@ -88,7 +88,7 @@ def _distinct(marks: np.ndarray) -> np.ndarray:
 @both.witness
 @either.witness
 def _two_tests(goal: Goal, production: Production) -> Iterator[Term]:
-    """Each half of "both" passes every row that must pass, and likewise for "either" and failing."""
+    """Each half of "both" passes all the rows that must pass. "Either" is the mirror image."""
     hole, bank = goal.holes(production)[0], goal.bank
     entries, bits, codes = goal.candidates(hole, len(bank.tables[hole.type]))
     right, needed = codes == goal.codes, goal.codes == (production.primitive is both)
@@ -115,7 +115,7 @@ def _indicator(goal: Goal, production: Production) -> Iterator[Term]:
     if lost <= goal.tolerance:
         tests = [bool(value) if value in (0, 1) else None for value in goal.values]
         spent = goal.bits(production) + EXCEPTION_BITS * lost
-        inner = goal.sub(*goal.holes(production), tests, spent, lost, depth=min(goal.depth, 1))
+        inner = goal.sub(goal.holes(production)[0], tests, spent, lost, depth=min(goal.depth, 1))
         yield from (apply(indicator, solution.term) for solution in inner.solve(24))
 
 
@@ -193,8 +193,6 @@ def _conditional(goal: Goal, production: Production) -> Iterator[Term]:
             if True not in tests or False not in tests:
                 break
             spent = bits[k] + EXCEPTION_BITS * errors[k]
-            inner = goal.sub(
-                test_hole, tests, spent, errors[k], depth=int(rank < 2)
-            )
+            inner = goal.sub(test_hole, tests, spent, errors[k], depth=int(rank < 2))
             for solution in inner.solve(12):
                 yield apply(if_, solution.term, branches.term(yes), branches.term(no))

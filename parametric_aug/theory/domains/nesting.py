@@ -17,6 +17,7 @@ from parametric_aug.theory.core.terms import INPUT, Term, apply, constant
 from parametric_aug.theory.core.types import TOKEN, A, from_annotation, list_of
 from parametric_aug.theory.domains.itemwise import embedding, from_sources, map_
 from parametric_aug.theory.search.goals import EXCEPTION_BITS, Goal
+from parametric_aug.theory.search.sources import find_sources
 
 _Blocks = tuple[Tokens, ...] | None
 _NESTED_SOURCES, _SEPARATORS, _CHECKED = 8, 4, 100
@@ -138,7 +139,7 @@ def _join(goal: Goal, production: Production) -> Iterator[Term]:
     mappings = task.grammar.instances.get((map_, hole.type), ())
     for pairing in task.grammar.instances.get((pair_up, hole.type), ()):
         yield from (apply(join, term) for term in _interleaved(nested, nested.holes(pairing)))
-    for source in nested.sources(hole, _rearranged, 2):
+    for source in find_sources(nested, hole, _rearranged, 2):
         spent = goal.bits(production) + EXCEPTION_BITS * source.lost
         blocks = goal.sub(hole, source.found, spent, source.lost)
         yield from (apply(join, solution.term) for solution in blocks.solve())
@@ -147,27 +148,28 @@ def _join(goal: Goal, production: Production) -> Iterator[Term]:
         (source, mapping)
         for mapping in mappings
         for invert in _ways_to_cut(goal, mapping.parameters[1].item.depth)
-        for source in nested.sources(
-            nested.holes(mapping)[1], invert, 1, _has_several(nested, mapping)
+        for source in find_sources(
+            nested, nested.holes(mapping)[1], invert, 1, _has_several(nested, mapping)
         )
         if sum(len(block or ()) > 1 for row in source.found for block in row or ()) > 1
     ]
-    cuts.sort(key=lambda cut: cut[0].bits)
-    for depth in (1, goal.depth):
+    cuts = sorted({repr(cut[0]): cut for cut in cuts}.values(), key=lambda cut: cut[0].bits)
+    # Every way to cut gets a shallow try before any gets a deep one.
+    for depth in (2, goal.depth):
         for source, mapping in cuts:
             nested.bound, nested.depth = goal.reach - goal.bits(production), depth
             yield from (apply(join, term) for term in from_sources(nested, mapping, [source]))
-        for mapping in mappings if depth == 1 else ():
+        for mapping in mappings if depth == 2 else ():
             yield from (apply(join, term) for term in _enumerated(nested, mapping))
 
 
 def _enumerated(goal: Goal, mapping: Production) -> Iterator[Term]:
-    """Yields maps of enumerated bodies whose blocks join to the wanted lists, however they are cut."""
+    """Yields maps of enumerated bodies whose blocks, of any sizes, join to the wanted lists."""
     codebook, source_hole = goal.bank.task.codebook, goal.holes(mapping)[1]
     wanted = [goal.values[row] for row in goal.rows]
     most = _NESTED_SOURCES if source_hole.type.item.depth else 1
-    for source in goal.sources(
-        source_hole, lambda xs, y: [()] * len(xs), most, _has_several(goal, mapping)
+    for source in find_sources(
+        goal, source_hole, lambda xs, y: [()] * len(xs), most, _has_several(goal, mapping)
     ):
         body = goal.body(mapping, source, level=goal.level - 1 - source.bits / 2)
         if not body.prepare():
@@ -200,7 +202,7 @@ def _interleaved(goal: Goal, holes: Sequence[Hole]) -> Iterator[Term]:
     for turn, hole in enumerate(holes):
         # The longer of two zipped lists is cut short, so it only has to start with its side.
         wanted = goal.sub(hole, [y and y[turn::2] for y in goal.values], 0, depth=0)
-        longer = wanted.sources(hole, lambda xs, y: xs[: len(y)] == y or None, 2)
+        longer = find_sources(wanted, hole, lambda xs, y: xs[: len(y)] == y or None, 2)
         sides.append([*(s.term for s in wanted.solve(2)), *(source.term for source in longer)])
     yield from (apply(pair_up, *pair) for pair in itertools.product(*sides))
 

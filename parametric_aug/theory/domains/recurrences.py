@@ -11,10 +11,12 @@ from parametric_aug.theory.core.terms import INPUT, Term, apply, constant
 from parametric_aug.theory.core.types import A, B, from_annotation, list_of
 from parametric_aug.theory.domains.itemwise import aligned, lengths_are
 from parametric_aug.theory.search.bank import Bank
-from parametric_aug.theory.search.goals import Goal
+from parametric_aug.theory.search.goals import Goal, Source
+from parametric_aug.theory.search.sources import find_sources
 
 _PARAMETERS = (from_annotation(B), list_of(from_annotation(A)), from_annotation(B))
-_STARTS, _BODIES, _STEPS = 6, 100, 24
+_STARTS, _BODIES, _SOURCES, _STEPS = 6, 100, 8, 24
+"""How many of each are tried, and on how many made-up steps a fold's bodies are enumerated."""
 
 
 @primitive(
@@ -55,7 +57,9 @@ def _scan(goal: Goal, production: Production) -> Iterator[Term]:
     body_hole, source_hole, _ = goal.holes(production)
     if goal.depth < 3 or body_hole.type.depth or source_hole.type.depth > 1:
         return
-    for source in goal.sources(source_hole, aligned, 1, lengths_are(goal, production, operator.eq)):
+    for source in find_sources(
+        goal, source_hole, aligned, 1, lengths_are(goal, production, operator.eq)
+    ):
         lists = goal.bank.scope(source.term)
         known = [(row, y) for row, y in enumerate(source.found) if y and len(y) > 1]
         steps = [(row, y[i - 1], lists[row][i]) for row, y in known for i in range(1, len(y))]
@@ -73,39 +77,40 @@ def _has_same_items(xs: Column, y: Column) -> bool | None:
     return (len(xs) == len(y) and set(xs) == set(y)) or None
 
 
+def _fold_bodies(goal: Goal, production: Production, source: Source) -> list[Term]:
+    """Returns the cheapest bodies. One that builds a list must add one item at each step."""
+    hole, codebook = goal.holes(production)[0], goal.bank.task.codebook
+    lists = goal.bank.scope(source.term)
+    steps = [(row, goal.values[row], v) for row in goal.rows.tolist() for v in lists[row] or ()]
+    room = min(goal.level + 3, goal.reach - goal.bits(production) - source.bits)
+    if not (steps := steps[:: 1 + len(steps) // _STEPS]):
+        return []
+    bank = _step_bank(goal, production, steps)
+    bank.grow(room, hole.type)
+    among = bank.tables[hole.type].records["origin"] < 0
+    if hole.type.depth:
+        lengths = codebook.lengths(bank.tables[hole.type].codes)
+        among &= (lengths == [len(state) + 1 for _, state, _ in steps]).all(axis=1)
+    terms = (bank.term(hole.type, entry) for entry in bank.cheapest(hole, None, room, among)[0])
+    return list(itertools.islice(filter(_uses_both, terms), _BODIES))
+
+
 @fold.witness
 def _fold(goal: Goal, production: Production) -> Iterator[Term]:
-    """The states are hidden, so this runs the cheapest bodies that use both of their variables."""
-    body_hole, source_hole, _ = goal.holes(production)
-    if goal.depth < 3 or goal.bank is not goal.bank.root or source_hole.type.depth > 1:
+    """The states are hidden, so this runs the cheapest bodies on the likeliest sources."""
+    body_hole, hole, _ = goal.holes(production)
+    if goal.depth < 3 or goal.bank is not goal.bank.root or hole.type.depth > 1:
         return
-    # A list is folded from one with the same items, and a single value from the cheapest lists.
-    is_list, rows = body_hole.type.depth, goal.rows.tolist()
-    sources = goal.sources(
-        source_hole, _has_same_items if is_list else lambda *_: True, 1 + 7 * is_list
-    )
-    lists = [goal.bank.scope(source.term)[row] for source in sources for row in rows]
-    steps = [
-        (row, goal.values[row], v) for row, xs in zip(rows, lists, strict=False) for v in xs or ()
-    ]
-    if not steps or goal.reach < goal.bits(production) + 2 * goal.bank.task.least(body_hole):
-        return
-    bank = _step_bank(goal, production, steps[:: 1 + len(steps) // _STEPS])
-    room = min(goal.level, goal.reach - goal.bits(production) - sources[0].bits)
-    bank.grow(room, body_hole.type)
-    entries, _ = bank.cheapest(
-        body_hole, 10 * _BODIES, room, bank.tables[body_hole.type].records["origin"] < 0
-    )
-    bodies = filter(_uses_both, (bank.term(body_hole.type, entry) for entry in entries))
-    starts = [constant(())] if is_list else [constant(0), constant(1)]
+    if body_hole.type.depth:
+        sources, starts = find_sources(goal, hole, _has_same_items, _SOURCES), [constant(())]
+    else:
+        sources, starts = find_sources(goal, hole, lambda *_: True, 1), [constant(0), constant(1)]
     # Each source stands in for the input here, so that one run tries a body on all of them.
-    shown = rows[-1 - goal.tolerance :]
-    trial = Scope(
-        [goal.bank.scope(s.term)[row] for row in shown for s in sources], goal.bank.scope.limit
-    )
-    for body, start in itertools.product(itertools.islice(bodies, _BODIES), starts):
-        values = trial(apply(fold, body, INPUT, start))
-        goal.bank.task.spend(calls=3, items=3 * sum(len(xs or ()) for xs in trial(INPUT)))
-        for (row, source), value in zip(itertools.product(shown, sources), values, strict=True):
-            if value == goal.values[row]:
-                yield apply(fold, body, source.term, start)
+    trials = list(itertools.product(goal.rows[-1 - goal.tolerance :], sources))
+    scope = Scope([goal.bank.scope(s.term)[row] for row, s in trials], goal.bank.scope.limit)
+    for body in _fold_bodies(goal, production, sources[0]) if sources else ():
+        for start in starts:
+            goal.bank.task.spend(calls=3, items=3 * sum(len(xs or ()) for xs in scope(INPUT)))
+            values = zip(trials, scope(apply(fold, body, INPUT, start)), strict=True)
+            fitting = (source for (row, source), value in values if value == goal.values[row])
+            yield from (apply(fold, body, source.term, start) for source in fitting)

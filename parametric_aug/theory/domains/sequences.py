@@ -8,9 +8,10 @@ import numpy as np
 from parametric_aug.examples import Tokens
 from parametric_aug.theory.core.grammar import Production
 from parametric_aug.theory.core.primitives import primitive
-from parametric_aug.theory.core.terms import Term, apply, constant
-from parametric_aug.theory.core.types import A
+from parametric_aug.theory.core.terms import INPUT, Term, apply, constant
+from parametric_aug.theory.core.types import A, Type
 from parametric_aug.theory.search.goals import Goal, Source
+from parametric_aug.theory.search.sources import find_sources
 
 _OPEN = -1
 """A witness gives this for an index that the example does not settle."""
@@ -72,9 +73,19 @@ def rotate(xs: Sequence[A], count: int) -> Sequence[A]:
     return [*xs[start:], *xs[:start]]
 
 
+@primitive
+def remove_at(xs: Sequence[A], index: int) -> Sequence[A]:
+    return [v for i, v in enumerate(xs) if i != index]
+
+
+@primitive
+def insert(xs: Sequence[A], index: int, value: A) -> Sequence[A]:
+    return [*xs[:index], value, *xs[index:]]
+
+
 @primitive(inline=True, size=lambda xs, times: len(xs) * times)
 def repeat(xs: Sequence[A], times: int) -> Sequence[A]:
-    return xs * times  # type: ignore[operator]
+    return xs * times  # type: ignore[operator, return-value]
 
 
 @primitive(inline=True, orders=True)
@@ -140,11 +151,18 @@ def _numbers(goal: Goal, production: Production, source: Source, numbers: list) 
     return [solution.term for solution in goal.sub(hole, values, spent, source.lost).solve()]
 
 
+def is_modest(goal: Goal, type_: Type) -> np.ndarray:
+    """Returns which lists are not far longer than the inputs. Longer ones hold almost anything."""
+    lengths = goal.bank.task.codebook.lengths(goal.bank.tables[type_].codes)
+    inputs = goal.bank.scope(INPUT)
+    return lengths.sum(axis=1) <= 2 * sum(map(len, inputs)) + 2 * len(inputs)
+
+
 def _lengths_suffice(goal: Goal, production: Production) -> np.ndarray:
     """Returns which entries of the first argument's type are as long as the wanted lists."""
     codebook, table = goal.bank.task.codebook, goal.bank.tables[production.parameters[0]]
     longer = codebook.lengths(table.codes[:, goal.rows]) >= codebook.lengths(goal.codes)
-    return goal.errors(longer) <= goal.tolerance
+    return (goal.errors(longer) <= goal.tolerance) & is_modest(goal, production.parameters[0])
 
 
 def _cut(from_end: bool, counts_kept: bool) -> Callable[[Goal, Production], Iterator[Term]]:
@@ -157,7 +175,7 @@ def _cut(from_end: bool, counts_kept: bool) -> Callable[[Goal, Production], Iter
     def witness(goal: Goal, production: Production) -> Iterator[Term]:
         """The wanted list is one end of a source, so its length settles the count."""
         hole = goal.holes(production)[0]
-        for source in goal.sources(hole, invert, 2, _lengths_suffice(goal, production)):
+        for source in find_sources(goal, hole, invert, 2, _lengths_suffice(goal, production)):
             counts = _numbers(goal, production, source, source.found)
             yield from (apply(production.primitive, source.term, count) for count in counts)
 
@@ -181,7 +199,7 @@ def _slice(goal: Goal, production: Production) -> Iterator[Term]:
         return (starts[0], stop, len(y)) if stop < len(xs) else (starts[0], _OPEN, _OPEN)
 
     hole = goal.holes(production)[0]
-    for source in goal.sources(hole, invert, 2, _lengths_suffice(goal, production)):
+    for source in find_sources(goal, hole, invert, 2, _lengths_suffice(goal, production)):
         starts, stops, counts = zip(*(ends or (_OPEN,) * 3 for ends in source.found), strict=True)
         if max(starts) <= 0 or max(stops) == _OPEN:
             continue
@@ -195,6 +213,67 @@ def _slice(goal: Goal, production: Production) -> Iterator[Term]:
                 yield from (apply(take, tail, number) for tail in tails)
 
 
+def _extra(longer: Tokens, shorter: Tokens) -> list[int]:
+    """Returns each index of `longer` whose item can be removed to give `shorter`."""
+    indices = range(len(longer)) if len(longer) == len(shorter) + 1 else ()
+    return [i for i in indices if longer[:i] + longer[i + 1 :] == shorter]
+
+
+@remove_at.witness
+def _remove_at(goal: Goal, production: Production) -> Iterator[Term]:
+    """A source has one item more than the wanted list, or is too short to lose one."""
+
+    def invert(xs: Tokens, y: Tokens) -> int | None:
+        indices = _extra(xs, y)
+        return indices[0] if len(indices) == 1 else _OPEN if indices or xs == y else None
+
+    for source in find_sources(
+        goal, goal.holes(production)[0], invert, 2, _lengths_suffice(goal, production)
+    ):
+        indices = _numbers(goal, production, source, source.found)
+        yield from (apply(remove_at, source.term, index) for index in indices)
+
+
+@insert.witness
+def _insert(goal: Goal, production: Production) -> Iterator[Term]:
+    """The wanted list has one item more than a source, which shows the value and the index."""
+
+    def invert(xs: Tokens, y: Tokens) -> tuple | None:
+        if not (indices := _extra(y, xs)):
+            return None
+        return indices[0] if len(indices) == 1 and indices[0] < len(xs) else _OPEN, y[indices[0]]
+
+    source_hole, _, value_hole = goal.holes(production)
+    for source in find_sources(goal, source_hole, invert, 2):
+        places, values = zip(*(found or (_OPEN, None) for found in source.found), strict=True)
+        if indices := _numbers(goal, production, source, list(places))[:3]:
+            inner = goal.sub(value_hole, values, goal.bits(production) + source.bits, source.lost)
+            for index, value in itertools.product(indices, inner.solve(3)):
+                yield apply(insert, source.term, index, value.term)
+
+
+@reverse.witness
+def _reverse(goal: Goal, production: Production) -> Iterator[Term]:
+    """Reversing the wanted lists undoes it."""
+    if goal.depth > 2:
+        mirrored = goal.sub(
+            goal.holes(production)[0],
+            [y and y[::-1] for y in goal.values],
+            goal.bits(production),
+            depth=1,
+        )
+        yield from (apply(reverse, solution.term) for solution in mirrored.solve())
+
+
+@rotate.witness
+def _rotate(goal: Goal, production: Production) -> Iterator[Term]:
+    """Rotating the wanted lists back undoes it. This tries the commonest counts."""
+    for count in (1, -1, 2) if goal.depth > 2 else ():
+        wanted = [y and tuple(rotate(y, -count)) for y in goal.values]
+        inner = goal.sub(goal.holes(production)[0], wanted, goal.bits(production), depth=0)
+        yield from (apply(rotate, solution.term, constant(count)) for solution in inner.solve(3))
+
+
 @item.witness
 def _item(goal: Goal, production: Production) -> Iterator[Term]:
     """The wanted value is in a source. Where it is there only once, that settles the index."""
@@ -203,7 +282,7 @@ def _item(goal: Goal, production: Production) -> Iterator[Term]:
         return None if value not in xs else xs.index(value) if xs.count(value) == 1 else _OPEN
 
     if goal.depth > 1:
-        for source in goal.sources(goal.holes(production)[0], invert, 2):
+        for source in find_sources(goal, goal.holes(production)[0], invert, 2):
             indices = _numbers(goal, production, source, source.found)
             yield from (apply(item, source.term, index) for index in indices)
 

@@ -109,6 +109,7 @@ class Lawful(Hypothesis):
             "maps": _maps_to_json(structure.relabelling),
             "any_order": structure.any_order,
             "stated": structure.stated,
+            "guarded": getattr(structure, "guarded", False),
             "view": structure.evidence.view.to_json(),
             "left_out": sorted(structure.evidence.left_out),
             "sorted": list(pairs := structure.evidence.code.pairs) == sorted(pairs, key=pair_order),
@@ -122,6 +123,8 @@ class Lawful(Hypothesis):
         kind = STRUCTURES[stored["structure"]] if stored["structure"] else Table
         maps = _maps_from_json(stored["maps"], evidence)
         structure = kind(evidence, maps, stored["any_order"], stored["stated"])
+        if isinstance(structure, Table):
+            structure.guarded = stored.get("guarded", False)
         structure.fit()
         return cls(structure)
 

@@ -4,14 +4,21 @@ import math
 from collections.abc import Hashable
 from dataclasses import dataclass, field
 
-from parametric_aug.examples import Tokens
+from parametric_aug.examples import Token, Tokens
 from parametric_aug.theory.laws.structure import Conflict, Structure
+
+
+_ALIKE = 4
+"""So many examples seldom have one token in one place by chance."""
 
 
 @dataclass
 class _Entry:
     names: list[frozenset]
     sources: list[int]
+    common: set[tuple[int, Token]] = field(default_factory=set)
+    """The tokens that every example of this shape has in the same place."""
+    count: int = 0
 
 
 @dataclass(eq=False)
@@ -22,6 +29,8 @@ class Table(Structure):
     entries: dict[Hashable, _Entry] = field(default_factory=dict)
     tested_length: int = 0
     """The longest list on which two examples agreed."""
+    guarded: bool = True
+    """Whether an input must have what all the examples of its shape have, such as a separator."""
 
     def learn(self, x: Tokens, y: Tokens, index: int, bits_if_new: float) -> None:
         """Takes in `f(x) = y`, which follows from example `index`."""
@@ -41,6 +50,9 @@ class Table(Structure):
                     pairs = zip(entry.names, common, strict=True)
                     self.bits += sum(math.log2(len(old) / len(new)) for old, new in pairs)
                 entry.names, entry.sources = common, [*entry.sources, index]
+        first = self.entries[views[0][0]]
+        first.common = set(enumerate(x)) & first.common if first.count else set(enumerate(x))
+        first.count += 1
         self.agreements += known
         self.tested_length = max(self.tested_length, len(x) * known)
         self.bits += 0 if known else bits_if_new
@@ -62,5 +74,9 @@ class Table(Structure):
         return tuple(tokens.pop() for tokens in options)
 
     def predict(self, x: Tokens) -> Tokens | None:
+        entry = self.entries.get(self.relabelling.shape(x)) if self.guarded else None
+        is_guarded = entry and entry.count >= _ALIKE and not (self.stated or self.any_order)
+        if entry and is_guarded and not entry.common <= set(enumerate(x)):
+            return None
         # Many functions obey a law on short lists that they break on long ones.
         return self.look_up(x) if self.stated or len(x) <= self.tested_length else None

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from parametric_aug.theory.core.evaluation import ItemScope, Scope
+from parametric_aug.theory.core.evaluation import Scope
 from parametric_aug.theory.core.grammar import Frame, Hole, Production
 from parametric_aug.theory.core.terms import Term, apply, variable
 from parametric_aug.theory.core.types import BOOL, Type
@@ -248,7 +248,7 @@ class Bank:
                 continue
             records = self._records(production.result, choice, spent[wanted])
             records["arguments"][:, 0], records["arguments"][:, 1] = entries[wanted], source
-            assert isinstance(scope := bank.scope, ItemScope)
+            scope = self.scope.items(self.term(source_hole.type, source))
             bodies = task.codebook.decode(table.codes[entries[wanted]])
             values = scope.combine(production.primitive, bodies)
             yield records, task.codebook.encode(values).reshape(len(records), -1)

@@ -17,20 +17,24 @@ import numpy as np
 
 from parametric_aug.theory.core.grammar import Hole, Production
 from parametric_aug.theory.core.noise import MARGIN
-from parametric_aug.theory.core.primitives import Column
-from parametric_aug.theory.core.terms import Term, apply
+from parametric_aug.theory.core.primitives import Column, Primitive
+from parametric_aug.theory.core.terms import Term
 from parametric_aug.theory.core.types import BOOL
 from parametric_aug.theory.search.bank import Bank
 from parametric_aug.theory.search.codebook import UNDEFINED
+from parametric_aug.theory.search.lookahead import look_ahead
 
 EXCEPTION_BITS = 14.0
 """About the least that the noise model charges for a wrong example. It only orders the search."""
 
 _MOST = 24
-_SOURCES = 200
+"""How many of a witness's candidates are run, unless it says otherwise."""
+
 _SLACK = 6.0
-_STEP_AHEAD, _PAIRS, _PROBES = 3.5, 15_000, 12
-_STEPS_AT_LEVEL_0 = 600
+"""Once a goal has a solution, witnesses look only for rivals this far inside the margin."""
+
+_STEPS_AT_LEVEL_0, _BITS_PER_DOUBLING = 600, 2.5
+"""A witness of the whole task may take so many steps, and twice as many for each so many bits."""
 
 
 class Solution(NamedTuple):
@@ -70,6 +74,7 @@ class Goal:
         level: the cost up to which the bank is enumerated for this goal.
         depth: how many witnesses may still be nested.
         charge: returns the exact charge for giving some values in place of the wanted ones.
+            Only the goal of the whole task has it.
         deadline: the count of steps after which no smaller goal is started.
         solutions: those that have been found.
     """
@@ -106,7 +111,7 @@ class Goal:
 
     @cached_property
     def probes(self) -> np.ndarray:
-        """Indices of `rows` to check first: rare or long values come early, and examples take turns."""
+        """Indices of `rows` in an order to check them: examples take turns, rare values first."""
         _, kinds, counts = np.unique(self.codes, return_inverse=True, return_counts=True)
         shuffled = np.random.default_rng(0).random(len(kinds)) * counts[kinds]
         if self.hole.type.depth:
@@ -115,7 +120,7 @@ class Goal:
         turns = np.arange(len(order)) - np.searchsorted(self.examples, self.examples[order])
         return order[np.lexsort((shuffled[order], turns))]
 
-    def errors(self, right: np.ndarray) -> np.ndarray:
+    def errors(self, right: np.ndarray) -> Any:
         """Counts the examples with a row that is not `right`, `bool[..., len(rows)]`."""
         self.bank.task.spend(calls=1, cells=right.size / 2)
         return np.count_nonzero((~right).astype(np.float32) @ self._membership, axis=-1)
@@ -138,40 +143,6 @@ class Goal:
         """Returns a hole's cheapest entries, their costs, and their codes on `rows`."""
         entries, bits = self.bank.cheapest(hole, most, self.bound, among)
         return entries, bits, self.bank.tables[hole.type].codes[entries][:, self.rows]
-
-    def sources(
-        self, hole: Hole, invert: Callable[[Any, Any], Any], most: int, among: Any = True
-    ) -> list[Source]:
-        """Returns the cheapest lists `xs` for which `invert(xs, wanted)` is not `None`."""
-        count = _SOURCES * (int(2 ** (self.level / 2 - 5)) if self.charge else 1)
-        entries, bits = self.bank.cheapest(hole, max(count, _SOURCES), self.reach - _SLACK, among)
-        codes, found, start = self.bank.tables[hole.type].codes, list[Source](), 0
-        while start < len(entries) and (len(found) < most or bits[start] < found[most - 1].bits):
-            part = np.arange(start, min(4 * start + 16, len(entries)))
-            start, results = part[-1] + 1, dict[int, dict]()
-
-            def suits(
-                index: int, alive: np.ndarray, part: Any = part, results: Any = results
-            ) -> Any:
-                row, codebook = self.rows[index], self.bank.task.codebook
-                distinct, inverse = np.unique(codes[entries[part[alive]], row], return_inverse=True)
-                y, lists = self.values[row], codebook.decode(distinct)
-                inverted = [None if xs is None else invert(xs, y) for xs in lists]
-                results[row] = dict(zip(distinct.tolist(), inverted, strict=True))
-                self.bank.task.spend(items=4 * len(lists))
-                return np.array([result is not None for result in inverted])[inverse]
-
-            alive, lost = self.survivors(len(part), suits)
-            totals = bits[part[alive]] + EXCEPTION_BITS * lost
-            for k in np.argsort(totals, kind="stable")[: most + 1].tolist():
-                own = codes[entry := entries[part[alive[k]]]].tolist()
-                if not np.array_equal(codes[entry, self.rows], self.codes):
-                    inverted = [results[r][c] if r in results else None for r, c in enumerate(own)]
-                    found.append(
-                        Source(self.bank.term(hole.type, entry), totals[k], inverted, lost[k])
-                    )
-            found.sort(key=operator.attrgetter("bits"))
-        return [source for source in found[:most] if source.bits < self.reach]
 
     def survivors(
         self, count: int, is_right: Callable[[int, np.ndarray], np.ndarray], rows: int | None = None
@@ -196,41 +167,11 @@ class Goal:
             alive, wrong = alive[kept], wrong[kept]
         return alive, np.bitwise_count(wrong).astype(int)
 
-    def _one_more_step(self, production: Production) -> Iterator[Term]:
-        """Tries a primitive on enumerated terms, some bits past the bank's level.
-
-        It needs no inverse, and is quicker than enumeration because the first rows rule most out.
-        """
-        holes, codebook, tables = self.holes(production), self.bank.task.codebook, self.bank.tables
-        quick = production.primitive.vectorised
-        room = min(tables[self.hole.type].level + _STEP_AHEAD * (1 + quick), self.reach)
-        picks, bits = self.bank.arguments(
-            holes, room - self.bits(production), _PAIRS * (1 + 3 * quick)
-        )
-
-        def is_right(index: Any, alive: np.ndarray) -> np.ndarray:
-            rows = self.rows[index]
-            arguments = [
-                tables[h.type].codes[:, rows][p[alive]] for h, p in zip(holes, picks, strict=True)
-            ]
-            return codebook.apply(production.primitive, arguments) == self.codes[index]
-
-        alive, _ = self.survivors(len(bits), is_right, _PROBES)
-        if len(alive := alive[np.argsort(bits[alive], kind="stable")[:_SOURCES]]):
-            arguments = [
-                tables[h.type].codes[p[alive]][:, self.rows]
-                for h, p in zip(holes, picks, strict=True)
-            ]
-            errors = self.errors(codebook.apply(production.primitive, arguments) == self.codes)
-            for k in alive[self.best(errors, bits[alive] + self.bits(production), 8)]:
-                terms = (self.bank.term(h.type, p[k]) for h, p in zip(holes, picks, strict=True))
-                yield apply(production.primitive, *terms)
-
     def sub(
         self, hole: Hole, values: Column, spent: float, lost: int = 0, **changes: Any
     ) -> "Goal":
         """Returns a smaller goal, for which `spent` bits and `lost` examples are already used."""
-        smaller = {"tolerance": self.tolerance - lost, "bound": self.reach - spent}
+        smaller: dict[str, Any] = {"tolerance": self.tolerance - lost, "bound": self.reach - spent}
         smaller |= {"depth": self.depth - 1, "level": self.level - 1, "charge": None}
         return replace(self, hole=hole, values=values, **smaller | changes)
 
@@ -248,11 +189,6 @@ class Goal:
         return self.sub(self.holes(production)[0], values, spent, source.lost, **changes)
 
     @property
-    def is_solved(self) -> bool:
-        """Whether some solution is right on every row."""
-        return any(s.total == s.bits for s in self.solutions.values() if s)
-
-    @property
     def reach(self) -> float:
         """The highest total that smaller goals are set for. They must nearly match the best."""
         return self.bound - _SLACK * any(self.solutions.values())
@@ -262,6 +198,7 @@ class Goal:
         return self.bank.task.budget.exhausted or self.bank.task.budget.used > self.deadline
 
     def _tighten(self) -> None:
+        """Allows no more wrong examples than the reach can pay for."""
         self.tolerance = min(self.tolerance, max(int((self.reach - _SLACK) / EXCEPTION_BITS), 0))
 
     def prepare(self) -> bool:
@@ -269,13 +206,14 @@ class Goal:
         task = self.bank.task
         if self._is_late or not len(self.rows) or self.bound < task.least(self.hole):
             return False
-        # Tests are quick to enumerate, and have two arguments to pay for.
         self._tighten()
+        # Tests are quick to enumerate, and have two arguments to pay for.
         self.bank.grow(min(self.level + 2 * (self.hole.type == BOOL), self.bound), self.hole.type)
         return True
 
     def _from_bank(self) -> Iterator[Term]:
         codes, first = self.bank.tables[self.hole.type].codes, self.probes[: self.tolerance + 3]
+        # A few rows rule most entries out, as long as each belongs to another example.
         differs = codes[:, self.rows[first]] != self.codes[first]
         if len(set(self.examples[first].tolist())) < len(first):
             differs[:, 1 + self.tolerance :] = False
@@ -320,21 +258,23 @@ class Goal:
         for production, *_ in sorted(
             productions, key=lambda entry: (entry[0].primitive.form == "conditional", entry[2])
         ):
-            member = production.primitive
-            steps = (
-                member.form == "plain"
-                and (member.vectorised or self.depth > 1)
-                and member.name not in ("concat", "single")
-            )
-            for witness in [*member.witnesses, *[Goal._one_more_step] * steps]:
+            for witness in self._witnesses(production.primitive):
+                if self.charge:
+                    self.deadline = task.budget.used + self._share()
                 # The bank already has all that is cheaper than its level.
-                if self.charge:  # Each witness of the whole task gets its own share of steps.
-                    share = _STEPS_AT_LEVEL_0 * 2 ** (self.level / 2.5) / (1 + 2 * self.is_solved)
-                    self.deadline = task.budget.used + share
                 if self.reach > self.level and witness not in skip and not self._is_late:
                     self._tighten()
                     self.check(witness(self, production))
         return self.ranked(most)
+
+    def _witnesses(self, member: Primitive) -> list[Callable[..., Iterator[Term]]]:
+        is_worthwhile = member.form == "plain" and (member.vectorised or self.depth > 1)
+        return [*member.witnesses, *[look_ahead] * (is_worthwhile and not member.inverted)]
+
+    def _share(self) -> float:
+        """Returns the steps for one witness. It gets a third once some solution has no fault."""
+        is_solved = any(s.total == s.bits for s in self.solutions.values() if s)
+        return _STEPS_AT_LEVEL_0 * 2 ** (self.level / _BITS_PER_DOUBLING) / (3 if is_solved else 1)
 
     def is_numeric(self) -> bool:
         """Whether every wanted value is an integer that is its own code."""

@@ -91,7 +91,9 @@ def _is_clear(judge: _Judge, level: float, searched: Sequence[int]) -> bool:
         return False
     if set(best.wrong).intersection(searched):
         return level >= min(best.total, 19 if len(best.wrong) < 2 else 23)
-    return level >= min(best.bits + 5, 17) and level >= min(best.bits - 6, 19)
+    return level >= min(best.bits + 5, 17) and level >= min(
+        best.bits - 6, max(19, best.bits / 3), 23
+    )
 
 
 def _search(code: Code, prior: Prior, searched: list[int], judge: _Judge, budget: Budget) -> bool:
@@ -99,7 +101,7 @@ def _search(code: Code, prior: Prior, searched: list[int], judge: _Judge, budget
     pairs = [code.pairs[index] for index in searched]
     task, (inputs, outputs) = Task(prior, pairs, budget), zip(*pairs, strict=True)
     bank = Bank(task, Scope(inputs, task.limit), Frame())
-    tolerance = (len(pairs) + 1) // 5 + (len(pairs) < len(code.order))
+    tolerance = (len(pairs) + 2) // 5 + (len(pairs) < len(code.order))
 
     def charge(values: Column) -> float:
         return code.data_bits(code.wrong(searched, values))

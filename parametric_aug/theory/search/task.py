@@ -35,7 +35,8 @@ def _productions(grammar: Grammar) -> list[Production]:
 def _chances(grammar: Grammar, hole: Hole) -> np.ndarray:
     """Returns the chance of each production, variable and kind of constant."""
     chances = grammar.chances(hole)
-    return np.array([chances.get(c, 0) for c in (*_productions(grammar), *_VARIABLES, *CONSTANTS)])
+    choices: list[Any] = [*_productions(grammar), *_VARIABLES, *CONSTANTS]
+    return np.array([chances.get(choice, 0) for choice in choices])
 
 
 class Task:

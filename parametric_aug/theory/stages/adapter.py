@@ -38,7 +38,7 @@ class StagePrimitive(Primitive):
             for row in zip(*columns, strict=True)
         ]
         codec = Codec(token for row in rows for operand in row or () for token in operand)
-        coded = [row and list(map(codec.encode, row)) for row in rows]
+        coded = [None if row is None else list(map(codec.encode, row)) for row in rows]
         usable = [
             row is not None and all(abs(c) < self.stage.limit for codes in row for c in codes)
             for row in coded

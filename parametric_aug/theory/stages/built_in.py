@@ -74,14 +74,14 @@ def _padded(plain: Callable[..., Any], rule: str, numeric: bool) -> Callable[...
 
 def _add(row: dict[str, Any]) -> None:
     plain = _plain(row["name"], row["operands"].split(), row["python"])
+    traits: dict[str, Any] = {key: float(row[key]) for key in ("bits", "feature") if row[key]}
     STAGES[row["name"]] = added = Stage(
         row["name"],
         _padded(plain, row["width"], row["needs"] == "numbers"),
         row["phrase"],
         argument=row["argument"] or None,
         needs=row["needs"],
-        **{key: float(row[key]) for key in ("bits", "feature") if row[key]},
-        **dict.fromkeys(row["traits"].split(), True),
+        **traits | dict.fromkeys(row["traits"].split(), True),
     )
     PLAIN[added] = plain
 

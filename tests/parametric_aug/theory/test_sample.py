@@ -16,7 +16,7 @@ KEY = jax.random.key(0)
 def theory_of(function, tokens=range(20), shots=4, **options):
     rng = random.Random(0)
     inputs = [rng.choices(tokens, k=n) for n in (2, 4, 6, 8) for _ in range(shots)]
-    return infer([(x, function(x)) for x in inputs], alphabet=tokens, budget=200_000, **options)
+    return infer([(x, function(x)) for x in inputs], alphabet=tokens, budget=400_000, **options)
 
 
 def decoded(theory, examples, valid):

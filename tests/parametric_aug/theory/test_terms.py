@@ -142,9 +142,13 @@ def test_the_bank_holds_each_terms_values_and_cost_and_no_two_alike():
 
 WITNESSED = {
     "take": "take(sort(x), add(first(x), 1))",
-    "drop": "drop(take(x, add(item(x, 1), 3)), first(x))",
+    "drop": "drop(take(x, add(first(x), 2)), minimum(x))",
     "take_last": "take_last(x, divide(length(x), 2))",
     "drop_last": "drop_last(reverse(x), count(x, first(x)))",
+    "remove_at": "remove_at(sort(x), first(x))",
+    "insert": "insert(unique(x), 2, add(first(x), 20))",
+    "reverse": "reverse(take(sort(x), first(x)))",
+    "rotate": "rotate(unique(sort(x)), 1)",
     "item": "single(item(x, divide(length(x), 2)))",
     "repeat": "repeat(take(x, 2), subtract(length(x), 2))",
     "look_up": "map(look_up((0, 1, 2, 3, 4, 5), (8, 40, 3, 17, 5, 29), v), x)",
@@ -181,14 +185,14 @@ def test_a_witness_recovers_a_term_from_its_values(name):
     """The witness is given the values of its own primitive's part of a term, and nothing else."""
     whole, inputs = term(WITNESSED[name]), lists(12, seed=1)
     bank = bank_on(inputs, Scope(inputs)(whole))
-    bank.grow(15, ROOT.type)
+    bank.grow(17, ROOT.type)
     part, hole = whole, ROOT
     while part.primitive.name != name:
         production = next(PRIOR.choices(part, hole))[1]
         bank = bank.body(production, part.arguments[1]) if production.body else bank
         part, hole = part.arguments[0], production.holes(hole.frame)[0]
     wanted = list(bank.scope(part))
-    goal, production = Goal(bank, hole, wanted, 0, 150, 17, 3), next(PRIOR.choices(part, hole))[1]
+    goal, production = Goal(bank, hole, wanted, 0, 150, 19, 3), next(PRIOR.choices(part, hole))[1]
     assert goal.prepare()
     found = (t for witness in part.primitive.witnesses for t in witness(goal, production))
     assert any(list(bank.scope(t)) == wanted for t in found)
