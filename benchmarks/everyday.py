@@ -1,6 +1,6 @@
 """Everyday list functions in plain Python, and random compositions of such functions.
 
-They are written without regard to the stages, and many are beyond what stages can say.
+They are written without regard to the DSL, and some are beyond what the search can reach.
 """
 
 import functools
@@ -121,7 +121,7 @@ _STEPS: list[Callable[[int, int], Function]] = [
     lambda k, t: lambda x: [v + k for v in x],
     lambda k, t: lambda x: [v // k for v in x],
     lambda k, t: lambda x: list(itertools.accumulate(x, min)),
-    # Stages cannot say the rest, or only in special cases.
+    # The rest need long programs, or operations that the DSL lacks.
     lambda k, t: _bubble_pass,
     lambda k, t: _sort_evens_in_place,
     lambda k, t: _exchange_extremes,

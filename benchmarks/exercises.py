@@ -172,6 +172,46 @@ ON_SMALL_NUMBERS: dict[str, Function] = {
     "same_ends": lambda x: [int(x[0] % 2 == x[-1] % 2)],
 }
 
+FOR_ABLATION: dict[str, Function] = {
+    "in_first_half": lambda x: [t for t in x[len(x) // 2 :] if t in x[: len(x) // 2]],
+    "index_is_present": lambda x: [int(i in x) for i in range(len(x))],
+    "successor_is_present": lambda x: [t for t in x if t + 1 in x],
+    "until_a_repeat": lambda x: x[: next((i for i, t in enumerate(x) if t in x[:i]), len(x))],
+    "until_sum_passes_12": lambda x: x[: sum(s <= 12 for s in itertools.accumulate(x))],
+    "moving_median": lambda x: [sorted(x[i : i + 3])[1] for i in range(len(x) - 2)],
+    "best_window": lambda x: [max(map(operator.add, x, x[1:]))],
+    "grouped_by_residue": lambda x: sorted(x, key=lambda t: [u % 3 for u in x].index(t % 3)),
+    "sums_by_parity": lambda x: [
+        sum(t for t in x if t % 2 == parity) for parity in dict.fromkeys(t % 2 for t in x)
+    ],
+    "longest_field": lambda x: max(_fields(x), key=len),
+    "heaviest_pair": lambda x: max(_groups(x, 2), key=sum),
+    "products_of_pairs": lambda x: list(map(math.prod, _groups(x, 2))),
+    "factorials": lambda x: [math.factorial(t) for t in x],
+    "divisors_of_sum": lambda x: [t for t in x if t and sum(x) % t == 0],
+    "zero_every_third": lambda x: [t if i % 3 else 0 for i, t in enumerate(x)],
+    "first_or_even": lambda x: [t for i, t in enumerate(x) if not i or t % 2 == 0],
+    "without_specks": lambda x: [
+        t if t in x[max(i - 1, 0) : i] + x[i + 1 : i + 2] else 0 for i, t in enumerate(x)
+    ],
+    "after_a_zero_is_nine": lambda x: [9 if x[i - 1 : i] == [0] else t for i, t in enumerate(x)],
+    "cipher": lambda x: [(31, 7, 58, 12, 90, 44)[t] for t in x],
+    "name_of_first": lambda x: [(17, 83, 5, 62, 29, 71)[x[0] % 3], *x[1:]],
+    "table_of_counts": lambda x: [(0, 40, 15, 77, 23, 9, 9, 9, 9, 9, 9)[x.count(t)] for t in x],
+    "larger_of_mirror": lambda x: list(map(max, x, reversed(x))),
+    "less_two_but_not_negative": lambda x: [max(t - 2, 0) for t in x],
+    "at_least_its_index": lambda x: [max(t, i) for i, t in enumerate(x)],
+    "capped_running_sum": lambda x: [min(s, 10) for s in itertools.accumulate(x)],
+    "capped_by_last": lambda x: [min(2 * t, x[-1]) for t in x],
+    "binary_weights": lambda x: [t * 2**i for i, t in enumerate(x)],
+    "not_above_index": lambda x: [t for i, t in enumerate(x) if t <= i],
+    "sum_at_most_last": lambda x: [int(x[0] + x[1] <= x[-1]), *x],
+    "not_at_own_index": lambda x: [t for i, t in enumerate(x) if t != i],
+    "changes": lambda x: [int(a != b) for a, b in itertools.pairwise(x)],
+    "other_parity_than_first": lambda x: [t for t in x if t % 2 != x[0] % 2],
+}
+"""These were written to try the primitives that fewer than three of the others need."""
+
 RARE: dict[str, Function] = {
     "reverse_if_it_starts_with_7": lambda x: x[::-1] if x[0] == 7 else x,
     "without_13": lambda x: [t for t in x if t != 13],

@@ -20,7 +20,7 @@ from absl import flags
 
 from benchmarks.accuracy import problems
 from benchmarks.everyday import random_function
-from benchmarks.exercises import draw_problem
+from benchmarks.exercises import FOR_ABLATION, draw_problem
 from benchmarks.scoring import Problem, in_parallel, part_of
 from experiments import cli
 from parametric_aug import infer
@@ -54,7 +54,8 @@ def developed_problems(folder: str) -> dict[str, Problem]:
     )
     functions = {n: p._replace(tests=[*p.tests, *long[n].tests]) for n, p in clean.items()}
     composed = {f"random {n}": _composition(TUNING_SEED + n) for n in range(_COMPOSITIONS)}
-    return functions | exercises | composed
+    extra = {n: draw_problem(f, n, 6, 12, range(3, 11), 20) for n, f in FOR_ABLATION.items()}
+    return functions | exercises | composed | extra
 
 
 def solve(problem: Problem, dsl: DSL = _FLAT) -> Solved | None:

@@ -7,14 +7,12 @@ import random
 import resource
 import time
 from collections.abc import Callable, Iterator
+from typing import Any
 
-import jax
-import numpy as np
 from tabulate import tabulate
 
 from benchmarks.everyday import EVERYDAY, Function
 from parametric_aug import TASKS, infer
-from parametric_aug.theory import STAGES, Lists
 
 
 def _seconds(work: Callable[[], object]) -> float:
@@ -23,11 +21,11 @@ def _seconds(work: Callable[[], object]) -> float:
     return time.perf_counter() - start
 
 
-def _infer(function: Function, count: int, lengths: range) -> float:
+def _infer(function: Function, count: int, lengths: range, **options: Any) -> float:
     rng = random.Random(0)
     inputs = [rng.choices(range(20), k=rng.choice(lengths)) for _ in range(count)]
     pairs = [(x, function(x)) for x in inputs]
-    return _seconds(lambda: infer(pairs))
+    return _seconds(lambda: infer(pairs, **options))
 
 
 def _rows() -> Iterator[tuple[str, float, float, float]]:
@@ -45,24 +43,8 @@ def _rows() -> Iterator[tuple[str, float, float, float]]:
         )
 
 
-def _array_libraries() -> str:
-    """Runs each stage that takes no argument on one batch of the search's size."""
-    items = np.random.default_rng(0).integers(20, size=(10_000, 10), dtype=np.int32)
-    lists = Lists(items, np.full(len(items), 10, np.int32))
-    stages = [stage for stage in STAGES.values() if stage.bits and not stage.argument]
-    compiled = [jax.jit(lambda x, stage=stage: stage(x, width=20)) for stage in stages]
-    host = _seconds(lambda: [stage(lists, width=20) for stage in stages])
-    cold, warm = (
-        _seconds(lambda: jax.block_until_ready([f(lists) for f in compiled])) for _ in "12"
-    )
-    return (
-        f"{len(stages)} stages on 10,000 lists: NumPy {host:.2f} s; "
-        f"JAX {cold:.2f} s with compilation, {warm:.2f} s without"
-    )
-
-
 if __name__ == "__main__":
     header = ("seconds for", "8 short examples", "200 of lengths 1 to 128", "2,000 of those")
     print(tabulate(_rows(), header, "github", floatfmt=".2f"))
-    print(f"\npeak memory: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20:.2f} GB")
-    print(_array_libraries())
+    print(f"\nbudget=1 on ten lists of 750: {_infer(sorted, 10, range(750, 751), budget=1):.2f} s")
+    print(f"peak memory: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20:.2f} GB")

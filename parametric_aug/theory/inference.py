@@ -63,7 +63,7 @@ def _best_total(code: Code, fits: Sequence[Fit]) -> float:
 
 def _writes_new_words(code: Code) -> bool:
     new = [isinstance(t, str) and t not in x for x, y in code.pairs for t in y]
-    return 2 * sum(new) > len(new)
+    return 2 * sum(new) > len(new) and not code.ordered
 
 
 def _programs_and_grammars(

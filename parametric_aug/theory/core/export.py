@@ -17,6 +17,7 @@ from parametric_aug.theory.core.evaluation import ITEM_VARIABLES
 from parametric_aug.theory.core.primitives import Primitive
 from parametric_aug.theory.core.terms import Term
 
+_OPPOSITES: dict[type, ast.cmpop] = {ast.Eq: ast.NotEq(), ast.Lt: ast.GtE(), ast.In: ast.NotIn()}
 _RESERVED = re.compile(r"f|x|(v|i|xs|state)\d*")
 
 
@@ -46,8 +47,16 @@ def _renamed(tree: Any, names: dict[str, str]) -> str:
     return ast.unparse(tree)
 
 
-class _Splicer(ast.NodeTransformer):
-    """Turns `[*[a], *b]` into `[a, *b]`."""
+class _Simplifier(ast.NodeTransformer):
+    """Turns `[*[a], *b]` into `[a, *b]`, and `not a == b` into `a != b`."""
+
+    def visit_UnaryOp(self, node: ast.UnaryOp) -> ast.expr:
+        self.generic_visit(node)
+        test = node.operand
+        if not isinstance(node.op, ast.Not) or not isinstance(test, ast.Compare):
+            return node
+        opposite = _OPPOSITES.get(type(test.ops[0]))
+        return ast.Compare(test.left, [opposite], test.comparators) if opposite else node
 
     def visit_List(self, node: ast.List) -> ast.List:
         self.generic_visit(node)
@@ -77,7 +86,7 @@ class _Writer:
     def expression(self, term: Term) -> str:
         """Returns a term as an expression in `x`, with no needless brackets."""
         tree = ast.parse(self._write(term, {"x": "x"}, 0), mode="eval")
-        return ast.unparse(_Splicer().visit(tree))
+        return ast.unparse(_Simplifier().visit(tree))
 
     def _write(self, term: Term, names: dict[str, str], depth: int) -> str:
         if not (primitive := term.primitive):

@@ -30,8 +30,8 @@ _SHARED_AS = {"state": "v"}
 _DISCOUNT = 0.75
 """The usual discount in Kneser-Ney smoothing."""
 
-_PSEUDOCOUNT = 1.0
-"""Laplace's rule, so that a choice that no solved task made is still possible."""
+_PSEUDOCOUNT = 2.0
+"""It is added to each shared weight, so that a choice that no solved task made is within reach."""
 
 
 class Frame(NamedTuple):

@@ -46,33 +46,8 @@ def modulo(a: int, b: int) -> int:
 
 
 @operator
-def negate(a: int) -> int:
-    return -a
-
-
-@operator
 def distance(a: int, b: int) -> int:
     return abs(a - b)
-
-
-@primitive(inline=True)
-def larger(a: int, b: int) -> int:
-    return max(a, b)
-
-
-@primitive(inline=True)
-def smaller(a: int, b: int) -> int:
-    return min(a, b)
-
-
-@primitive(inline=True, size=lambda a, b: b * math.log2(abs(a) + 2) / 2 if b >= 0 else None)
-def power(a: int, b: int) -> int:
-    return a**b
-
-
-@primitive(size=lambda n: math.isqrt(abs(n)) / 8)
-def is_prime(n: int) -> bool:
-    return n > 1 and all(n % divisor for divisor in range(2, math.isqrt(n) + 1))
 
 
 @primitive

@@ -38,21 +38,9 @@ def take_while(tests: Sequence[bool], xs: Sequence[A]) -> Sequence[A]:
     return xs[: [*tests, False].index(False)]
 
 
-@primitive(
-    form="itemwise", parameters=(BOOL, _LIST), notation="list(itertools.dropwhile({function}, {0}))"
-)
-def drop_while(tests: Sequence[bool], xs: Sequence[A]) -> Sequence[A]:
-    return xs[[*tests, False].index(False) :]
-
-
 @primitive(form="itemwise", parameters=(INT, _LIST), notation="sorted({0}, key={function})")
 def sort_by(keys: Sequence[int], xs: Sequence[A]) -> Sequence[A]:
     return [xs[i] for i in sorted(range(len(xs)), key=keys.__getitem__)]
-
-
-@primitive(form="itemwise", parameters=(INT, _LIST), notation="max({0}, key={function})")
-def maximum_by(keys: Sequence[int], xs: Sequence[A]) -> A:
-    return xs[keys.index(max(keys))]
 
 
 def lengths_are(goal: Goal, production: Production, relation: Callable[..., Any]) -> np.ndarray:
@@ -137,17 +125,9 @@ def _kept(xs: Tokens, y: Tokens) -> list[bool | None] | None:
     return tests
 
 
-def _passing(count: int, total: int) -> list[bool | None]:
-    return ([True] * count + [False] + [None] * total)[:total]
-
-
 def _started(xs: Tokens, y: Tokens) -> list[bool | None] | None:
-    return _passing(len(y), len(xs)) if xs[: len(y)] == y else None
-
-
-def _ended(xs: Tokens, y: Tokens) -> list[bool | None] | None:
-    cut = len(xs) - len(y)
-    return _passing(cut, len(xs)) if cut >= 0 and xs[cut:] == y else None
+    tests = [*[True] * len(y), False, *[None] * len(xs)]
+    return tests[: len(xs)] if xs[: len(y)] == y else None
 
 
 def _selection(invert: Callable[[Tokens, Tokens], Any], most: int) -> Callable[..., Iterator[Term]]:
@@ -164,7 +144,6 @@ def _selection(invert: Callable[[Tokens, Tokens], Any], most: int) -> Callable[.
 
 filter_.witness(_selection(_kept, 3))
 take_while.witness(_selection(_started, 2))
-drop_while.witness(_selection(_ended, 2))
 
 
 def _order(xs: Tokens, y: Tokens) -> list[int] | None:

@@ -88,7 +88,6 @@ _TOTAL: dict[str, Callable[..., Any]] = {
     "count": lambda xs, v: ((xs.tokens == v) & xs.mask).sum(),
     "contains": lambda xs, v: ((xs.tokens == v) & xs.mask).any(),
     "starts_with": lambda xs, v: (xs.tokens[0] == v) & (xs.length > 0),
-    "ends_with": lambda xs, v: (xs.tokens[xs.length - 1] == v) & (xs.length > 0),
     "concat": _concat,
     "single": _stacked,
     "zip": _zip,
@@ -97,11 +96,7 @@ _TOTAL: dict[str, Callable[..., Any]] = {
     "fold": lambda states, xs, start: jnp.where(xs.length > 0, states.at(xs.length - 1), start),
     "filter": lambda tests, xs: xs.keep(tests.items),
     "take_while": lambda tests, xs: xs.cut(0, _first(xs, ~tests.items)),
-    "drop_while": lambda tests, xs: xs.cut(_first(xs, ~tests.items), xs.length),
     "sort_by": lambda keys, xs: xs.sorted_by(keys.items),
-    "larger": jnp.maximum,
-    "smaller": jnp.minimum,
-    "not": jnp.logical_not,
     "indicator": jnp.int32,
 }
 _PARTIAL: dict[str, Callable[..., tuple[Any, Any]]] = {
@@ -110,7 +105,6 @@ _PARTIAL: dict[str, Callable[..., tuple[Any, Any]]] = {
     "last": lambda xs: _item(xs, -1),
     "minimum": lambda xs: _extreme(xs, 0),
     "maximum": lambda xs: _extreme(xs, -1),
-    "maximum_by": lambda keys, xs: _item(xs.sorted_by(-keys.items), 0),
     "index": lambda xs, v: (index := _first(xs, xs.tokens == v), index < xs.length),
     "every": lambda xs, n: (Padded(xs.at(xs.indices * n), -(-xs.length // n)), n > 0),
     "chunks": lambda xs, n: _slices(xs, n, n, -(-xs.length // n)),

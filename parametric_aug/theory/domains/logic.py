@@ -25,18 +25,8 @@ def equal(a: A, b: A) -> bool:
 
 
 @operator
-def unequal(a: A, b: A) -> bool:
-    return a != b
-
-
-@operator
 def less(a: int, b: int) -> bool:
     return a < b
-
-
-@operator
-def at_most(a: int, b: int) -> bool:
-    return a <= b
 
 
 @operator(periodic=True)
@@ -54,9 +44,9 @@ def divisible(a: int, b: int) -> bool:
     return a % b == 0
 
 
-@primitive(inline=True)
+@primitive(vectorised=True, notation="not {0}")
 def not_(test: bool) -> bool:
-    return not test
+    return test == 0
 
 
 @primitive(vectorised=True, notation="{0} and {1}")
@@ -106,6 +96,16 @@ def _two_tests(goal: Goal, production: Production) -> Iterator[Term]:
     for k in goal.best(errors, goal.bits(production) + bits[a] + bits[b], 8):
         halves = (bank.term(hole.type, entries[side[k]]) for side in (a, b))
         yield apply(production.primitive, *halves)
+
+
+@not_.witness
+def _not(goal: Goal, production: Production) -> Iterator[Term]:
+    """The opposite of each wanted value is the smaller goal."""
+    opposites = [None if value is None else not value for value in goal.values]
+    inner = goal.sub(goal.holes(production)[0], opposites, goal.bits(production), depth=goal.depth)
+    inner.level = goal.level
+    # The opposite of "both" is "either" of the opposites, so those are left to the goal itself.
+    yield from (apply(not_, solution.term) for solution in inner.solve(12, [_not, _two_tests]))
 
 
 @indicator.witness

@@ -34,7 +34,7 @@ def chunks(xs: Sequence[A], size: int) -> Sequence[Sequence[A]]:
     return [xs[i : i + size] for i in range(0, len(xs), size)]
 
 
-@primitive(size=lambda xs, size: len(xs) if size > 0 else None)
+@primitive(size=lambda xs, size: len(xs) * size / 3 if size > 0 else None)
 def windows(xs: Sequence[A], size: int) -> Sequence[Sequence[A]]:
     return [xs[i : i + size] for i in range(len(xs) - size + 1)]
 
@@ -46,7 +46,10 @@ def runs(xs: Sequence[A]) -> Sequence[Sequence[A]]:
 
 @primitive(form="itemwise", parameters=(TOKEN, list_of(from_annotation(A))))
 def group_by(keys: Sequence[Any], xs: Sequence[A]) -> Sequence[Sequence[A]]:
-    return [[v for v, k in zip(xs, keys, strict=True) if k == key] for key in dict.fromkeys(keys)]
+    groups: dict = {}
+    for key, v in zip(keys, xs, strict=True):
+        groups.setdefault(key, []).append(v)
+    return list(groups.values())
 
 
 @primitive(name="zip")

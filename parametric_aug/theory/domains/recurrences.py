@@ -104,7 +104,10 @@ def _fold(goal: Goal, production: Production) -> Iterator[Term]:
     if body_hole.type.depth:
         sources, starts = find_sources(goal, hole, _has_same_items, _SOURCES), [constant(())]
     else:
-        sources, starts = find_sources(goal, hole, lambda *_: True, 1), [constant(0), constant(1)]
+        sources, starts = (
+            find_sources(goal, hole, lambda *_: True, _SOURCES),
+            [constant(0), constant(1)],
+        )
     # Each source stands in for the input here, so that one run tries a body on all of them.
     trials = list(itertools.product(goal.rows[-1 - goal.tolerance :], sources))
     scope = Scope([goal.bank.scope(s.term)[row] for row, s in trials], goal.bank.scope.limit)

@@ -1,11 +1,12 @@
 """Primitives that slice, search and rearrange a list of any type. Indices count from 0."""
 
 import itertools
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
-from parametric_aug.examples import Tokens
+from parametric_aug.examples import Token, Tokens, token_order
 from parametric_aug.theory.core.grammar import Production
 from parametric_aug.theory.core.primitives import primitive
 from parametric_aug.theory.core.terms import INPUT, Term, apply, constant
@@ -94,8 +95,8 @@ def sort(xs: Sequence[A]) -> Sequence[A]:
 
 
 @primitive
-def unique(xs: Sequence[A]) -> Sequence[A]:
-    return [v for i, v in enumerate(xs) if xs.index(v) == i]
+def unique(xs: Sequence[Token]) -> Sequence[Token]:
+    return list(dict.fromkeys(xs))
 
 
 @primitive
@@ -122,11 +123,6 @@ def contains(xs: Sequence[A], wanted: A) -> bool:
 @primitive
 def starts_with(xs: Sequence[A], wanted: A) -> bool:
     return wanted in xs[:1]
-
-
-@primitive
-def ends_with(xs: Sequence[A], wanted: A) -> bool:
-    return wanted in xs[-1:]
 
 
 @primitive(inline=True)
@@ -316,9 +312,11 @@ def _look_up(goal: Goal, production: Production) -> Iterator[Term]:
     decode = goal.bank.task.codebook.decode
     for entry, keys in zip(entries, decode(codes), strict=True):
         pairs = list(zip(keys, decode(goal.codes), strict=True))
-        if None not in keys and 3 * len(set(pairs)) <= 2 * len(pairs):
-            table = dict(sorted(set(pairs), key=lambda pair: (pairs.count(pair), repr(pair))))
+        if None not in keys and 3 * len(counts := Counter(pairs)) <= 2 * len(pairs):
+            table = dict(sorted(counts, key=lambda pair: (counts[pair], repr(pair))))
             right = np.array([table[key] == value for key, value in pairs])
             if goal.errors(right) <= goal.tolerance and len(set(table.values())) > 1:
-                sides = zip(*sorted(table.items(), key=repr), strict=True)
+                sides = zip(
+                    *sorted(table.items(), key=lambda pair: token_order(pair[0])), strict=True
+                )
                 yield apply(look_up, *map(constant, sides), goal.bank.term(hole.type, entry))

@@ -42,11 +42,11 @@ class Corpus:
     """A few hundred examples that between them show every word.
 
     Attributes:
-        code: prices the exceptions.
+        code: gives the exceptions their cost.
         examples: the examples, shortest first.
         having: the examples that hold each word.
         spelling: the characters of the output tokens.
-        naming_bits: the price of naming one output token.
+        naming_bits: the cost of naming one output token.
         starts: how many examples start with each word.
         ends: how many examples end with each word.
         bigrams: how often each word comes straight before each other.
@@ -78,14 +78,14 @@ class Corpus:
         return emits
 
     def lexicon_bits(self, lexicon: Lexicon) -> float:
-        """Returns the price of all the rules."""
+        """Returns the cost of all the rules."""
         return sum(rule_bits(rule, self.naming_bits) for rule in lexicon.values())
 
     def input_bits(self, lexicon: Lexicon) -> float:
-        """Returns the price of the inputs, given the words' roles.
+        """Returns the cost of the inputs, given the words' roles.
 
         `x f y` may be an infix operator, or a postfix one and then a join, with the same outputs.
-        If `f` never ends an input, this price is what prefers the first reading.
+        If `f` never ends an input, this cost is what prefers the first reading.
         """
         opening = Counter({w: 1 for w, rule in lexicon.items() if not rule.role & LEFT})
         continuing = Counter({w: 1 for w, rule in lexicon.items() if rule.role & LEFT})

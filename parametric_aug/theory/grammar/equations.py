@@ -97,7 +97,7 @@ class Equation:
             groupings: holds the example's output.
             emits: the output tokens that each word may bring in.
             plain: whether each operator has to use all its arguments, and nothing else.
-            naming_bits: the price of naming one output token.
+            naming_bits: the cost of naming one output token.
             keep: how many solutions to keep for each part of the phrase, cheapest first.
             limit: the most steps to take.
         """

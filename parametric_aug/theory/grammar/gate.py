@@ -78,6 +78,6 @@ def _syntax_bits(corpus: Corpus, counts: Counter[Token], copied: set[Token]) -> 
         if role and max(left, right) < 1:
             luck = inputs * math.log2((1 - left) * (1 - right))
             luck += (total - inputs) * math.log2(1 - left * right)
-            price = sum(choice_bits(len(counts), len(words)) for words in takes.values())
-            best = max(best, -luck - price)
+            cost = sum(choice_bits(len(counts), len(words)) for words in takes.values())
+            best = max(best, -luck - cost)
     return best

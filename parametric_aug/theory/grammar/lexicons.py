@@ -22,7 +22,7 @@ from parametric_aug.theory.grammar.rules import (
 )
 from parametric_aug.theory.search.budget import Budget
 
-# These three only rank the beam. The lexicons that come out of it are priced by the code.
+# These three only rank the beam. The lexicons that come out of it get their cost from the code.
 _SKIP_BITS = 16.0
 """Passing over an example. It is more than most rules cost, so learning a word is preferred."""
 

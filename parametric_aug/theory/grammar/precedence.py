@@ -64,7 +64,7 @@ class _Binding(NamedTuple):
 
 
 def _flag_bits(chosen: int, total: int, a: float, b: float) -> float:
-    """Returns the price of one setting of `total` flags whose rate has the prior Beta(a, b)."""
+    """Returns the cost of one setting of `total` flags whose rate has the prior Beta(a, b)."""
 
     def log_beta(a: float, b: float) -> float:
         return math.lgamma(a) + math.lgamma(b) - math.lgamma(a + b)
@@ -91,7 +91,7 @@ class Chain:
                 (r.word, side) for r in operators for side in (LEFT, RIGHT) if r.role & side
             ],
         }
-        self._prices = {
+        self._costs = {
             kind: [_flag_bits(n, len(flags), *_RARE[kind]) for n in range(len(flags) + 1)]
             for kind, flags in self._flags.items()
         }
@@ -101,7 +101,7 @@ class Chain:
         self._luck = {word: _NARROW_BITS * min(n, _NARROW_USES) for word, n in uses.items()}
 
     def fit(self) -> tuple[float, int]:
-        """Walks to a precedence that fits. Returns its price, and how many examples it misses."""
+        """Walks to a precedence that fits. Returns its cost, and how many examples it misses."""
         tolerated = 1 + len(self._unchecked) // 50
         while self._mistakes <= tolerated and self._add_witnesses(3):
             best = self._mistakes, self._bits(self._state), self._state
@@ -122,7 +122,7 @@ class Chain:
         It goes on past the end of the budget, since a grammar without its rivals would seem sure.
 
         Returns:
-            One precedence for each group that answers alike, with the price of the whole group.
+            One precedence for each group that answers alike, with the cost of the whole group.
         """
         if not self._size:
             return [(self._state.precedence(), 0.0)]
@@ -141,7 +141,7 @@ class Chain:
         ]
 
     def _draw(self, count: int) -> tuple[list[_Binding], dict[_Binding, float]]:
-        """Returns the draws, and the price of each state that was met and fits as well."""
+        """Returns the draws, and the cost of each state that was met and fits as well."""
         fewest, drawn = self._mistakes, [self._state]
         visited = {self._state: self._bits(self._state)}
         for _ in range(4 * count):
@@ -171,11 +171,11 @@ class Chain:
         return drawn, visited
 
     def _bits(self, state: _Binding) -> float:
-        flags = sum([prices[len(getattr(state, kind))] for kind, prices in self._prices.items()])
+        flags = sum([costs[len(getattr(state, kind))] for kind, costs in self._costs.items()])
         return self._order_bits + flags
 
     def _energy(self, state: _Binding) -> float:
-        """Returns a state's price, less the evidence in the inputs for its single words."""
+        """Returns a state's cost, less the evidence in the inputs for its single words."""
         return self._bits(state) - math.fsum(self._luck.get(word, 0) for word, _ in state.narrow)
 
     def _fails(self, precedence: Precedence, phrase: Phrase, output: str) -> bool:

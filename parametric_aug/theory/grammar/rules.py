@@ -129,7 +129,7 @@ def roots(phrase: Phrase, start: int, stop: int) -> list[int]:
 
 
 def rule_bits(rule: Rule, naming_bits: float) -> float:
-    """Returns the price of a rule, where naming one output token costs `naming_bits`."""
+    """Returns the cost of a rule, where naming one output token costs `naming_bits`."""
     word, role, template = rule
     if word is JOIN:
         return COSTS.join + (template == Y + X) * COSTS.reversed_join

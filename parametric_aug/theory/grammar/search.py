@@ -41,7 +41,7 @@ _FITS = 16
 """Past this many grammars, those that agree on likely inputs are merged. Each slows prediction."""
 
 _EXCEPTION_BITS = 8.0
-"""About what a wrong label costs, apart from naming its example. The code prices it in the end."""
+"""About what a wrong label costs, apart from naming its example. The code has the exact cost."""
 
 _MOST_WRONG = 1 / 3
 """A grammar that gets a larger share of the examples wrong is not put forward."""
@@ -54,7 +54,7 @@ class _Rated(NamedTuple):
     """A lexicon with a precedence that fits it.
 
     Attributes:
-        bits: the price of both and of the inputs, and about that of their exceptions.
+        bits: the cost of both and of the inputs, and about that of their exceptions.
         lexicon: the rules.
         chain: holds the precedence, and can draw its rivals.
         unexplained: the examples that no grouping explains.
@@ -125,8 +125,8 @@ class _Search:
                 unexplained.append(example)
                 bits += self._exception_bits
         chain = Chain(lexicon, explained, self._budget)
-        price, missed = chain.fit()
-        bits += price + missed * self._exception_bits
+        cost, missed = chain.fit()
+        bits += cost + missed * self._exception_bits
         wrong = missed + len(unexplained)
         if wrong > _MOST_WRONG * len(examples):
             return None
@@ -163,10 +163,10 @@ class _Search:
             own -= corpus.input_bits(self._rated[0].lexicon)
             wrongs = _exceptions(corpus, lexicon, [precedence for precedence, _ in found])
             self._budget.spend(8 * len(code.order))
-            for (precedence, price), wrong in zip(found, wrongs, strict=True):
+            for (precedence, cost), wrong in zip(found, wrongs, strict=True):
                 if len(wrong) <= _MOST_WRONG * len(code.order):
                     grammar = Grammar(lexicon, precedence, corpus.spelling)
-                    fits.append(Fit(grammar, own + price, wrong))
+                    fits.append(Fit(grammar, own + cost, wrong))
         return _thin(code, fits)
 
 
@@ -227,7 +227,7 @@ def search_grammars(code: Code, budget: Budget) -> list[Fit]:
     """Finds the grammars that explain the examples, with the rivals that they leave open.
 
     Args:
-        code: the examples and their prices.
+        code: the examples and their costs.
         budget: is charged for the work. When it runs out, the grammars found so far come back.
 
     Returns:

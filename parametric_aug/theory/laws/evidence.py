@@ -14,7 +14,7 @@ class Evidence:
     """The examples, with a view in place of each input, and without those that are left out.
 
     Attributes:
-        code: their prices.
+        code: their costs.
         view: what is made of each input before the law applies.
         left_out: the indices of examples that the law need not fit.
         pairs: all the examples, by their indices.

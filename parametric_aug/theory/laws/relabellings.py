@@ -158,7 +158,7 @@ class Shifts(Relabelling):
         return tuple(token - x[0] for token in x)
 
     def names(self, slots: Tokens, y: Tokens) -> list[frozenset]:
-        return [frozenset([token - slots[0]] if slots else []) for token in y]
+        return [frozenset([t - slots[0]] if slots and isinstance(t, int) else []) for t in y]
 
     def token(self, slots: Tokens, name: Any) -> Token:
         return slots[0] + name

@@ -146,7 +146,7 @@ def _combinations(
     for maps in sorted(_relabellings(evidence), key=lambda member: member.bits):
         for kind, any_order in itertools.product([*STRUCTURES.values(), Table], (False, True)):
             yield kind(evidence, maps, any_order), 0
-    # On a view, only tables of tokens are tried. Stages can say what the other laws would.
+    # On a view, only tables of tokens are tried. Programs can say what the other laws would.
     for view, bits in views:
         evidence = Evidence(code, view)
         for maps in (NoRelabelling(), *Partition.candidates(evidence)):
@@ -194,8 +194,8 @@ def search_laws(
     Args:
         code: the examples.
         budget: the steps to draw on.
-        bound: the highest price of interest, exceptions included.
-        views: terms, with their prices, on which tables are tried as well as on the input.
+        bound: the highest cost of interest, exceptions included.
+        views: terms, with their costs, on which tables are tried as well as on the input.
     """
     fits = []
     for structure, view_bits in _combinations(code, views):

@@ -37,7 +37,7 @@ class Structure:
             conflict is a refutation, and the law is trusted where no example has tested it.
         bound: fitting is abandoned once `bits` is above this.
         budget: fitting is abandoned once this is used up.
-        bits: the price of the laws, and of all that they had to take from the examples.
+        bits: the cost of the laws, and of all that they had to take from the examples.
         agreements: how often the examples confirmed what was already taken from them.
     """
 

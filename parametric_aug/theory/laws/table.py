@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 from parametric_aug.examples import Token, Tokens
 from parametric_aug.theory.laws.structure import Conflict, Structure
 
-
 _ALIKE = 4
 """So many examples seldom have one token in one place by chance."""
 

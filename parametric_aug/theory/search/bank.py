@@ -179,6 +179,8 @@ class Bank:
             )
             # A term with no value on most rows is of no use, even as one branch of a conditional.
             useful = 2 * (codes == UNDEFINED).sum(axis=1) <= codes.shape[1]
+            if type_.depth:
+                useful &= task.codebook.lengths(codes).max(axis=1) <= task.limit
             table.merge(records[useful], codes[useful])
             task.spend(calls=2, cells=codes.size)
 

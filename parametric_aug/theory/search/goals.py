@@ -33,7 +33,7 @@ _MOST = 24
 _SLACK = 6.0
 """Once a goal has a solution, witnesses look only for rivals this far inside the margin."""
 
-_STEPS_AT_LEVEL_0, _BITS_PER_DOUBLING = 600, 2.5
+_STEPS_AT_LEVEL_0, _BITS_PER_DOUBLING = 450, 2.5
 """A witness of the whole task may take so many steps, and twice as many for each so many bits."""
 
 
@@ -184,7 +184,11 @@ class Goal:
             for value in (found or [None] * len(xs or ()))
         ]
         cost = source.bits - EXCEPTION_BITS * source.lost
-        changes = {"bank": bank, "level": self.level - 2 - min(cost, 4)} | changes
+        # A body has less room over a dearer source, and less again inside a smaller goal.
+        changes = {
+            "bank": bank,
+            "level": self.level - 1 - min(cost / 2, 3) * (1 if self.charge else 2),
+        } | changes
         spent = self.bits(production) + source.bits
         return self.sub(self.holes(production)[0], values, spent, source.lost, **changes)
 

@@ -25,6 +25,8 @@ _JUDGED, _JUDGED_TOKENS = 200, 2500
 """Terms are ranked on at most this much. `infer` then runs the best on all the examples."""
 
 _SHORT = 12
+"""Examples up to this length are preferred, as they are quicker to search on."""
+
 _ROUNDS = (
     (9, 0),
     (13, 2),
@@ -39,7 +41,11 @@ _ROUNDS = (
 )
 """For each round, the cost up to which terms are enumerated, and how deeply witnesses nest."""
 
+_USUAL, _LONG, _DOUBTFUL = 17, 19, 23
+"""The search stops at one of these levels, by how much doubt the best program leaves."""
+
 _KEPT, _VARIED = 80, 8
+"""How many programs are kept, and how many of them are varied to make rivals."""
 
 
 class _Scored(NamedTuple):
@@ -87,13 +93,14 @@ def _is_clear(judge: _Judge, level: float, searched: Sequence[int]) -> bool:
     if not (ranked := judge.ranked()):
         return False
     best = ranked[0]
-    if judge.baseline - best.total < MARGIN and best.total > level - 6:
-        return False
-    if set(best.wrong).intersection(searched):
-        return level >= min(best.total, 19 if len(best.wrong) < 2 else 23)
-    return level >= min(best.bits + 5, 17) and level >= min(
-        best.bits - 6, max(19, best.bits / 3), 23
-    )
+    if judge.baseline - best.total < MARGIN:  # It explains little, so its rivals all matter.
+        return level >= best.total + 2
+    if wrong := set(best.wrong).intersection(searched):
+        return level >= min(best.total, _LONG if len(wrong) == 1 else _DOUBTFUL)
+    # A long program may be a roundabout way to say what a deeper term says, a conditional above all.
+    has_branch = any(p.primitive and p.primitive.form == "conditional" for p in best.term.parts())
+    longest = _DOUBTFUL if has_branch and best.bits > 3 * _LONG else _LONG
+    return level >= max(min(best.bits + 5, _USUAL), min(best.bits - 6, longest))
 
 
 def _search(code: Code, prior: Prior, searched: list[int], judge: _Judge, budget: Budget) -> bool:
@@ -138,7 +145,7 @@ def _search(code: Code, prior: Prior, searched: list[int], judge: _Judge, budget
 def search_programs(code: Code, prior: Prior, budget: Budget) -> tuple[list[Fit], bool]:
     """Returns the programs that fit best, and whether the search ended before its budget did."""
     judge = _Judge(code, prior)
-    # Short examples are quicker to search on, and the shortest say too little.
+    # The very shortest examples say too little, so they are left out if there are enough others.
     lengths = [len(code.pairs[index][0]) for index in code.order]
     longest = max(_SHORT, lengths[min(len(lengths), 2 * _SEARCHED) - 1])
     usable = [i for i, length in zip(code.order, lengths, strict=True) if length <= longest]

@@ -93,7 +93,9 @@ class Task:
 
     def spend(self, calls: float = 0, items: float = 0, cells: float = 0) -> bool:
         """Counts some work, and the codebook's. Returns whether the search may go on."""
-        items, self.codebook.work = items + self.codebook.work, 0
+        # Long lists hide more work in each call, as some primitives compare every two items.
+        items = (items + self.codebook.work) * min(1 + self._mean_length // 100, 3)
+        self.codebook.work = 0
         return self.budget.spend(
             _STEPS_PER_CALL * calls + _STEPS_PER_ITEM * items + _STEPS_PER_CELL * cells
         )

@@ -156,7 +156,6 @@ WITNESSED = {
     "map": "map(multiply(v, position), reverse(x))",
     "filter": "filter(less(previous, v), x)",
     "take_while": "take_while(less(v, maximum(x)), x)",
-    "drop_while": "drop_while(less(v, 3), x)",
     "sort_by": "sort_by(count(x, v), x)",
     "join": "join(map(repeat(single(v), position), x))",
     "join_with": "join_with(reverse(split(x, 0)), 0)",
@@ -167,6 +166,7 @@ WITNESSED = {
     "length": "single(length(filter(less(previous, v), x)))",
     "total": "single(total(map(multiply(v, i), x)))",
     "both": "filter(both(is_odd(v), less(1, i)), x)",
+    "not": "filter(not_(less(v, last(x))), x)",
     "either": "filter(either(equal(v, 2), less(4, i)), x)",
     "indicator": "map(indicator(less(v, first(x))), x)",
     "if": "if_(less(first(x), last(x)), sort(x), drop(x, 2))",
@@ -205,9 +205,9 @@ KERNEL_TERMS = [
     "join(map(sort(v), concat(chunks(x, first(x)), windows(without_one(x, 1), 2))))",
     "join(zip(drop(x, 2), reverse(x)))",
     "map(add(index(xs, following), subtract(total(before), total(after))), x)",
-    "map(larger(minimum(suffix), smaller(divide(v, last(prefix)), negate(distance(v, 3)))), x)",
-    "filter(either(starts_with(after, 1), both(ends_with(before, 2), not_(contains(x, 5)))), x)",
-    "single(add(maximum_by(modulo(v, 3), x), fold(multiply(state, add(v, 30)), x, 1)))",
+    "map(add(minimum(suffix), subtract(divide(v, last(prefix)), distance(v, 3))), x)",
+    "filter(either(starts_with(after, 1), both(contains(before, 2), contains(x, 5))), x)",
+    "single(add(last(x), fold(multiply(state, add(v, 30)), x, 1)))",
 ]
 
 
