@@ -222,3 +222,16 @@ def test_stored_theories_give_the_answers_that_they_gave(folder, name):
         assert again.input_model.uniform == (folder == "theory_v1")
         for x, y, confidence in json.loads((STORED / folder / "guesses.json").read_text())[name]:
             assert again.predict(x) == (y and tuple(y), pytest.approx(confidence))
+
+
+def test_trusted_labels_leave_no_suspect(capsys, refused):
+    with Path("times.csv").open("a") as file:
+        file.write("07:31,88\n")
+    flags = ["--examples=times.csv", TEXT, "--inputs=pool.txt"]
+    assert predict.main([*flags, "--out_dir=usual"]) == 0
+    assert "Suspect labels in times.csv, on lines 14" in capsys.readouterr().out
+    assert predict.main([*flags, "--out_dir=trusted", "--trust_labels"]) == 0
+    printed = capsys.readouterr().out
+    assert "uspect" not in printed and "1 conflict" not in printed
+    unsuited = [*flags[:2], "--out_dir=out", "--trust_labels", "--augmenter=random"]
+    assert "--trust_labels works with" in refused(augment.main, *unsuited)

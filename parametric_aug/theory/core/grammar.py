@@ -74,7 +74,7 @@ class Production:
     result: Type
     body: Frame | None
 
-    @functools.cache  # noqa: B019
+    @functools.lru_cache(maxsize=2**13)  # noqa: B019
     def holes(self, frame: Frame) -> tuple[Hole, ...]:
         """Returns the holes for its arguments, when it stands in `frame`."""
         return tuple(

@@ -135,14 +135,14 @@ def weigh(
     arbitrary = [] if model.uniform else arbitrary_probes(model, _PROBES)
     groups = _merged(code, fits, well_formed + arbitrary)
     # A program stands for its group, as it says the most and can run under jit.
-    heads = [min(g, key=lambda f: (f.hypothesis.kind != "program", f.bits)) for g in groups]
+    leaders = [min(g, key=lambda f: (f.hypothesis.kind != "program", f.bits)) for g in groups]
     scored = []
-    for head, group in zip(with_exceptions(code, heads), groups, strict=True):
+    for leader, group in zip(with_exceptions(code, leaders), groups, strict=True):
         least = min(fit.bits for fit in group)
         bits = least - math.log2(sum(2 ** (least - fit.bits) for fit in group))
-        if not (stated and head.wrong):
+        if not (stated and leader.wrong):
             scored.append(
-                _Scored(bits + code.data_bits(head.wrong or {}), head._replace(bits=least))
+                _Scored(bits + code.data_bits(leader.wrong or {}), leader._replace(bits=least))
             )
     if not scored:
         return [], -math.inf
@@ -155,10 +155,8 @@ def weigh(
     if saving < -MARGIN and not stated and not is_trivial:
         return [], saving
     # A table's cost says little about how hard it was searched for, so its penalty has a ceiling.
-    cost = best.fit.bits if isinstance(best.fit.hypothesis, Program) else min(best.fit.bits, 60)
-    none = (
-        0 if stated or is_trivial else 2 ** min(_SEARCH_PENALTY * cost - _NO_RULE_BITS - saving, 99)
-    )
+    cost = min(best.fit.bits, 1000 if isinstance(best.fit.hypothesis, Program) else 60)
+    none = 0 if stated or is_trivial else 2 ** (_SEARCH_PENALTY * cost - _NO_RULE_BITS - saving)
     beliefs = []
     for odd, (_, fit), doubt in zip(odds, scored, doubts, strict=False):
         belief = Belief(

@@ -97,7 +97,10 @@ class Primitive:
         return f"<primitive {self.name}>"
 
     def __reduce__(self) -> Any:
-        return self.function.__qualname__  # It is pickled and copied by name, as a function is.
+        # A decorated one is pickled by name, as a function is. `DSL.add` makes the others.
+        name = self.function.__qualname__
+        is_global = getattr(inspect.getmodule(self.function), name, None) is self
+        return name if is_global else (primitive, (self.function,))
 
     def witness(self, function: _Witness) -> _Witness:
         """A decorator that registers a witness function for this primitive."""

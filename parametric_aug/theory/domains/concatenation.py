@@ -17,6 +17,8 @@ from parametric_aug.theory.search.goals import EXCEPTION_BITS, Goal
 
 _GIVEN_UP = -1
 _PIECES, _BEAM, _MAX_PIECES = 1200, 8, 40
+"""How many pieces are tried, how many paths go on at each step, and the most pieces in a path."""
+
 _SHORT = 32
 """Up to this length, every slice of a wanted list is listed, to rule pieces out at once."""
 

@@ -19,6 +19,7 @@ from parametric_aug.theory.search.sources import find_sources
 
 _LIST = list_of(from_annotation(A))
 _EXAMINED = 2000
+"""How many lists of the wanted lengths are checked for determining the wanted items."""
 
 
 @primitive(form="itemwise", parameters=(from_annotation(B), _LIST), notation="[{body} {loop}]")

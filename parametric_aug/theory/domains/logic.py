@@ -15,6 +15,8 @@ from parametric_aug.theory.search.codebook import UNDEFINED
 from parametric_aug.theory.search.goals import EXCEPTION_BITS, Goal
 
 _JOINED, _SIDES = 60, 300
+"""How many terms are tried in pairs, and how many as a branch."""
+
 _BITS_PER_ROW = 4.0
 """A guess at what it saves to be right on one more row. It only orders the search."""
 

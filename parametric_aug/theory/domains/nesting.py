@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from parametric_aug.examples import Tokens
+from parametric_aug.examples import Token, Tokens
 from parametric_aug.theory.core.grammar import Hole, Production
 from parametric_aug.theory.core.primitives import primitive
 from parametric_aug.theory.core.terms import INPUT, Term, apply, constant
@@ -21,6 +21,7 @@ from parametric_aug.theory.search.sources import find_sources
 
 _Blocks = tuple[Tokens, ...] | None
 _NESTED_SOURCES, _SEPARATORS, _CHECKED = 8, 4, 100
+"""How many lists of lists, separators and bodies a witness tries."""
 
 
 @primitive
@@ -101,9 +102,7 @@ def _same_sizes(lists: Tokens, y: Tokens) -> _Blocks:
 
 def _same_items(lists: Tokens, y: Tokens) -> _Blocks:
     blocks = _same_sizes(lists, y)
-    return (
-        blocks if blocks is not None and list(map(set, blocks)) == list(map(set, lists)) else None
-    )
+    return blocks if list(map(set, blocks or ())) == list(map(set, lists)) else None
 
 
 def _rearranged(lists: Tokens, y: Tokens) -> _Blocks:
@@ -168,31 +167,22 @@ def _join(goal: Goal, production: Production) -> Iterator[Term]:
 
 def _enumerated(goal: Goal, mapping: Production) -> Iterator[Term]:
     """Yields maps of enumerated bodies whose blocks, of any sizes, join to the wanted lists."""
-    codebook, source_hole = goal.bank.task.codebook, goal.holes(mapping)[1]
-    wanted = [goal.values[row] for row in goal.rows]
-    most = _NESTED_SOURCES if source_hole.type.item.depth else 1
-    for source in find_sources(
-        goal, source_hole, lambda xs, y: [()] * len(xs), most, _has_several(goal, mapping)
-    ):
+    codebook, hole = goal.bank.task.codebook, goal.holes(mapping)[1]
+    wanted, among = [goal.values[row] for row in goal.rows], _has_several(goal, mapping)
+    most = _NESTED_SOURCES if hole.type.item.depth else 1
+    for source in find_sources(goal, hole, lambda xs, y: [()] * len(xs), most, among):
         body = goal.body(mapping, source, level=goal.level - 1 - source.bits / 2)
         if not body.prepare():
             continue
         entries, _ = body.bank.cheapest(body.hole, bound=body.bound)
-        codes, spans = (
-            body.bank.tables[body.hole.type].codes[entries],
-            goal.bank.scope.items(source.term).spans,
-        )
-        lengths = np.stack(
-            [codebook.lengths(codes[:, spans[row]]).sum(axis=1) for row in goal.rows], 1
-        )
-        for k in np.flatnonzero(
-            goal.errors(lengths == codebook.lengths(goal.codes)) <= goal.tolerance
-        )[:_CHECKED]:
+        codes = body.bank.tables[body.hole.type].codes[entries]
+        spans = [goal.bank.scope.items(source.term).spans[row] for row in goal.rows]
+        lengths = np.stack([codebook.lengths(codes[:, span]).sum(axis=1) for span in spans], axis=1)
+        errors = goal.errors(lengths == codebook.lengths(goal.codes))
+        for k in np.flatnonzero(errors <= goal.tolerance)[:_CHECKED]:
             blocks = [block or () for block in codebook.decode(codes[k])]
-            right = [
-                sum(blocks[spans[row]], ()) == y for row, y in zip(goal.rows, wanted, strict=True)
-            ]
-            if right.count(False) <= goal.tolerance:
+            wrong = [sum(blocks[span], ()) != y for span, y in zip(spans, wanted, strict=True)]
+            if sum(wrong) <= goal.tolerance:
                 yield apply(map_, body.bank.term(body.hole.type, entries[k]), source.term)
 
 
@@ -216,14 +206,13 @@ def _join_with(goal: Goal, production: Production) -> Iterator[Term]:
     wanted, inputs = [goal.values[row] for row in goal.rows], goal.bank.scope(INPUT)
     counts, spent = Counter(token for y in wanted for token in y), goal.bits(production)
     prior, (hole, separator_hole) = goal.bank.task.prior, goal.holes(production)
-    common = [
-        constant(token)
-        for token, count in counts.items()
-        if count >= len(wanted) / 2 and goal.depth > 2
-        if 3 * count > counts.total()
-        or sum(goal.values[r].count(token) != inputs[r].count(token) for r in goal.rows)
-        <= goal.tolerance
-    ]
+
+    def is_kept(token: Token) -> bool:
+        changed = (goal.values[row].count(token) != inputs[row].count(token) for row in goal.rows)
+        return sum(changed) <= goal.tolerance
+
+    frequent = (token for token in counts if 2 * counts[token] >= len(wanted) and goal.depth > 2)
+    common = [constant(t) for t in frequent if 3 * counts[t] > counts.total() or is_kept(t)]
     for separator in sorted(common, key=lambda c: prior.cost(c, separator_hole))[:_SEPARATORS]:
         fields = split.run([goal.values, [separator.value] * len(goal.values)], len(goal.values))
         inner = goal.sub(hole, fields, spent + prior.cost(separator, separator_hole))

@@ -20,6 +20,8 @@ _STRIDE = 3.0
 """A pass raises the level by about the cost of a primitive, so that it can use the last's terms."""
 
 _CELLS_AT_ONCE = 2**16
+"""Codes in one call of a primitive. The budget is checked between calls."""
+
 _SOURCES = 10
 """An itemwise combinator is enumerated over this many lists. Witnesses reach any other."""
 

@@ -98,6 +98,16 @@ def test_an_added_primitive_is_found_exported_saved_and_pickled(added, function)
         Theory.from_json(theory.to_json())
 
 
+def triple_xor(n: int) -> int:
+    return 3 * n ^ 5
+
+
+def test_an_annotated_function_needs_no_decorator():
+    pairs = examples(lambda x: list(map(triple_xor, x)))
+    theory = infer(pairs, dsl=LISTS.add(triple_xor), budget=SMALL)
+    assert pickle.loads(pickle.dumps(theory)).predict([100]).output == (297,)
+
+
 def test_a_primitive_on_words_is_undefined_on_numbers():
     pairs = examples(lambda x: [t.upper() for t in x[1:]], ["ab", "cd", "ef", "gh"])
     theory = infer(pairs, dsl=LISTS.add(shout), budget=SMALL)

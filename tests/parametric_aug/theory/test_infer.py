@@ -282,6 +282,9 @@ def test_a_stage_and_a_law_are_added_from_outside(monkeypatch):
     monkeypatch.setitem(FAMILIES, "bit_length", KeepsSize)
     odd_size = lambda x: [t for t in x if t.bit_length() % 2]  # noqa: E731
     assert "bit length" in infer(label(odd_size, lists(5)), symmetries_only=True).best
+    by_size = label(lambda x: [t for t in x if t < 16], lists(5))
+    assert KeepsSize.phrase in infer(by_size, budget=SMALL).symmetries
+    assert KeepsSize.phrase not in infer(label(sorted, lists(5)), budget=SMALL).symmetries
 
     stage("the Gray code of {0}", 6, name="gray")(lambda x: x.mapped(x.items ^ (x.items >> 1)))
     try:
