@@ -6,8 +6,10 @@ It uses random functions, rare branches and exercises, all with seeds that are k
 """
 
 import json
+import math
 import sys
 from collections.abc import Sequence
+from dataclasses import replace
 from importlib import resources
 from pathlib import Path
 from typing import Any
@@ -41,16 +43,17 @@ def _answers(problem: Problem) -> list[list[float]]:
         return []
     code, longest = Code(theory.pairs, theory.alphabet), max(len(x) for x, _ in theory.pairs)
     fit = Fit(best, Prior(LISTS, theory.pairs, theory.alphabet).cost(best.term))
-    doubts, rows = Doubts(code, with_exceptions(code, [fit])[0], not theory.exhausted), []
-    for (x, y), guess in zip(
-        problem.tests, theory.predict_all(x for x, _ in problem.tests), strict=True
-    ):
-        sizes = [
-            doubts.sizes[name] * (name != "beyond" or len(x) > longest) for name in FITTED_RATES
-        ]
-        undoubted = guess.confidence * np.exp(np.dot(sizes, [RATES[name] for name in FITTED_RATES]))
-        if guess.output is not None:
-            rows.append([1 / len(problem.tests), guess.output == tuple(y), undoubted, *sizes])
+    sizes = Doubts(code, with_exceptions(code, [fit])[0], not theory.exhausted).sizes
+    fixed = sum(RATES[name] * size for name, size in sizes.items() if name not in FITTED_RATES)
+    beliefs = [
+        belief._replace(trust=math.exp(-fixed), factors={**belief.factors, "longer": 1.0})
+        for belief in theory.beliefs
+    ]
+    guesses, rows = replace(theory, beliefs=beliefs).predict_all(x for x, _ in problem.tests), []
+    for (x, y), (output, confidence) in zip(problem.tests, guesses, strict=True):
+        own = [sizes[name] * (name != "beyond" or len(x) > longest) for name in FITTED_RATES]
+        if output is not None:
+            rows.append([1 / len(problem.tests), output == tuple(y), confidence, *own])
     return rows
 
 

@@ -36,7 +36,7 @@ def test_several_files_each_get_new_examples_or_a_reason(file, read_rows, capsys
         assert REVERSE.splitlines()[row["source"]["line"] - 1].startswith(
             " ".join(row["source"]["input"])
         )
-        assert "reversed" in row["change"]
+        assert "x[::-1]" in row["change"]
     assert read_rows(file.parent / "out", "noise.jsonl") == []
     printed = capsys.readouterr().out
     assert "commutes with all token maps" in printed and "made nothing" in printed

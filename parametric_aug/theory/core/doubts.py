@@ -15,7 +15,6 @@ from rapidfuzz.distance import Levenshtein
 from parametric_aug.examples import Tokens
 from parametric_aug.theory.core.hypothesis import Fit
 from parametric_aug.theory.core.noise import Code
-from parametric_aug.theory.core.program import Program
 from parametric_aug.theory.core.terms import Term
 
 FITTED_RATES: dict[str, float] = json.loads(
@@ -23,9 +22,16 @@ FITTED_RATES: dict[str, float] = json.loads(
 )
 """`python -m benchmarks.fit_doubts` writes these."""
 
-RATES = FITTED_RATES | {"few_labels": 1.4, "slips": 0.2}
-"""Outputs of one or two kinds get a little less than Laplace's rule of succession allows the rarer.
-One in five of the exceptions that look like slips is taken to be the function's own doing."""
+RATES = FITTED_RATES | {
+    # Three examples are never enough to be sure, and four can be.
+    "few_examples": 0.55,
+    # Outputs of one or two kinds get a little less than Laplace's rule of succession allows.
+    "few_labels": 1.4,
+    # These are the chances that exceptions are the function's own doing, and so will recur.
+    "slips": 0.2,
+    "lone_exception": 0.5,
+    "exceptions": 1.0,
+}
 
 SPECIAL_TOKEN = 0.3
 """The chance that the function treats some token specially, where the examples hint at that."""
@@ -105,26 +111,16 @@ class Doubts:
         saving = code.baseline_bits - fit.bits - code.data_bits(self._wrong)
         missed = -math.log(1 - len(self._wrong) / (count + 0.1))
         self.sizes = {
-            "few_examples": 1 / count**2,
+            "few_examples": min((2 / count) ** 4, 0.4),
             "unseen_case": unseen,
-            "long_hypothesis": unseen * length**2,
             "spent_budget": unseen * length * (not finished),
             "little_saved": (not finished) / max(saving, 4),
-            "thin_branch": 1 / (1 + self._thinnest_branch() ** 2),
             "few_labels": is_label and 1 / (min(labels.values()) + 2),
             "slips": missed * self._slips,
             "lone_exception": missed * (1 - self._slips) * (len(self._wrong) == 1),
             "exceptions": missed * (1 - self._slips) * (len(self._wrong) > 1),
             "beyond": unseen * length,
         }
-
-    def _thinnest_branch(self) -> float:
-        """Returns how many examples take the rarer branch of a conditional, or else infinity."""
-        term = getattr(self._fit.hypothesis, "term", None)
-        if not term or not term.primitive or term.primitive.form != "conditional":
-            return math.inf
-        tests: list = Program(term.arguments[0]).answer_all([x for x, _ in self._agreeing])
-        return min(tests.count(True), tests.count(False))
 
     @property
     def trust(self) -> float:

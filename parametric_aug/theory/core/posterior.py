@@ -23,6 +23,9 @@ _NO_RULE_BITS, _SEARCH_PENALTY = 6.0, 0.2
 """Users bring functions, so "none of these" starts this far behind. But the noise model misses some
 regularities, which a long hypothesis can exploit, so it must save this share of its cost again."""
 
+_LEAD_SHARE = 1 / 3
+"""Only so much of a lead for "none of these" counts. A hypothesis that trails it is often right."""
+
 _MAX_BELIEFS = 32
 _MIN_WEIGHT = 2e-4
 _PROBES = 200
@@ -156,7 +159,8 @@ def weigh(
         return [], saving
     # A table's cost says little about how hard it was searched for, so its penalty has a ceiling.
     cost = min(best.fit.bits, 1000 if isinstance(best.fit.hypothesis, Program) else 60)
-    none = 0 if stated or is_trivial else 2 ** (_SEARCH_PENALTY * cost - _NO_RULE_BITS - saving)
+    lead = _SEARCH_PENALTY * cost - _NO_RULE_BITS - saving
+    none = 0 if stated or is_trivial else 2 ** min(lead, lead * _LEAD_SHARE)
     beliefs = []
     for odd, (_, fit), doubt in zip(odds, scored, doubts, strict=False):
         belief = Belief(
