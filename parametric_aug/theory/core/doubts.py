@@ -27,6 +27,8 @@ RATES = FITTED_RATES | {
     "few_examples": 0.55,
     # Outputs of one or two kinds get a little less than Laplace's rule of succession allows.
     "few_labels": 1.4,
+    # The fit sees only the default budget. A smaller one stops short of more true programs.
+    "spent_budget": 1.0,
     # These are the chances that exceptions are the function's own doing, and so will recur.
     "slips": 0.2,
     "lone_exception": 0.5,
@@ -108,13 +110,11 @@ class Doubts:
         self._slips = _slip_share(code, self._wrong)
         # A table's cost grows with the examples that it holds, and says little past some point.
         unseen, length = 1 / (count + 2), min(fit.bits / _SHORT_BITS, 2)
-        saving = code.baseline_bits - fit.bits - code.data_bits(self._wrong)
         missed = -math.log(1 - len(self._wrong) / (count + 0.1))
         self.sizes = {
             "few_examples": min((2 / count) ** 4, 0.4),
             "unseen_case": unseen,
             "spent_budget": unseen * length * (not finished),
-            "little_saved": (not finished) / max(saving, 4),
             "few_labels": is_label and 1 / (min(labels.values()) + 2),
             "slips": missed * self._slips,
             "lone_exception": missed * (1 - self._slips) * (len(self._wrong) == 1),

@@ -16,7 +16,7 @@ from parametric_aug.theory.core.primitives import primitive
 from parametric_aug.theory.core.terms import INPUT, Term, apply, constant
 from parametric_aug.theory.core.types import TOKEN, A, from_annotation, list_of
 from parametric_aug.theory.domains.itemwise import embedding, from_sources, map_
-from parametric_aug.theory.search.goals import EXCEPTION_BITS, Goal
+from parametric_aug.theory.search.goals import EXCEPTION_BITS, Goal, Source
 from parametric_aug.theory.search.sources import find_sources
 
 _Blocks = tuple[Tokens, ...] | None
@@ -131,6 +131,11 @@ def _ways_to_cut(goal: Goal, depth: int) -> list[Callable[[Tokens, Tokens], Any]
     return [*map(_evenly, sizes), *others]
 
 
+def _vagueness(source: Source) -> float:
+    """Returns a source's cost, and a bit more for each block that it leaves unknown."""
+    return source.bits + sum(block is None for row in source.found for block in row or ())
+
+
 @join.witness
 def _join(goal: Goal, production: Production) -> Iterator[Term]:
     """The wanted lists are cut into blocks, and the list of blocks is the smaller goal."""
@@ -155,7 +160,7 @@ def _join(goal: Goal, production: Production) -> Iterator[Term]:
         )
         if sum(len(block or ()) > 1 for row in source.found for block in row or ()) > 1
     ]
-    cuts = sorted({repr(cut[0]): cut for cut in cuts}.values(), key=lambda cut: cut[0].bits)
+    cuts = sorted({repr(cut[0]): cut for cut in cuts}.values(), key=lambda cut: _vagueness(cut[0]))
     # Every way to cut gets a shallow try before any gets a deep one.
     for depth in (2, goal.depth):
         for source, mapping in cuts:

@@ -44,6 +44,9 @@ _ROUNDS = (
 _USUAL, _LONG, _DOUBTFUL = 17, 19, 23
 """The search stops at one of these levels, by how much doubt the best program leaves."""
 
+_RIVAL_BITS = 6
+"""It goes this far past a short program, to meet each rival that could keep a theory unsure."""
+
 _KEPT, _VARIED = 80, 8
 """How many programs are kept, and how many of them are varied to make rivals."""
 
@@ -94,13 +97,13 @@ def _is_clear(judge: _Judge, level: float, searched: Sequence[int]) -> bool:
         return False
     best = ranked[0]
     if judge.baseline - best.total < MARGIN:  # It explains little, so its rivals all matter.
-        return level >= best.total + 2
+        return level >= max(best.total + 2, min(best.total + _RIVAL_BITS, _USUAL))
     if wrong := set(best.wrong).intersection(searched):
         return level >= min(best.total, _LONG if len(wrong) == 1 else _DOUBTFUL)
     # A long program may be a roundabout way to say what a deeper term says, a conditional above all.
     has_branch = any(p.primitive and p.primitive.form == "conditional" for p in best.term.parts())
     longest = _DOUBTFUL if has_branch and best.bits > 3 * _LONG else _LONG
-    return level >= max(min(best.bits + 5, _USUAL), min(best.bits - 6, longest))
+    return level >= max(min(best.bits + _RIVAL_BITS, _USUAL), min(best.bits - 6, longest))
 
 
 def _search(code: Code, prior: Prior, searched: list[int], judge: _Judge, budget: Budget) -> bool:

@@ -35,7 +35,7 @@ def test_a_sample_of_random_functions_stays_calibrated():
     result = figures([attempt(random_problem(seed), budget=60_000) for seed in range(30)])
     # So few functions cannot show a small error. `benchmarks.calibration` measures it.
     assert result["calibration error"] <= 0.1 and result["right when sure"] >= 0.92
-    assert result["sure"] >= 0.3
+    assert result["sure"] >= 0.2
 
 
 def bracket_depth(x):

@@ -92,7 +92,7 @@ def test_ties_are_as_common_as_in_random_lists_once_one_is_seen():
     result = augment(KEY, label(sorted, 5), alphabet=range(20))
     tied = np.mean([len(set(x)) < 8 for x, _ in result.pairs if len(x) == 8])
     assert tied == pytest.approx(1 - np.prod(np.arange(13, 21) / 20), abs=0.04)
-    untied = make([(x, x) for x in ([1, 2], [3, 4, 5, 6], [9, 8, 7, 0, 1, 2])])
+    untied = make([(x, x) for x in ([1, 2], [3, 4, 5, 6], [9, 8, 7, 0, 1, 2], [5, 0, 8, 3])])
     assert untied.pairs and all(len(set(x)) == len(x) for x, _ in untied.pairs)
 
 
