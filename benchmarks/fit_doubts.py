@@ -25,7 +25,7 @@ from benchmarks.scoring import Problem, in_parallel, part_of
 from experiments import cli
 from parametric_aug import infer
 from parametric_aug.theory import LISTS
-from parametric_aug.theory.core.doubts import FITTED_RATES, RATES, Doubts
+from parametric_aug.theory.core.doubts import BEYOND, FITTED_RATES, RATES, Doubts
 from parametric_aug.theory.core.hypothesis import Fit
 from parametric_aug.theory.core.noise import Code
 from parametric_aug.theory.core.posterior import with_exceptions
@@ -44,14 +44,14 @@ def _answers(problem: Problem) -> list[list[float]]:
     code, longest = Code(theory.pairs, theory.alphabet), max(len(x) for x, _ in theory.pairs)
     fit = Fit(best, Prior(LISTS, theory.pairs, theory.alphabet).cost(best.term))
     sizes = Doubts(code, with_exceptions(code, [fit])[0], not theory.exhausted).sizes
-    fixed = sum(RATES[name] * size for name, size in sizes.items() if name not in FITTED_RATES)
+    fixed = sum(RATES[name] * sizes[name] for name in sizes if name not in (*FITTED_RATES, *BEYOND))
     beliefs = [
         belief._replace(trust=math.exp(-fixed), factors={**belief.factors, "longer": 1.0})
         for belief in theory.beliefs
     ]
     guesses, rows = replace(theory, beliefs=beliefs).predict_all(x for x, _ in problem.tests), []
     for (x, y), (output, confidence) in zip(problem.tests, guesses, strict=True):
-        own = [sizes[name] * (name != "beyond" or len(x) > longest) for name in FITTED_RATES]
+        own = [sizes[name] * (name not in BEYOND or len(x) > longest) for name in FITTED_RATES]
         if output is not None:
             rows.append([1 / len(problem.tests), output == tuple(y), confidence, *own])
     return rows

@@ -214,14 +214,14 @@ def test_stored_answers_resume_even_without_their_last_newline(monkeypatch):
     assert len(read_examples("labels.jsonl").pairs) == stored.count("\n") + 1
 
 
-@pytest.mark.parametrize("folder", ["theory_v1", "theory_v2"])
-@pytest.mark.parametrize("name", ["date", "query"])
-def test_stored_theories_give_the_answers_that_they_gave(folder, name):
-    theory = Theory.from_json((STORED / folder / f"{name}.json").read_text())
-    for again in (theory, Theory.from_json(theory.to_json())):
-        assert again.input_model.uniform == (folder == "theory_v1")
-        for x, y, confidence in json.loads((STORED / folder / "guesses.json").read_text())[name]:
-            assert again.predict(x) == (y and tuple(y), pytest.approx(confidence))
+@pytest.mark.parametrize("folder", ["theory_v1", "theory_v2", "theory_v3"])
+def test_stored_theories_give_the_answers_that_they_gave(folder):
+    for name, guesses in json.loads((STORED / folder / "guesses.json").read_text()).items():
+        theory = Theory.from_json((STORED / folder / f"{name}.json").read_text())
+        for again in (theory, Theory.from_json(theory.to_json())):
+            assert again.input_model.uniform == (folder == "theory_v1" or name == "runs")
+            for x, y, confidence in guesses:
+                assert again.predict(x) == (y if y is None else tuple(y), pytest.approx(confidence))
 
 
 def test_trusted_labels_leave_no_suspect(capsys, refused):

@@ -29,11 +29,17 @@ RATES = FITTED_RATES | {
     "few_labels": 1.4,
     # The fit sees only the default budget. A smaller one stops short of more true programs.
     "spent_budget": 1.0,
+    # The fit's inputs are barely longer than its examples. On lists twice as long, a long program
+    # is often a near miss. This rate keeps the developed list functions from being sure and wrong.
+    "far_beyond": 1.0,
     # These are the chances that exceptions are the function's own doing, and so will recur.
     "slips": 0.2,
     "lone_exception": 0.5,
     "exceptions": 1.0,
 }
+
+BEYOND = ("beyond", "far_beyond")
+"""The reasons that hold only for an input that is longer than every example."""
 
 SPECIAL_TOKEN = 0.3
 """The chance that the function treats some token specially, where the examples hint at that."""
@@ -96,7 +102,7 @@ class Doubts:
     Attributes:
         constant: whether the outputs that it gets right are all alike.
         unchanged: whether they all equal their inputs.
-        sizes: the size of each reason. "beyond" holds only for inputs longer than every example.
+        sizes: the size of each reason.
     """
 
     def __init__(self, code: Code, fit: Fit, finished: bool) -> None:
@@ -120,18 +126,19 @@ class Doubts:
             "lone_exception": missed * (1 - self._slips) * (len(self._wrong) == 1),
             "exceptions": missed * (1 - self._slips) * (len(self._wrong) > 1),
             "beyond": unseen * length,
+            "far_beyond": unseen * length**2,
         }
 
     @property
     def trust(self) -> float:
         """The chance that an answer is right, for an input that is no longer than the examples."""
-        hazards = (RATES[name] * size for name, size in self.sizes.items() if name != "beyond")
+        hazards = (RATES[name] * size for name, size in self.sizes.items() if name not in BEYOND)
         return math.exp(-sum(hazards))
 
     @property
     def factors(self) -> dict[str, float]:
         """The factors by which that falls for some inputs. `verdicts.py` applies them."""
-        factors = {"longer": math.exp(-RATES["beyond"] * self.sizes["beyond"])}
+        factors = {"longer": math.exp(-sum(RATES[name] * self.sizes[name] for name in BEYOND))}
         if self.unchanged or (self._wrong and self._slips < 1):
             factors["new_token"] = self._new_token_factor()
         term, parities = (

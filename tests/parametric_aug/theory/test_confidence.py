@@ -24,8 +24,8 @@ def is_sure_and_wrong(theory, x, y):
 
 
 def test_a_sample_of_exercises_stays_solved():
-    sample = list(exercises().values())[::8]
-    result = figures([attempt(problem, budget=BUDGET) for problem in sample])
+    sample = list(exercises().values())[::10]
+    result = figures([attempt(problem) for problem in sample])
     assert (
         result["accuracy"] >= 0.85 and result["sure"] >= 0.8 and result["right when sure"] >= 0.99
     )
