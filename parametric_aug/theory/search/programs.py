@@ -100,7 +100,7 @@ def _is_clear(judge: _Judge, level: float, searched: Sequence[int]) -> bool:
         return level >= max(best.total + 2, min(best.total + _RIVAL_BITS, _USUAL))
     if wrong := set(best.wrong).intersection(searched):
         return level >= min(best.total, _LONG if len(wrong) == 1 else _DOUBTFUL)
-    # A long program may be a roundabout way to say what a deeper term says, a conditional above all.
+    # A long program, above all one with a branch, may be a roundabout way to say a deeper term.
     has_branch = any(p.primitive and p.primitive.form == "conditional" for p in best.term.parts())
     longest = _DOUBTFUL if has_branch and best.bits > 3 * _LONG else _LONG
     return level >= max(min(best.bits + _RIVAL_BITS, _USUAL), min(best.bits - 6, longest))
