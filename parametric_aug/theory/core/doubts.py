@@ -15,6 +15,7 @@ from rapidfuzz.distance import Levenshtein
 from parametric_aug.examples import Tokens
 from parametric_aug.theory.core.hypothesis import Fit
 from parametric_aug.theory.core.noise import Code
+from parametric_aug.theory.core.program import Program
 from parametric_aug.theory.core.terms import Term
 
 FITTED_RATES: dict[str, float] = json.loads(
@@ -23,7 +24,7 @@ FITTED_RATES: dict[str, float] = json.loads(
 """`python -m benchmarks.fit_doubts` writes these."""
 
 RATES = FITTED_RATES | {
-    # Three examples are never enough to be sure, and four can be.
+    # Two examples are never enough to be sure, and three only of the shortest programs.
     "few_examples": 0.55,
     # Outputs of one or two kinds get a little less than Laplace's rule of succession allows.
     "few_labels": 1.4,
@@ -114,16 +115,22 @@ class Doubts:
         is_label = self.constant or len(labels) == 2 < labels.total() - 1
         self.unchanged = all(x == y for x, y in self._agreeing)
         self._slips = _slip_share(code, self._wrong)
-        # A table's cost grows with the examples that it holds, and says little past some point.
-        unseen, length = 1 / (count + 2), min(fit.bits / _SHORT_BITS, 2)
+        # A table's cost grows with the examples that it holds, so it counts only up to a point.
+        is_program, unseen = isinstance(fit.hypothesis, Program), 1 / (count + 2)
+        length = min(fit.bits / _SHORT_BITS, 2 if is_program else 1)
+        # The shortest programs need fewer examples, unless they do nothing with the input.
+        need = 1 if self.constant or self.unchanged else min(2.5 * length, 1)
         missed = -math.log(1 - len(self._wrong) / (count + 0.1))
         self.sizes = {
-            "few_examples": min((2 / count) ** 4, 0.4),
+            "few_examples": need * min((2 / count) ** 4, 0.4),
             "unseen_case": unseen,
             "spent_budget": unseen * length * (not finished),
             "few_labels": is_label and 1 / (min(labels.values()) + 2),
             "slips": missed * self._slips,
-            "lone_exception": missed * (1 - self._slips) * (len(self._wrong) == 1),
+            "lone_exception": missed
+            * (1 - self._slips)
+            * (len(self._wrong) == 1)
+            * (1 + 2 * length**2),
             "exceptions": missed * (1 - self._slips) * (len(self._wrong) > 1),
             "beyond": unseen * length,
             "far_beyond": unseen * length**2,
