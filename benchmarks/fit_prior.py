@@ -1,11 +1,13 @@
-"""Fits the weights of `LISTS` to solved tasks, and writes them where the library reads them.
+"""Fits the weights of a DSL to solved tasks, and writes them where the library reads them.
 
 python -m benchmarks.fit_prior --folder=LIST_FUNCTIONS --workers=2
+python -m benchmarks.fit_prior --domain=text --tasks=text.json --workers=2
 
 It solves the tasks that are not set aside with the present weights, and counts the choices in each
 program that also passes its tests. This is one round of expectation maximisation.
 """
 
+import functools
 import json
 import random
 import sys
@@ -22,10 +24,11 @@ from benchmarks.accuracy import problems
 from benchmarks.everyday import random_function
 from benchmarks.exercises import FOR_ABLATION, draw_problem
 from benchmarks.scoring import Problem, in_parallel, part_of
+from benchmarks.tasks import tasks
 from experiments import cli
 from parametric_aug import infer
-from parametric_aug.examples import Pair
-from parametric_aug.theory import DSL, LISTS
+from parametric_aug.examples import Pair, plain_pairs
+from parametric_aug.theory import DSL, LISTS, RUNS, TEXT
 from parametric_aug.theory.core.grammar import choice_key
 from parametric_aug.theory.core.prior import Prior
 from parametric_aug.theory.core.program import Program
@@ -34,6 +37,8 @@ from parametric_aug.theory.core.terms import Term
 TUNING_SEED = 1000
 _COMPOSITIONS = 90
 _SMOOTHINGS, _FOLDS = (2, 4, 8, 16, 32, 64), 10
+
+_DOMAINS = {"lists": (LISTS, "lists.json"), "text": (TEXT, "text/text.json"), "runs": (RUNS, "runs/runs.json")}
 
 _FLAT = replace(LISTS, smoothing=64)
 """Tasks are solved with the slots nearly alike, so that an odd choice cannot reinforce itself."""
@@ -60,19 +65,23 @@ def developed_problems(folder: str) -> dict[str, Problem]:
 
 def solve(problem: Problem, dsl: DSL = _FLAT) -> Solved | None:
     """Returns the likeliest program that passes every test, with the examples."""
-    theory, (inputs, outputs) = infer(problem.examples, dsl=dsl), zip(*problem.tests, strict=True)
+    theory, (inputs, outputs) = infer(problem.examples, dsl=dsl), zip(*plain_pairs(problem.tests), strict=True)
     for hypothesis, _, _, exceptions, *_ in theory.beliefs:
         fits = isinstance(hypothesis, Program) and not exceptions
-        if fits and hypothesis.answer_all(list(map(tuple, inputs))) == list(map(tuple, outputs)):
+        if fits and hypothesis.answer_all(inputs) == list(outputs):
             return hypothesis.term, theory.pairs  # type: ignore[attr-defined]
     return None
 
 
-def counted(solved: Sequence[Solved]) -> dict[str, dict[str, float]]:
+def _solve_in(domain: str, problem: Problem) -> Solved | None:
+    return solve(problem, _FLAT if domain == "lists" else _DOMAINS[domain][0])
+
+
+def counted(solved: Sequence[Solved], dsl: DSL = LISTS) -> dict[str, dict[str, float]]:
     """Returns how often each choice filled each slot."""
     counts: dict[str, dict[str, float]] = defaultdict(lambda: defaultdict(float))
     for term, pairs in solved:
-        for hole, choice, share in Prior(LISTS, pairs).choices(term):
+        for hole, choice, share in Prior(dsl, pairs).choices(term):
             counts[hole.key][choice_key(choice)] += share
     return {
         slot: {choice: round(count, 1) for choice, count in sorted(row.items()) if count >= 0.05}
@@ -80,36 +89,44 @@ def counted(solved: Sequence[Solved]) -> dict[str, dict[str, float]]:
     }
 
 
-def _held_out_bits(solved: Sequence[Solved], smoothing: float) -> float:
+def _held_out_bits(solved: Sequence[Solved], base: DSL, smoothing: float) -> float:
     """Returns the mean cost of a program under weights that were fitted without it."""
     total = 0.0
     for fold in range(_FOLDS):
         others = [entry for number, entry in enumerate(solved) if number % _FOLDS != fold]
-        dsl = replace(LISTS, counts=counted(others), smoothing=smoothing)
+        dsl = replace(base, counts=counted(others, base), smoothing=smoothing)
         total += sum(Prior(dsl, pairs).cost(term) for term, pairs in solved[fold::_FOLDS])
     return total / len(solved)
 
 
 def _command(values: flags.FlagValues) -> int:
-    tasks = list(developed_problems(values.folder).values())
-    solved = list(filter(None, in_parallel(solve, tasks, values.workers)))
+    dsl, name = _DOMAINS[values.domain]
+    if dsl is LISTS:
+        given = list(developed_problems(values.folder).values())
+    else:
+        sets = [values.domain, *values.tasks]
+        given = [p for s in sets for p in tasks(s, "developed", TUNING_SEED).values()]
+    solver = functools.partial(_solve_in, values.domain)
+    solved = list(filter(None, in_parallel(solver, given, values.workers)))
 
-    costs = {option: _held_out_bits(solved, option) for option in _SMOOTHINGS}
+    costs = {option: _held_out_bits(solved, dsl, option) for option in _SMOOTHINGS}
     # Users' tasks are less alike than these, so it takes the most smoothing that loses under a bit.
     smoothing = max(option for option in costs if costs[option] < min(costs.values()) + 1)
     bits = costs[smoothing]
-    rows = (f"{json.dumps(slot)}: {json.dumps(row)}" for slot, row in counted(solved).items())
+    rows = (f"{json.dumps(slot)}: {json.dumps(row)}" for slot, row in counted(solved, dsl).items())
     text = f'{{"smoothing": {smoothing}, "counts": {{\n' + ",\n".join(rows) + "\n}}\n"
-    Path(values.out).write_text(text, encoding="utf-8")
-    print(f"{len(solved)} of {len(tasks)} tasks solved; a held-out program costs {bits:.1f} bits")
+    out = values.out or str(resources.files("parametric_aug.theory.domains") / name)
+    Path(out).write_text(text, encoding="utf-8")
+    print(f"{len(solved)} of {len(given)} tasks solved; a held-out program costs {bits:.1f} bits")
     return 0
 
 
 def _define_flags(values: flags.FlagValues) -> None:
     on: dict[str, Any] = {"flag_values": values}
-    weights = str(resources.files("parametric_aug.theory.domains") / "lists.json")
+    flags.DEFINE_enum("domain", "lists", list(_DOMAINS), "Which DSL to fit.", **on)
+    flags.DEFINE_list("tasks", "", "For text or runs, files of tasks besides ours.", **on)
     flags.DEFINE_string("folder", None, "The list functions of Rule et al., one file each.", **on)
-    flags.DEFINE_string("out", weights, "Where to write the weights.", **on)
+    flags.DEFINE_string("out", None, "Where to write the weights, if not in the package.", **on)
     flags.DEFINE_integer("workers", 1, "How many processes.", lower_bound=1, **on)
 
 

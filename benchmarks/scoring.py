@@ -18,8 +18,8 @@ _Item = TypeVar("_Item")
 class Problem(NamedTuple):
     """The pairs that a theory is inferred from, those that it is tested on, and its alphabet."""
 
-    examples: Sequence[tuple[list, list]]
-    tests: Sequence[tuple[list, list]]
+    examples: Sequence[tuple[Any, Any]]
+    tests: Sequence[tuple[Any, Any]]
     alphabet: Sequence[int] | None = None
 
 
@@ -38,7 +38,7 @@ def attempt(problem: Problem, **options: Any) -> Outcome:
     theory = infer(problem.examples, alphabet=problem.alphabet, **options)
     guesses = theory.predict_all(x for x, _ in problem.tests)
     return Outcome(
-        [guess.output == tuple(y) for guess, (_, y) in zip(guesses, problem.tests, strict=True)],
+        [guess.output == (y if isinstance(y, str) else tuple(y)) for guess, (_, y) in zip(guesses, problem.tests, strict=True)],
         [np.nan if guess.output is None else guess.confidence for guess in guesses],
         time.process_time() - start,
         theory.best,

@@ -19,7 +19,10 @@ Token: TypeAlias = Any
 """An integer or a string. Padded arrays hold token ids, which a `Vocabulary` assigns."""
 
 Tokens: TypeAlias = tuple[Token, ...]
-Pair: TypeAlias = tuple[Tokens, Tokens]
+Value: TypeAlias = Any
+"""An input or an output: a tuple of tokens or, for text, a string or a tuple of columns."""
+
+Pair: TypeAlias = tuple[Value, Value]
 
 
 def pad(lists: Sequence[Sequence[int]], width: int | None = None) -> Int[np.ndarray, "n width"]:
@@ -154,3 +157,60 @@ def token_order(token: Token) -> tuple[bool, Token]:
 def tokens_in(pairs: Iterable[Pair]) -> set[Token]:
     """Returns every token of the inputs and outputs."""
     return {token for pair in pairs for tokens in pair for token in tokens}
+
+
+def columns_of(x: Value) -> tuple[str, ...]:
+    """Returns a text input's columns. A string is one column."""
+    return (x,) if isinstance(x, str) else x
+
+
+def is_text(pairs: Sequence[Pair]) -> bool:
+    """Returns whether some checked examples are text, and not lists of tokens."""
+    return bool(pairs) and isinstance(pairs[0][1], str)
+
+
+def _plain_text(x: Any, model: Value) -> Value:
+    """Checks a text input, and gives it the form of `model`: a string, or a tuple of columns."""
+    columns = (x,) if isinstance(x, str) or not isinstance(x, Iterable) else tuple(x)
+    if not all(isinstance(column, str) for column in columns):
+        raise TypeError(f"an input of text is a string or a list of strings, not {x!r}")
+    if len(columns) != (count := len(columns_of(model))) or not columns:
+        raise ValueError(f"{x!r} has {len(columns)} columns, and the first example has {count}")
+    return str(columns[0]) if isinstance(model, str) else tuple(map(str, columns))
+
+
+def plain_inputs(xs: Iterable[Any], pairs: Sequence[Pair]) -> list[Value]:
+    """Checks a user's new inputs, and gives them the form that those of `pairs` have."""
+    if isinstance(xs, str):
+        raise TypeError(f"expected a list of inputs, not the string {xs!r}")
+    if not is_text(pairs):
+        return [x if isinstance(x, str) and not pairs else plain_tokens(x) for x in xs]
+    model = pairs[0][0]
+    return [x if type(x) is str is type(model) else _plain_text(x, model) for x in xs]
+
+
+def plain_pairs(pairs: Iterable[tuple[Any, Any]]) -> tuple[Pair, ...]:
+    """Checks a user's examples. They are text if their outputs are strings, and else lists.
+
+    Raises:
+        TypeError: they are neither, or are some of each.
+        ValueError: the inputs differ in their number of columns.
+
+    >>> plain_pairs([(["Ada", "Byron"], "A.B.")]), plain_pairs([([3, 1], [1])])
+    (((('Ada', 'Byron'), 'A.B.'),), (((3, 1), (1,)),))
+    """
+    listed = [(x, y) for x, y in pairs]
+    others = [y for _, y in listed if not isinstance(y, str)]
+    if len(others) == len(listed):
+        return tuple((plain_tokens(x), plain_tokens(y)) for x, y in listed)
+    if others:
+        raise TypeError(f"some outputs are strings, so all must be, and {others[0]!r} is not")
+    first = listed[0][0]
+    model = first if isinstance(first, str) or not isinstance(first, Iterable) else tuple(first)
+    model = model if isinstance(model, tuple) else ""
+    return tuple((_plain_text(x, model), str(y)) for x, y in listed)  # type: ignore[misc]
+
+
+def shown(value: Value) -> str:
+    """Returns an input or an output as it is printed in messages."""
+    return repr(value if isinstance(value, str) else list(value))

@@ -3,16 +3,18 @@
 import math
 from collections.abc import Callable, Iterable, Sequence
 
-from parametric_aug.examples import Pair, Token, Tokens, Vocabulary, plain_tokens
+from parametric_aug.examples import Pair, Token, Tokens, Vocabulary, is_text, plain_pairs, plain_tokens, shown
 from parametric_aug.inputs import InputModel, fit_inputs
+from parametric_aug.inputs.strings import StringModel, default_alphabet
 from parametric_aug.theory.core.dsl import DSL
 from parametric_aug.theory.core.hypothesis import Fit
 from parametric_aug.theory.core.noise import MARGIN, Code, pair_order
 from parametric_aug.theory.core.posterior import Belief, weigh, with_exceptions
 from parametric_aug.theory.core.prior import Prior
 from parametric_aug.theory.core.terms import INPUT, apply, constant
+from parametric_aug.theory.core.text_noise import TextCode
 from parametric_aug.theory.domains import sequences
-from parametric_aug.theory.domains.lists import LISTS
+from parametric_aug.theory.domains.choice import list_dsl, search_lists, search_text
 from parametric_aug.theory.grammar import search_grammars
 from parametric_aug.theory.laws.search import search_laws
 from parametric_aug.theory.laws.stated import (
@@ -24,12 +26,10 @@ from parametric_aug.theory.laws.stated import (
     search_positions,
 )
 from parametric_aug.theory.search.budget import Budget
-from parametric_aug.theory.search.programs import search_programs
-from parametric_aug.theory.stages.adapter import with_added_stages
 from parametric_aug.theory.theory import Theory
 
 DEFAULT_BUDGET = 1_000_000
-"""Steps for the search for programs. They take about 4 seconds on one core."""
+"""Steps for the search for programs. They take about five seconds on one core."""
 
 MAX_LENGTH = 1024
 """The most tokens in an example's input or output."""
@@ -67,12 +67,11 @@ def _writes_new_words(code: Code) -> bool:
 
 
 def _programs_and_grammars(
-    code: Code, prior: Prior, steps: float, whole: Budget
+    code: Code, dsl: DSL | None, steps: float, whole: Budget
 ) -> tuple[list[Fit], bool]:
     """Returns the fits, and whether the search that matters came to an end within its budget."""
-    share = _SHARE_FOR_NEW_WORDS if _writes_new_words(code) and not prior.grammar.dsl.added else 1
-    programs, finished = search_programs(code, prior, Budget(share * steps, whole=whole))
-    fits = with_exceptions(code, programs[:1]) + programs[1:]
+    share = _SHARE_FOR_NEW_WORDS if _writes_new_words(code) and not list_dsl(dsl).added else 1
+    fits, finished = search_lists(code, dsl, Budget(share * steps, whole=whole))
     total = _best_total(code, fits)
     if total < code.baseline_bits / 2 and (code.ordered or not fits[0].wrong):
         return fits, finished
@@ -87,18 +86,22 @@ def _searched(
     code: Code,
     model: InputModel,
     dsl: DSL | None,
+    laws_only: bool,
     steps: float,
     progress: Callable[[float], object] | None,
 ) -> tuple[list[Belief], float, bool]:
-    """Returns the beliefs, the saving and whether the budget ran out. No DSL means laws alone."""
+    """Returns the beliefs, the saving and whether the budget ran out."""
     reading = _STEPS_PER_EXAMPLE * len(code.order)
-    if dsl is None:
+    if isinstance(code, TextCode):
+        budget = Budget(steps, progress)
+        fits, finished = search_text(code, dsl, budget)
+    elif laws_only:
         budget = Budget(steps + reading, progress)
         fits, finished = search_laws(code, budget, code.baseline_bits + MARGIN), True
     else:
         whole = Budget(steps * (1 + _GRAMMAR_SHARE + _LAW_SHARE) + 2 * reading, progress)
-        prior = Prior(dsl, code.pairs, code.alphabet)
-        fits, finished = _programs_and_grammars(code, prior, steps, whole)
+        prior = Prior(list_dsl(dsl), code.pairs, code.alphabet)
+        fits, finished = _programs_and_grammars(code, dsl, steps, whole)
         budget = Budget(steps * _LAW_SHARE + reading, whole=whole)
         sources = [(t, bits) for t in _TABLE_SOURCES if (bits := prior.cost(t)) < math.inf]
         tables = search_laws(code, budget, _best_total(code, fits), sources)
@@ -126,8 +129,8 @@ def check_consistent(pairs: Sequence[Pair]) -> None:
     for index, (x, y) in enumerate(pairs):
         if (other := pairs[firsts.setdefault(x, index)][1]) != y:
             raise LawRefutedError(
-                f"the labels cannot all be trusted: {list(x)} has the outputs {list(other)} and "
-                f"{list(y)}",
+                f"the labels cannot all be trusted: {shown(x)} has the outputs {shown(other)} and "
+                f"{shown(y)}",
                 [firsts[x], index],
             )
 
@@ -150,7 +153,8 @@ def infer(
     where the bits describe it and the examples that it gets wrong. Their order does not matter.
 
     Args:
-        pairs: `(input, output)` lists of integers or strings. Some outputs may be wrong.
+        pairs: `(input, output)` lists of integers or strings. Or text: each output is a string, and
+            each input a string or a list of columns. Some outputs may be wrong.
         alphabet: the tokens that new inputs may hold. By default, those of the given inputs.
         assume: laws that you know, such as `("increasing", "any_order")`. They need no support,
             nothing else is looked for, and no label may be wrong.
@@ -159,8 +163,9 @@ def infer(
         progress: is called now and then with the share of the budget that is used.
         uniform_inputs: take any list of the alphabet for an input, whatever format the examples
             have. New inputs are then uniform, and no list is unlike the examples.
-        dsl: what programs are made of, such as `LISTS.add(mine)`. By default, `LISTS` and any
-            stages that have been added.
+        dsl: what programs are made of, such as `LISTS.add(mine)`. By default, `TEXT` for
+            strings, and otherwise `LISTS` with any added stages, and `RUNS` if the lists look like
+            rows of objects. A DSL for lists works on the characters of strings.
         trust_labels: allow no exceptions, as every label is known to be right.
 
     Returns:
@@ -178,33 +183,47 @@ def infer(
     >>> guess = theory.predict([4, 8, 1, 5])
     >>> guess.output, guess.confidence > 0.9
     ((1, 5, 8), True)
+    >>> names = ["Ada Byron", "Alan Turing", "Emmy Noether", "Kurt Gödel"]
+    >>> infer(list(zip(names, ["A.B.", "A.T.", "E.N.", "K.G."]))).predict("Tom Li").output
+    'T.L.'
     """
-    examples = tuple((plain_tokens(x), plain_tokens(y)) for x, y in pairs)
+    examples = plain_pairs(pairs)
     if not examples:
         raise ValueError("there are no examples to infer a theory from")
-    if (longest := max(len(tokens) for pair in examples for tokens in pair)) > MAX_LENGTH:
-        raise ValueError(f"an example has {longest} tokens in one list; the limit is {MAX_LENGTH}")
+    text = is_text(examples)
+    sides = ("".join(side) if text else side for pair in examples for side in pair)
+    if (longest := max(map(len, sides))) > MAX_LENGTH:
+        what = "characters on one side" if text else "tokens in one list"
+        raise ValueError(f"an example has {longest} {what}; the limit is {MAX_LENGTH}")
     if not 1 <= budget < math.inf:
         raise ValueError(f"budget must be a number of steps from 1 up, not {budget}")
-    tokens = () if alphabet is None else Vocabulary(plain_tokens(alphabet)).tokens
+    tokens = () if alphabet is None else Vocabulary(plain_tokens(list(alphabet) if text else alphabet)).tokens
     if alphabet is not None and not tokens:
         raise ValueError("the alphabet is empty; leave it out to use the inputs' tokens")
     if dsl is not None and not isinstance(dsl, DSL):
         raise TypeError(f"dsl must be a DSL, such as LISTS.add(mine), not {dsl!r}")
     laws = (assume,) if isinstance(assume, str) else tuple(assume)
+    if text and (laws or symmetries_only or uniform_inputs):
+        raise ValueError(
+            "assume, symmetries_only and uniform_inputs are about lists of tokens; leave them out, "
+            "or split the strings into lists"
+        )
+    if dsl and dsl.takes_text and not text:
+        raise TypeError("this DSL is for text, so each output must be a string")
     if trust_labels:
         check_consistent(examples)
     # Everything runs on the examples in one fixed order, so that the given order changes nothing.
     order = sorted(range(len(examples)), key=lambda index: pair_order(examples[index]))
-    code = Code([examples[index] for index in order], tokens, noisy=not trust_labels)
     inputs = sorted((x for x, _ in examples), key=repr)
-    model = (InputModel if uniform_inputs else fit_inputs)(inputs, code.alphabet)
+    tokens = tokens or (default_alphabet(inputs) if text else ())
+    code = (TextCode if text else Code)([examples[i] for i in order], tokens, not trust_labels)
+    fit = StringModel if text else InputModel if uniform_inputs else fit_inputs
+    model = fit(inputs, code.alphabet)
     if laws:
         check_stated(laws, examples)  # A counterexample is named by the given indices.
         beliefs, saving, exhausted = _stated(code, model, laws, Budget(budget, progress))
     else:
-        dsl = None if symmetries_only else dsl or with_added_stages(LISTS)
-        beliefs, saving, exhausted = _searched(code, model, dsl, budget, progress)
+        beliefs, saving, exhausted = _searched(code, model, dsl, symmetries_only, budget, progress)
     beliefs = [
         b._replace(exceptions=tuple(sorted(order[i] for i in b.exceptions))) for b in beliefs
     ]

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from parametric_aug.examples import Tokens, token_order
 from parametric_aug.inputs import InputModel
+from parametric_aug.inputs.strings import StringModel
 
 _MAX_EXTRA_LENGTH = 12
 
@@ -47,6 +48,8 @@ def _probes(rng: random.Random, inputs: Sequence[Tokens], alphabet: Tokens) -> I
 
 def arbitrary_probes(model: InputModel, count: int) -> list[Tokens]:
     """Returns the same mix of lists every time, of any format, and some shorter and longer."""
+    if isinstance(model, StringModel):
+        return list(dict.fromkeys(itertools.islice(model.strangers(random.Random(0)), count // 3)))
     if not model.alphabet:
         return list(model.given[:1])
     lists = _probes(random.Random(0), model.given, model.alphabet)
@@ -55,6 +58,8 @@ def arbitrary_probes(model: InputModel, count: int) -> list[Tokens]:
 
 def probes(model: InputModel, count: int) -> list[Tokens]:
     """Returns the same well-formed inputs every time. Some are shorter and some longer."""
+    if isinstance(model, StringModel):
+        return list(dict.fromkeys(itertools.islice(model.draw(random.Random(0)), count // 2)))
     if model.uniform:
         return arbitrary_probes(model, count)
     rng, longest = random.Random(0), max(map(len, model.given))

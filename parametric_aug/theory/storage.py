@@ -1,22 +1,24 @@
 """A theory's fields as versioned JSON. docs/theories.md has the versions."""
 
+import itertools
 import json
 import math
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from parametric_aug.examples import Pair, Tokens, plain_tokens
+from parametric_aug.examples import Pair, Tokens, is_text, plain_pairs, plain_tokens, shown
 from parametric_aug.inputs import InputModel, fit_inputs
 from parametric_aug.theory.core.dsl import DSL
 from parametric_aug.theory.core.hypothesis import Hypothesis
 from parametric_aug.theory.core.posterior import Belief, answers_of
 from parametric_aug.theory.core.program import Program
+from parametric_aug.theory.domains.choice import BUILT_IN
 from parametric_aug.theory.grammar import Grammar
 from parametric_aug.theory.laws.search import Lawful
 from parametric_aug.theory.laws.structure import Conflict
 from parametric_aug.theory.stages.adapter import read_term, upgraded
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 
 
 class Fields(NamedTuple):
@@ -52,7 +54,7 @@ def dumps(fields: Fields) -> str:
     return json.dumps(stored, allow_nan=False)
 
 
-def loads(text: str | bytes, dsl: DSL) -> Fields:
+def loads(text: str | bytes, dsl: DSL | None) -> Fields:
     """Returns what `dumps` wrote in this release or an earlier one, or raises `ValueError`."""
     try:
         stored = json.loads(text)
@@ -63,15 +65,16 @@ def loads(text: str | bytes, dsl: DSL) -> Fields:
                 f"the theory has format version {version}, and this release reads up to "
                 f"{FORMAT_VERSION}; upgrade the package"
             )
-        pairs = tuple((plain_tokens(x), plain_tokens(y)) for x, y in stored["pairs"])
-        beliefs = [_belief(belief, pairs, dsl, version) for belief in stored["beliefs"]]
+        pairs = plain_pairs(stored["pairs"])
+        known = DSL(tuple(itertools.chain(*(d.primitives for d in (dsl, *BUILT_IN) if d))))
+        beliefs = [_belief(belief, pairs, known, version) for belief in stored["beliefs"]]
         _check(beliefs, pairs)
         unbounded = math.inf if stored["assumed"] else -math.inf
         saving = unbounded if stored["saving"] is None else stored["saving"] + 0.0
         alphabet, assumed = plain_tokens(stored["alphabet"]), tuple(stored["assumed"])
         # Version 1 knew only uniform inputs, and its theories go on answering as they did.
-        uniform = version == 1 or stored["uniform_inputs"]
-        model = None if uniform else fit_inputs(sorted((x for x, _ in pairs), key=repr), alphabet)
+        is_fitted = version > 1 and not stored["uniform_inputs"] and not is_text(pairs)
+        model = fit_inputs(sorted((x for x, _ in pairs), key=repr), alphabet) if is_fitted else None
         return Fields(pairs, alphabet, beliefs, saving, bool(stored["exhausted"]), assumed, model)
     except Conflict as error:
         raise ValueError(f"the theory has been changed: its laws do not fit ({error})") from error
@@ -88,7 +91,7 @@ def _hypothesis(
         return Grammar.from_json(stored)
     saved = stored if kind == Program.kind else stored["view"]
     term = read_term(saved if version >= 3 else upgraded(saved), dsl)
-    return Program(term) if kind == Program.kind else Lawful.from_json(stored, pairs, term)
+    return Program(term, is_text(pairs)) if kind == Program.kind else Lawful.from_json(stored, pairs, term)
 
 
 def _belief(stored: dict[str, Any], pairs: Sequence[Pair], dsl: DSL, version: int) -> Belief:
@@ -119,5 +122,5 @@ def _check(beliefs: Sequence[Belief], pairs: Sequence[Pair]) -> None:
             if not is_open and (answer != y) != ((x, y) in listed):
                 raise ValueError(
                     f"the theory, or a primitive that it uses, has been changed: for the example "
-                    f"{list(x)} -> {list(y)} it no longer gives what it did; infer it again"
+                    f"{shown(x)} -> {shown(y)} it no longer gives what it did; infer it again"
                 )

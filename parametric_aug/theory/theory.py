@@ -18,11 +18,15 @@ from parametric_aug.examples import (
     Pair,
     Token,
     Tokens,
+    Value,
     Vocabulary,
-    plain_tokens,
+    is_text,
+    plain_inputs,
+    shown,
     tokens_in,
 )
 from parametric_aug.inputs import InputModel
+from parametric_aug.inputs.strings import StringModel
 from parametric_aug.theory import generation, storage
 from parametric_aug.theory.asking import usefulness
 from parametric_aug.theory.core.doubts import FIRST_TIE, MOST_WRONG
@@ -35,7 +39,6 @@ from parametric_aug.theory.core.posterior import (
     is_sure,
 )
 from parametric_aug.theory.core.program import Program
-from parametric_aug.theory.domains.lists import LISTS
 from parametric_aug.theory.grammar import Grammar
 from parametric_aug.theory.laws.symmetries import symmetries_of
 from parametric_aug.theory.probes import probes
@@ -47,7 +50,7 @@ from parametric_aug.theory.sampling import (
 )
 from parametric_aug.theory.shortfall import shortfall
 from parametric_aug.theory.storage import FORMAT_VERSION as FORMAT_VERSION
-from parametric_aug.theory.verdicts import Committee
+from parametric_aug.theory.verdicts import Committee, TextCommittee
 
 _PROBES = 300
 _POOL, _PROGRAM_POOL = 2000, 10_000
@@ -66,8 +69,12 @@ class Guess(NamedTuple):
         confidence: the chance that it is right.
     """
 
-    output: Tokens | None
+    output: Value | None
     confidence: float
+
+
+class Reason(str):
+    """Why a theory is not sure. The class tells it from an output that is a string too."""
 
 
 class Rival(NamedTuple):
@@ -101,16 +108,21 @@ class Theory:
     _samplers: dict[int, ProgramSampler | PoolSampler] = field(default_factory=dict, init=False)
 
     @cached_property
+    def is_text(self) -> bool:
+        """Whether it takes and gives strings. Their tokens are then their characters."""
+        return is_text(self.pairs)
+
+    @cached_property
     def vocabulary(self) -> Vocabulary:
         """Numbers the alphabet and the examples' tokens. `sample` gives these ids."""
-        return Vocabulary(tokens_in(self.pairs) | set(self.alphabet))
+        pairs = [("".join(x), y) for x, y in self.pairs] if self.is_text else self.pairs
+        return Vocabulary(tokens_in(pairs) | set(self.alphabet))
 
     @cached_property
     def input_model(self) -> InputModel:
         """What the inputs look like. New inputs, probes and questions are drawn from it."""
-        return self.fitted_inputs or InputModel(
-            sorted((x for x, _ in self.pairs), key=repr), self.alphabet
-        )
+        kind = StringModel if self.is_text else InputModel
+        return self.fitted_inputs or kind(sorted((x for x, _ in self.pairs), key=repr), self.alphabet)
 
     @property
     def supported(self) -> bool:
@@ -160,42 +172,48 @@ class Theory:
 
     @cached_property
     def _committee(self) -> Committee:
+        wrong = {self.pairs[i] for belief in self.beliefs[:1] for i in belief.exceptions}
+        explained = [pair[0] for pair in self.pairs if pair not in wrong]
+        if self.is_text:
+            shapes = StringModel(explained, self.alphabet)
+            return TextCommittee(self.beliefs, False, 1.0, shapes, frozenset(), frozenset())
         repeats = any(len(set(x)) < len(x) for x, _ in self._trusted)
         tie_factor = 1.0 if self.assumed or self._is_grammar or repeats else 1 - FIRST_TIE
         # The user vouches for a stated law on every list, whatever its format.
         formatted = self.uses_input_model and not self.input_model.uniform and not self.assumed
         model = self.input_model if formatted else None
         lengths = frozenset(len(x) for x, _ in self.pairs)
-        wrong = {self.pairs[i] for belief in self.beliefs[:1] for i in belief.exceptions}
-        shown = frozenset(token for pair in self.pairs if pair not in wrong for token in pair[0])
-        return Committee(self.beliefs, bool(self.assumed), tie_factor, model, lengths, shown)
+        tokens = frozenset(itertools.chain(*explained))
+        return Committee(self.beliefs, bool(self.assumed), tie_factor, model, lengths, tokens)
 
     def is_unlike_examples(self, x: Sequence[Token]) -> bool:
         """Returns whether an input lacks the examples' format, which lowers the confidence."""
-        return self._committee.is_unfamiliar(plain_tokens(x))
+        return self._committee.is_unfamiliar(*plain_inputs([x], self.pairs))
 
     def _doubt(self, x: Tokens, verdict: Verdict) -> str | None:
         return self._committee.doubt(x, verdict) if self.supported else "no theory was found"
 
     def predict(self, x: Sequence[Token]) -> Guess:
-        """Returns the likeliest output for a list of tokens, and the chance that it is right."""
+        """Returns the likeliest output for an input, and the chance that it is right."""
         return self.predict_all([x])[0]
 
     def predict_all(self, xs: Iterable[Sequence[Token]]) -> list[Guess]:
         """Returns `predict` for each input, and is much faster than a loop."""
-        verdicts = self._committee.verdicts([plain_tokens(x) for x in xs])
+        verdicts = self._committee.verdicts(plain_inputs(xs, self.pairs))
         return [Guess(output, confidence) for output, confidence, _ in verdicts]
 
-    def label(self, xs: Iterable[Sequence[Token]]) -> list[Tokens | None]:
+    def label(self, xs: Iterable[Sequence[Token]]) -> list[Value | None]:
         """Returns the output for each input on which the theory is sure, or else `None`."""
-        verdicts = self._committee.verdicts([plain_tokens(x) for x in xs])
+        verdicts = self._committee.verdicts(plain_inputs(xs, self.pairs))
         return [v.output if is_sure(v.confidence, v.dissent) else None for v in verdicts]
 
-    def label_or_explain(self, xs: Iterable[Sequence[Token]]) -> list[Tokens | str]:
-        """Returns the output for each input on which it is sure, or else the reason as a string."""
-        inputs = [plain_tokens(x) for x in xs]
-        verdicts = zip(inputs, self._committee.verdicts(inputs), strict=True)
-        return [self._doubt(x, verdict) or verdict.output or () for x, verdict in verdicts]
+    def label_or_explain(self, xs: Iterable[Sequence[Token]]) -> list[Value | Reason]:
+        """Returns the output for each input on which it is sure, or else a `Reason`: a string."""
+        inputs = plain_inputs(xs, self.pairs)
+        return [
+            Reason(doubt) if (doubt := self._doubt(x, verdict)) else verdict.output
+            for x, verdict in zip(inputs, self._committee.verdicts(inputs), strict=True)
+        ]
 
     def _label_in_vocabulary(self, xs: Sequence[Tokens]) -> list[Tokens | None]:
         known, alphabet = set(self.vocabulary.tokens), set(self.alphabet)
@@ -213,12 +231,16 @@ class Theory:
         """Returns up to `count` examples of each length, with new inputs on which it is sure.
 
         It runs on the host. The inputs have the examples' format, so a length that the format
-        cannot have gets none. The outputs hold only tokens of the vocabulary.
+        cannot have gets none. Outputs that are lists hold only tokens of the vocabulary. The length
+        of a row of columns is their number.
         """
         if not self.supported or not self.alphabet:
             return []
         rng, label = random.Random(seed), self._label_in_vocabulary
         given = sorted(self.pairs, key=pair_order)
+        if self.is_text:
+            drawn = self.input_model.draw(rng)
+            return generation.from_proposals(drawn, self.label, given, lengths, count)
         if proposals := self._proposals(rng):
             return generation.from_proposals(proposals, label, given, lengths, count)
         model = self.input_model
@@ -250,6 +272,8 @@ class Theory:
         batch_size, length = operator.index(batch_size), operator.index(length)
         if batch_size < 1 or length < 1:
             raise ValueError(f"batch_size and length must be at least 1, not {batch_size, length}")
+        if self.is_text and not isinstance(self.pairs[0][0], str):
+            raise ValueError("a row of columns is no list of ids; use make_examples instead")
         if length not in self._samplers:
             self._samplers[length] = self._sampler(length)
         return self._samplers[length](key, batch_size)
@@ -263,6 +287,8 @@ class Theory:
             return sampler
         quick = self.beliefs and isinstance(self.beliefs[0].hypothesis, Program)
         pool = self.make_examples(0, [length], _PROGRAM_POOL if quick else _POOL)
+        known = set(vocabulary.tokens)
+        pool = [(x, y) for x, y in pool if known.issuperset(y)]
         if self.supported and self._committee.model:  # The format may allow no other inputs.
             given = [pair for pair in dict.fromkeys(self._trusted) if len(pair[0]) == length]
             labels = self._label_in_vocabulary([x for x, _ in given])
@@ -275,9 +301,9 @@ class Theory:
         def explain(xs: Sequence[Tokens]) -> list[str]:
             known, outside = set(self.vocabulary.tokens), "an output token is not in the vocabulary"
             return [
-                y if isinstance(y, str) else outside
+                y if isinstance(y, Reason) else outside
                 for y in self.label_or_explain(xs)
-                if isinstance(y, str) or not known.issuperset(y)
+                if isinstance(y, Reason) or not known.issuperset(y)
             ]
 
         if self.uses_input_model:
@@ -311,16 +337,16 @@ class Theory:
     @cached_property
     def symmetries(self) -> list[str]:
         """The symmetries that the best hypothesis obeys on a few hundred random inputs."""
-        if not self.beliefs or isinstance(best := self.beliefs[0].hypothesis, Grammar):
+        if not self.beliefs or self._is_grammar or self.is_text:
             return []
         inputs = [x for x in self._probes if len(x) <= 32] or self._probes
-        return symmetries_of(best, inputs, self.vocabulary.tokens)
+        return symmetries_of(self.beliefs[0].hypothesis, inputs, self.vocabulary.tokens)
 
     @cached_property
-    def question(self) -> Tokens | None:
+    def question(self) -> Value | None:
         """A new input whose label would help most: one on which the hypotheses are most divided."""
         given, alphabet = {x for x, _ in self.pairs}, set(self.alphabet)
-        inputs = [x for x in self._probes if x not in given and alphabet.issuperset(x)]
+        inputs = [x for x in self._probes if x not in given and (self.is_text or alphabet.issuperset(x))]
         rated = [
             (-round(verdict.dissent, 3), round(verdict.confidence, 2), len(x), number)
             for number, (x, verdict) in enumerate(
@@ -333,15 +359,15 @@ class Theory:
         """Returns the one of some inputs whose label would help most.
 
         Args:
-            unlabelled: lists of tokens. They are read in batches, so an iterator may be long.
+            unlabelled: inputs. They are read in batches, so an iterator may be long.
 
         Returns:
-            That list as it was given, or `None` if each is an example or gets a sure answer.
+            That input as it was given, or `None` if each is an example or gets a sure answer.
         """
         given, remaining = {x for x, _ in self.pairs}, iter(unlabelled)
         best, chosen = None, None
         while batch := list(itertools.islice(remaining, _AT_ONCE)):
-            xs = list(map(plain_tokens, batch))
+            xs = plain_inputs(batch, self.pairs)
             for original, x, answers in zip(batch, xs, self._committee.answers(xs), strict=True):
                 if x not in given and self._doubt(x, self._committee.verdict(x, answers)):
                     score = usefulness(x, self.beliefs, answers, self._committee.tie_factor < 1)
@@ -378,17 +404,17 @@ class Theory:
         for index in self.suspects[:_RIVALS_SHOWN]:
             x, y = self.pairs[index]
             expected = self.predict(x).output
-            instead = "" if expected is None else f", where it expects {list(expected)}"
-            lines.append(f"suspect: example {index}, {list(x)} -> {list(y)}{instead}")
+            instead = "" if expected is None else f", where it expects {shown(expected)}"
+            lines.append(f"suspect: example {index}, {shown(x)} -> {shown(y)}{instead}")
         if len(self.suspects) > _RIVALS_SHOWN:
             lines.append(f"and {len(self.suspects) - _RIVALS_SHOWN} more suspects")
         if self.unexplained:
-            shown = ", ".join(map(str, self.unexplained[: 4 * _RIVALS_SHOWN]))
+            some = ", ".join(map(str, self.unexplained[: 4 * _RIVALS_SHOWN]))
             more = ", ..." * (len(self.unexplained) > 4 * _RIVALS_SHOWN)
-            lines.append(f"not explained, though they may well be right: examples {shown}{more}")
+            lines.append(f"not explained, though they may well be right: examples {some}{more}")
         lines += [f"rival ({r.weight:.1%}): {r.description}" for r in self.rivals[:_RIVALS_SHOWN]]
         if self.question is not None:
-            lines.append(f"the label that would help most: {list(self.question)}")
+            lines.append(f"the label that would help most: {shown(self.question)}")
         return "\n".join(lines)
 
     def __str__(self) -> str:
@@ -400,7 +426,8 @@ class Theory:
     def to_python(self) -> str:
         """Returns source that defines `f(x)` as the best hypothesis, with the standard library.
 
-        `f` returns a list, and gives no confidence. It agrees with `label` wherever that answers.
+        `f` returns a list or a string, and gives no confidence. It agrees with `label` wherever that
+        answers.
 
         Raises:
             ValueError: there is no hypothesis, it is a law with no closed form, or a primitive's
@@ -415,8 +442,8 @@ class Theory:
         return storage.dumps(storage.Fields(*(getattr(self, f) for f in storage.Fields._fields)))
 
     @classmethod
-    def from_json(cls, text: str | bytes, *, dsl: DSL = LISTS) -> "Theory":
-        """Returns the theory that `to_json` wrote. `dsl` must have the primitives that it uses.
+    def from_json(cls, text: str | bytes, *, dsl: DSL | None = None) -> "Theory":
+        """Returns the theory that `to_json` wrote. `dsl` must have any primitives of your own.
 
         Raises:
             ValueError: it is no saved theory, or it no longer agrees with its own examples.

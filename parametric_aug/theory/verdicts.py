@@ -1,13 +1,16 @@
 """From the beliefs' answers for an input to one answer, its confidence and any reason for doubt."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import TypeAlias
 
-from parametric_aug.examples import Token, Tokens
+from parametric_aug.examples import Token, Tokens, Value
 from parametric_aug.inputs import InputModel
-from parametric_aug.theory.core.doubts import UNLIKE_INPUT
+from parametric_aug.inputs.strings import StringModel
+from parametric_aug.theory.core.compiled import compile_terms
+from parametric_aug.theory.core.doubts import NEW_SHAPE, UNLIKE_INPUT
 from parametric_aug.theory.core.posterior import (
     MAX_DISSENT,
     SURE,
@@ -109,3 +112,45 @@ class Committee:
         if verdict.confidence * self.beliefs[0].trust >= SURE * self.at_length(len(x))[0].trust:
             return "no example has a length like the input's"
         return "the examples are too few or too noisy"
+
+
+@dataclass(frozen=True)
+class TextCommittee(Committee):
+    """The same for text, where an input's shape matters, and not its length or its characters.
+
+    Attributes:
+        model: is fitted to the examples that the best hypothesis gets right.
+    """
+
+    model: StringModel
+
+    def __getstate__(self) -> dict[str, object]:
+        return {name: value for name, value in vars(self).items() if name != "_run"}
+
+    @property
+    def new_token_factor(self) -> float:
+        return 1.0
+
+    def at_length(self, length: int) -> Sequence[Belief]:
+        return self.beliefs
+
+    @cached_property
+    def _run(self) -> Callable[[Value], tuple]:
+        return compile_terms([belief.hypothesis.term for belief in self.beliefs])  # type: ignore[attr-defined]
+
+    @cached_property
+    def _if_unanimous(self) -> float:
+        return vote(self.beliefs, [()] * len(self.beliefs), stated=False).confidence
+
+    def answers(self, xs: Sequence[Value]) -> list[Answers]:
+        return list(map(self._run, xs))
+
+    def verdict(self, x: Value, answers: Answers) -> Verdict:
+        factor = (1, 1 - NEW_SHAPE, 1 - UNLIKE_INPUT)[self.model.novelty(x)]
+        if answers and answers[0] is not None and answers.count(answers[0]) == len(answers):
+            return Verdict(answers[0], factor * self._if_unanimous, 0.0)
+        output, confidence, dissent = vote(self.beliefs, answers, stated=False)
+        return Verdict(output, factor * confidence, dissent)
+
+    def verdicts(self, xs: Sequence[Value]) -> list[Verdict]:
+        return list(map(self.verdict, xs, map(self._run, xs)))

@@ -7,7 +7,7 @@ with the chance `exp(-sum(rate * size))`, as in an additive hazards model.
 import json
 import math
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from importlib import resources
 
 from rapidfuzz.distance import Levenshtein
@@ -53,6 +53,9 @@ UNLIKE_INPUT = 0.5
 """The doubt for an input that lacks the examples' format. `python -m benchmarks.inputs
 --part=strangers` shows how often the answer is then wrong."""
 
+NEW_SHAPE = 0.04
+"""The doubt for text of a shape that no example has, where the examples have no one format."""
+
 MOST_WRONG = 0.3
 """The largest share of labels that can be wrong. Past it, the exceptions are real."""
 
@@ -76,13 +79,13 @@ def _slip_share(code: Code, wrong: Mapping[int, Tokens | None]) -> float:
     strays, near, growth = {}, {}, {}
     for index, answer in wrong.items():
         if answer is not None:
-            x, y = code.pairs[index]
+            x, y = code.spelled[index]
             strays[index] = frozenset(y) - {*x, *answer}
             near[index] = Levenshtein.distance(answer, y) <= 2
             growth[index] = len(y) - len(answer)
     if not any(strays.values()) or len({(strays[i], growth[i]) for i in strays}) < 2:
         return float(len(wrong) == 1 and any(near[i] and strays[i] and not growth[i] for i in near))
-    agreeing = (code.pairs[index] for index in code.order if index not in wrong)
+    agreeing = (code.spelled[index] for index in code.order if index not in wrong)
     copies = all(set(y) <= set(x) for x, y in agreeing)
     return sum(near[i] or (copies and bool(strays[i])) for i in strays) / len(wrong)
 
@@ -108,6 +111,7 @@ class Doubts:
 
     def __init__(self, code: Code, fit: Fit, finished: bool) -> None:
         self._code, self._fit, self._finished = code, fit, finished
+        self._rates = RATES | dict(fit.rates)
         self._wrong, count = fit.wrong or {}, len(code.order)
         self._agreeing = [code.pairs[i] for i in code.order if i not in self._wrong]
         labels = Counter(y for _, y in self._agreeing)
@@ -139,13 +143,15 @@ class Doubts:
     @property
     def trust(self) -> float:
         """The chance that an answer is right, for an input that is no longer than the examples."""
-        hazards = (RATES[name] * size for name, size in self.sizes.items() if name not in BEYOND)
-        return math.exp(-sum(hazards))
+        return self._survival(name for name in self.sizes if name not in BEYOND)
+
+    def _survival(self, reasons: Iterable[str]) -> float:
+        return math.exp(-sum(self._rates[name] * self.sizes[name] for name in reasons))
 
     @property
     def factors(self) -> dict[str, float]:
         """The factors by which that falls for some inputs. `verdicts.py` applies them."""
-        factors = {"longer": math.exp(-sum(RATES[name] * self.sizes[name] for name in BEYOND))}
+        factors = {"longer": self._survival(BEYOND)}
         if self.unchanged or (self._wrong and self._slips < 1):
             factors["new_token"] = self._new_token_factor()
         term, parities = (

@@ -1,9 +1,14 @@
 """A DSL: an immutable set of primitives, with the weights of its probabilistic grammar."""
 
-from collections.abc import Callable, Mapping
+import json
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from importlib import resources
+from types import ModuleType
 from typing import Any
 
+from parametric_aug.examples import Pair, Tokens
+from parametric_aug.theory.core.constants import Constants, TokenConstants
 from parametric_aug.theory.core.primitives import Primitive, primitive
 
 
@@ -16,12 +21,18 @@ class DSL:
         counts: for each slot of the grammar, how often each choice filled it in solved tasks.
         smoothing: how many counts a slot borrows from the other slots of its type.
         added: the primitives that `add` brought. They have no counts, and cost their own `bits`.
+        constants: makes the types and the constants of a task, from its examples and alphabet.
+        rates: the rates of doubt that differ for this DSL from those in `doubts.py`.
+        takes_text: whether its programs turn strings into a string, and not a list into a list.
     """
 
     primitives: tuple[Primitive, ...]
     counts: Mapping[str, Mapping[str, float]] = field(default_factory=dict)
     smoothing: float = 1.0
     added: frozenset[Primitive] = frozenset()
+    constants: Callable[[Sequence[Pair], Tokens], Constants] = TokenConstants
+    rates: Mapping[str, float] = field(default_factory=dict)
+    takes_text: bool = False
 
     def __repr__(self) -> str:
         return f"<DSL of {', '.join(self.names)}>"
@@ -59,3 +70,14 @@ class DSL:
         """Returns a DSL that lacks the primitives with these names."""
         removed = [self[name] for name in names]
         return replace(self, primitives=tuple(p for p in self.primitives if p not in removed))
+
+
+def primitives_of(*modules: ModuleType) -> tuple[Primitive, ...]:
+    """Returns the primitives that some modules hold, in order."""
+    members = (p for module in modules for p in vars(module).values() if isinstance(p, Primitive))
+    return tuple(dict.fromkeys(members))
+
+
+def read_weights(package: str, name: str) -> dict[str, Any]:
+    """Returns the `counts` and the `smoothing` that a package's data file holds."""
+    return json.loads(resources.files(package).joinpath(name).read_text("utf-8"))

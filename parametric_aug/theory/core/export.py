@@ -151,6 +151,7 @@ class _Writer:
     def _define(self, name: str, value: Any, user: Any = None) -> str:
         """Adds a definition once, under a name that hides nothing, and returns that name."""
         value = value.function if isinstance(value, Primitive) else value
+        value = value.__wrapped__ if hasattr(value, "cache_info") else value
         if (key := (name, id(value))) in self._names:
             return self._names[key]
         taken = {*self._names.values(), *vars(builtins), *keyword.kwlist}
@@ -162,6 +163,8 @@ class _Writer:
             self.imports.add(
                 f"import {value.__name__} as {name}".removesuffix(f" as {value.__name__}")
             )
+        elif isinstance(value, re.Pattern):
+            self.definitions.append(f"{name} = {self._define('re', re)}.compile({value.pattern!r}, {value.flags})")
         elif inspect.isfunction(value) and (user is None or not _is_public(value, user)):
             tree = copy.copy(_definition(value))
             tree.name = name
@@ -211,15 +214,18 @@ def _in_words(term: Term) -> str:
     return term.primitive.phrase.format(*bracketed)
 
 
-def to_python(term: Term, around: str = "{}", table: dict | None = None) -> str:
+def to_python(
+    term: Term, around: str = "{}", table: dict | None = None, as_list: bool = True
+) -> str:
     """Returns a module that defines `f(x)`, or raises `ValueError` if a primitive has no source.
 
-    `f` returns the expression `around` with the term in it, which may use `table` as `TABLE`.
+    `f` returns the expression `around` with the term in it, which may use `table` as `TABLE`. If
+    `as_list`, it first makes `x` a list.
     """
     writer = _Writer(standalone=True)
     expression = around.format(writer.expression(term))
     if table is not None:
         writer.definitions.append(f"TABLE = {pprint.pformat(table, sort_dicts=False)}")
-    function = f"def f(x):\n    x = list(x)\n    return {expression}"
+    function = "def f(x):\n" + "    x = list(x)\n" * as_list + f"    return {expression}"
     blocks = ["\n".join(sorted(writer.imports)), *writer.definitions, function]
     return "\n\n\n".join(filter(None, blocks)) + "\n"

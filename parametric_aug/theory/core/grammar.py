@@ -13,16 +13,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from parametric_aug.theory.core.constants import Signature
 from parametric_aug.theory.core.dsl import DSL
 from parametric_aug.theory.core.evaluation import ITEM_VARIABLES, STEP_VARIABLES
 from parametric_aug.theory.core.primitives import Primitive
-from parametric_aug.theory.core.types import BOOL, INT, STR, TOKEN, Type, list_of
-
-MAX_DEPTH = 2
-"""Lists may hold lists, and no deeper."""
-
-CONSTANTS = ("#list", "#number", "#token", "#0", "#1", "#2", "#10")
-"""The kinds of constant. Four are single numbers, which some slots favour: `v + 1`, `v % 10`."""
+from parametric_aug.theory.core.types import BOOL, TOKEN, Type, list_of
 
 _SHARED_AS = {"state": "v"}
 """Few tasks need a recurrence, so its state is taken to be about as common as its item."""
@@ -96,17 +91,16 @@ class Grammar:
     """The productions of a DSL, and the chance of each in each hole.
 
     Attributes:
-        token: the type of a list's items. If the examples hold words, it stands for `int` and
-            `str` in every signature, and a primitive is undefined on the other kind of token.
-        root: the hole for a whole program. The input has the same type.
+        signature: the types of the input, the output and the constants.
+        root: the hole for a whole program.
         productions: for each type, those that give it.
         instances: the same, for each primitive and type.
     """
 
-    def __init__(self, dsl: DSL, has_words: bool) -> None:
-        self.dsl, self.token = dsl, TOKEN if has_words else INT
-        self._tokens = dict.fromkeys([INT, TOKEN, *[STR] * has_words], self.token)
-        self.root = Hole("output", list_of(self.token))
+    def __init__(self, dsl: DSL, signature: Signature) -> None:
+        self.dsl, self.signature = dsl, signature
+        self._tokens = dict.fromkeys([TOKEN, *signature.widened], signature.token)
+        self.root = Hole("output", signature.output)
         named = (
             part.substituted(self._tokens)
             for member in dsl.primitives
@@ -114,7 +108,8 @@ class Grammar:
             for part in type_.parts()
             if not part.depth and part != BOOL and not any(p.is_variable for p in part.parts())
         )
-        singles = list(dict.fromkeys([self.token, *named]))
+        items = named if signature.items is None else signature.items
+        singles = list(dict.fromkeys([signature.token, *items]))
         self._bindable = [*singles, *map(list_of, singles)]
         self.productions: dict[Type, list[Production]] = defaultdict(list)
         self.instances: dict[tuple[Primitive | None, Type], list[Production]] = defaultdict(list)
@@ -136,11 +131,16 @@ class Grammar:
         for chosen in itertools.product(self._bindable, repeat=len(free)):
             bindings = self._tokens | dict(zip(free, chosen, strict=True))
             *parameters, result = types = [type_.substituted(bindings) for type_ in signature]
-            if max(type_.depth for type_ in types) <= MAX_DEPTH:
-                key = f"{member.name}/{''.join(str(t.depth) for t in chosen)}".rstrip("/")
-                key += "/words" * (member.orders and self.token == TOKEN)
+            if max(type_.depth for type_ in types) <= self.signature.depth:
+                key = f"{member.name}/{''.join(map(self._mark, chosen))}".rstrip("/")
+                key += "/words" * (member.orders and self.signature.token == TOKEN)
                 body = self._body(member, parameters) if member.has_body else None
                 yield Production(key, member, tuple(parameters), result, body)
+
+    def _mark(self, type_: Type) -> str:
+        """Names what a type variable stands for: its depth, and any of the signature's items."""
+        own = [part.name for part in type_.parts() if part in (self.signature.items or ())]
+        return "".join([str(type_.depth), *own])
 
     def _body(self, combinator: Primitive, parameters: list[Type]) -> Frame:
         item = parameters[1].item
@@ -150,12 +150,11 @@ class Grammar:
         return Frame("item", tuple(zip(ITEM_VARIABLES, types, strict=True)))
 
     def _choices(self, hole: Hole) -> list[Choice]:
-        variables = (("x", self.root.type), *hole.frame.variables)
-        constants = {self.root.type: CONSTANTS[:1], self.token: CONSTANTS[1:]}
+        variables = (("x", self.signature.input), *hole.frame.variables)
         return [
             *self.productions.get(hole.type, ()),
             *(name for name, type_ in variables if type_ == hole.type),
-            *constants.get(hole.type, ()),
+            *dict(self.signature.kinds).get(hole.type, ()),
         ]
 
     def _chances(self, hole: Hole) -> dict[Choice, float]:

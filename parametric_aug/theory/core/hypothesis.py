@@ -1,7 +1,7 @@
 """What every kind of hypothesis offers."""
 
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, ClassVar, NamedTuple
 
 from parametric_aug.examples import Pair, Tokens
@@ -56,8 +56,10 @@ class Fit(NamedTuple):
         bits: its description length, without its exceptions.
         wrong: its answer for each index of `Code.order` that it gets wrong. If this is `None`,
             `infer` finds them by running the hypothesis on every example.
+        rates: the rates of doubt that differ for it from the usual ones.
     """
 
     hypothesis: Hypothesis
     bits: float
     wrong: dict[int, Tokens | None] | None = None
+    rates: Mapping[str, float] = {}

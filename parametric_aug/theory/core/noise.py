@@ -4,6 +4,7 @@ A hypothesis is worth what it saves: the cost of the outputs with no theory, les
 that of the examples which it gets wrong. This is the principle of minimum description length.
 """
 
+import itertools
 import math
 import zlib
 from collections import Counter
@@ -25,13 +26,10 @@ _NO_THEORY_BITS = 3.0
 _LENGTH_RULE_BITS = 2.0
 """Saying which of four ways an output's length follows from its input's."""
 
-_NOISY_BITS = 2.0
-"""Saying that some labels are wrong. Most data sets have none."""
-
-_MIXED_UP_BITS = 4.0
+MIXED_UP_BITS = 4.0
 """Saying that a label is back to front, is a copy of its input, or was left empty."""
 
-_EDIT_BITS = math.log2(3)
+EDIT_BITS = math.log2(3)
 """Saying whether an edit inserts, deletes or replaces a token."""
 
 _COPY_RATES = (0.0, 0.25, 0.5, 0.75, 0.9, 1.0)
@@ -93,6 +91,7 @@ class Code:
 
     Attributes:
         pairs: the examples.
+        spelled: the same as lists of tokens. They differ only for text.
         alphabet: the tokens that a new input may hold.
         noisy: whether a label may be wrong.
         order: the indices of the distinct examples, shortest first. A repeat is no new evidence.
@@ -100,8 +99,11 @@ class Code:
         naming_bits: the cost of naming one token.
     """
 
+    noisy_bits = 2.0
+    """Saying that some labels are wrong. Most data sets have none."""
+
     def __init__(self, pairs: Sequence[Pair], alphabet: Tokens = (), noisy: bool = True) -> None:
-        self.pairs, self.noisy = pairs, noisy
+        self.pairs, self.spelled, self.noisy = pairs, pairs, noisy
         self.alphabet = alphabet or tuple(self.input_tokens)
         first = {pair: index for index, pair in reversed(list(enumerate(pairs)))}
         self.order = sorted(first.values(), key=lambda index: (len(pairs[index][0]), index))
@@ -112,7 +114,7 @@ class Code:
     @cached_property
     def input_tokens(self) -> list[Token]:
         """The distinct tokens of the inputs, ascending."""
-        return sorted({token for x, _ in self.pairs for token in x}, key=token_order)
+        return sorted({token for x, _ in self.spelled for token in x}, key=token_order)
 
     @cached_property
     def token_bits(self) -> dict[int, list[float]]:
@@ -120,7 +122,7 @@ class Code:
         copied, continued, seen, small = [], [], [], []
         counts = Counter[Token]()
         for index in self.order:
-            x, y = self.pairs[index]
+            x, y = self.spelled[index]
             in_input = Counter(x)
             continued += _continuations(x, y)
             for token in y:
@@ -149,7 +151,7 @@ class Code:
     @cached_property
     def literal_bits(self) -> dict[int, float]:
         """For each distinct example, the cost of its output: the length, then the tokens."""
-        sizes = [(len(x), len(y)) for x, y in self.pairs]
+        sizes = [(len(x), len(y)) for x, y in self.spelled]
         regular = (
             len({m / n for n, m in sizes if n}) == 1
             or len({m for _, m in sizes}) == 1
@@ -163,7 +165,7 @@ class Code:
     @cached_property
     def baseline_bits(self) -> float:
         """The cost of all the outputs with no theory."""
-        pairs = [self.pairs[index] for index in self.order]
+        pairs = [self.spelled[index] for index in self.order]
         options = [sum(self.literal_bits.values())]
         if all(is_subsequence(y, x) for x, y in pairs):  # A coin decides whether each item stays.
             items, kept = (sum(map(len, side)) for side in zip(*pairs, strict=True))
@@ -193,8 +195,8 @@ class Code:
         if answer is None:
             return 1 + whole
         if y in (answer[::-1], self.pairs[index][0], ()):
-            whole = min(whole, _MIXED_UP_BITS)
-        edit = _EDIT_BITS + math.log2(len(answer) + 1) + self.naming_bits
+            whole = min(whole, MIXED_UP_BITS)
+        edit = EDIT_BITS + math.log2(len(answer) + 1) + self.naming_bits
         return 1 + min(whole, edit * Levenshtein.distance(answer, y))
 
     def data_bits(self, wrong: Mapping[int, Tokens | None]) -> float:
@@ -205,5 +207,5 @@ class Code:
         """
         if not wrong or not self.noisy:
             return math.inf if wrong else 0.0
-        which = _NOISY_BITS + 2 * math.log2(len(wrong)) + choice_bits(len(self.order), len(wrong))
-        return which + sum(self.exception_bits(index, answer) for index, answer in wrong.items())
+        which = 2 * math.log2(len(wrong)) + choice_bits(len(self.order), len(wrong))
+        return self.noisy_bits + which + sum(itertools.starmap(self.exception_bits, wrong.items()))

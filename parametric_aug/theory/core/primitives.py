@@ -1,6 +1,5 @@
 """A primitive: a plain Python function with a type, which terms are built from."""
 
-import contextlib
 import functools
 import inspect
 import itertools
@@ -16,7 +15,7 @@ from parametric_aug.theory.core.types import BOOL, INT, STR, Type, from_annotati
 Column = Sequence[Any]
 """One value for each row. Lists are tuples, and `None` means that the value is undefined."""
 
-_UNDEFINED = (ArithmeticError, LookupError, TypeError, ValueError)
+UNDEFINED_ERRORS = (ArithmeticError, LookupError, TypeError, ValueError)
 """A primitive that raises one of these has no value there, as `max([])` has none."""
 
 MAX_PARAMETERS = 3
@@ -60,6 +59,8 @@ class Primitive:
         form: "itemwise" and "recurrent" make it a combinator, whose first argument is the body of
             a function. `evaluation.py` defines them. A "conditional" needs only one branch's value.
         inverted: whether its witnesses find all that trying its arguments would.
+        enumerated: whether the bank builds it. If not, only its witnesses do.
+        work: about how many calls of a short function take as long as one of it.
         witnesses: functions that invert it on the wanted outputs. See `search/goals.py`.
     """
 
@@ -79,6 +80,8 @@ class Primitive:
     periodic: bool = False
     form: Literal["plain", "itemwise", "recurrent", "conditional"] = "plain"
     inverted: bool = False
+    enumerated: bool = True
+    work: float = 1.0
     witnesses: list[Callable[..., Iterator[Any]]] = field(default_factory=list)
 
     def __post_init__(self) -> None:
@@ -125,6 +128,14 @@ class Primitive:
         values = iter(self._run_defined([list(itertools.compress(c, usable)) for c in columns]))
         return [next(values) if is_usable else None for is_usable in usable]
 
+    def on_one_row(self) -> Callable[..., Any]:
+        """Returns a function of defined arguments that gives what `run` does, or raises an error."""
+        if self.takes_lists:
+            return lambda *arguments: self._run_defined([[value] for value in arguments])[0]
+        if self._freeze is _as_is:
+            return self.function
+        return lambda *arguments: self._freeze(self.function(*arguments))
+
     def _run_defined(self, columns: Sequence[Column]) -> Column:
         rows = len(columns[0])
         if self.takes_lists:
@@ -140,9 +151,9 @@ def _call(calls: Iterator[Any], count: int) -> list[Any]:
     """Returns the values of a `map`, with `None` for each call that raises an error."""
     values: list[Any] = []
     while len(values) < count:
-        with contextlib.suppress(*_UNDEFINED):
+        try:
             values.extend(calls)  # This keeps the values before an error, and `map` can go on.
-        if len(values) < count:
+        except UNDEFINED_ERRORS:
             values.append(None)
     return values
 

@@ -1,31 +1,12 @@
 """The cost of a term: its description length in bits, under a DSL's probabilistic grammar."""
 
 import math
-from collections import Counter
 from collections.abc import Iterator, Sequence
-from typing import Any
 
-from parametric_aug.examples import Pair, Token, Tokens, token_order, tokens_in
+from parametric_aug.examples import Pair, Tokens
 from parametric_aug.theory.core.dsl import DSL
 from parametric_aug.theory.core.grammar import Choice, Hole, Production, grammar_of
 from parametric_aug.theory.core.terms import Term
-
-_ROUND, _NEGATIVE = 0.1, 0.05
-"""The chances that a number is drawn as a multiple of 10, and as a negative number."""
-
-
-def _natural_chance(number: int) -> float:
-    """A distribution on 0, 1, 2, ... with a heavy tail. The sum telescopes to 1."""
-    return 4 / ((number + 4) * (number + 5)) if 0 <= number < 2**64 else 0.0
-
-
-def number_chance(number: int) -> float:
-    """A distribution on all integers that favours small and round ones."""
-    return (
-        (1 - _ROUND - _NEGATIVE) * _natural_chance(number)
-        + _ROUND * _natural_chance(number // 10 - 1) * (number % 10 == 0)
-        + _NEGATIVE * _natural_chance(-number - 1)
-    )
 
 
 def _bits(chance: float) -> float:
@@ -37,19 +18,12 @@ class Prior:
 
     Attributes:
         grammar: the chances of the productions, the variables and the kinds of constant.
-        token_chances: a distribution on the task's tokens, the likeliest first. One that is common
-            in the inputs, as a separator is, is likelier to be named.
+        constants: the chance of each constant within its kind.
     """
 
     def __init__(self, dsl: DSL, pairs: Sequence[Pair], alphabet: Tokens = ()) -> None:
-        tokens = sorted(tokens_in(pairs) | set(alphabet), key=token_order)
-        self.grammar = grammar_of(dsl, any(isinstance(token, str) for token in tokens))
-        counts = Counter(token for x, _ in pairs for token in x) or Counter(tokens)
-        total = counts.total()
-        self.token_chances = {
-            token: (1 / len(tokens) + counts[token] / total) / 2
-            for token in sorted(tokens, key=lambda token: -counts[token])
-        }
+        self.constants = dsl.constants(pairs, alphabet)
+        self.grammar = grammar_of(dsl, self.constants.signature)
         self._costs: dict[tuple[Term, Hole], tuple[float, Production | None]] = {}
 
     def cost(self, term: Term, hole: Hole | None = None) -> float:
@@ -63,7 +37,7 @@ class Prior:
         if term.name:
             found = _bits(chances.get(term.name, 0)), None
         elif not term.primitive:
-            ways = self.constant_chances(term.value).items()
+            ways = self.constants.chances(term.value, hole.type).items()
             found = _bits(sum(chances.get(kind, 0) * chance for kind, chance in ways)), None
         for production in self.grammar.instances.get((term.primitive, hole.type), ()):
             holes = production.holes(hole.frame)
@@ -72,20 +46,6 @@ class Prior:
                 found = bits, production
         self._costs[term, hole] = found
         return found
-
-    def _token_chance(self, token: Token) -> float:
-        ways = self.constant_chances(token)
-        return (ways.get("#token", 0) + ways.get("#number", 0)) / 2
-
-    def constant_chances(self, value: Any) -> dict[str, float]:
-        """Returns the chance of a value under each kind of constant that can give it."""
-        if isinstance(value, tuple):
-            length = 1 / ((len(value) + 1) * (len(value) + 2))
-            return {"#list": length * math.prod(map(self._token_chance, value))}
-        ways = {"#token": self.token_chances.get(value, 0.0)}
-        if isinstance(value, int):
-            ways |= {"#number": number_chance(value), f"#{value}": 1.0}
-        return ways
 
     def choices(self, term: Term, hole: Hole | None = None) -> Iterator[tuple[Hole, Choice, float]]:
         """Yields the choices that draw a term, each with its share where there are several ways."""
@@ -98,5 +58,5 @@ class Prior:
             yield hole, term.name, 1.0
         else:
             chances, total = self.grammar.chances(hole), 2 ** -self.cost(term, hole)
-            for kind, chance in self.constant_chances(term.value).items():
+            for kind, chance in self.constants.chances(term.value, hole.type).items():
                 yield hole, kind, chances.get(kind, 0) * chance / total

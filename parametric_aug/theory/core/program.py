@@ -16,10 +16,11 @@ _MAX_CELLS = 2**20
 
 @dataclass(frozen=True)
 class Program(Hypothesis):
-    """The function is this term."""
+    """The function is this term. If `on_text`, it takes and gives strings."""
 
     kind = "program"
     term: Term
+    on_text: bool = False
 
     def answer(self, x: Tokens) -> Tokens | None:
         return self.answer_all([x])[0]
@@ -31,7 +32,7 @@ class Program(Hypothesis):
         return f"the output is {export.describe(self.term)}"
 
     def to_python(self) -> str:
-        return export.to_python(self.term)
+        return export.to_python(self.term, as_list=not self.on_text)
 
     def to_json(self) -> Any:
         return self.term.to_json()

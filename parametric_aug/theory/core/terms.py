@@ -58,6 +58,12 @@ class Term:
         arguments = (*self.arguments[:index], argument, *self.arguments[index + 1 :])
         return Term(self.primitive, arguments)
 
+    def of(self, argument: "Term") -> "Term":
+        """Returns this term with `argument` in place of the input."""
+        if not self.primitive:
+            return argument if self.name == "x" else self
+        return Term(self.primitive, tuple(term.of(argument) for term in self.arguments))
+
     def to_json(self) -> Any:
         """Returns a variable's name, `{"constant": value}`, or `[primitive, *arguments]`."""
         if self.primitive:

@@ -3,8 +3,9 @@
 import collections.abc
 import typing
 from collections.abc import Iterator, Mapping
+from decimal import Decimal
 from types import NoneType, UnionType
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, NewType, TypeVar
 
 
 class Type(NamedTuple):
@@ -41,7 +42,7 @@ class Type(NamedTuple):
         return Type(self.name, tuple(t.substituted(replacements) for t in self.arguments))
 
 
-INT, BOOL, STR = Type("int"), Type("bool"), Type("str")
+INT, BOOL, STR, DECIMAL = Type("int"), Type("bool"), Type("str"), Type("decimal")
 
 TOKEN = Type("token")
 """An integer or a word."""
@@ -49,7 +50,7 @@ TOKEN = Type("token")
 A = TypeVar("A")
 B = TypeVar("B")
 
-_NAMED = {int: INT, bool: BOOL, str: STR, Any: TOKEN, int | str: TOKEN}
+_NAMED = {int: INT, bool: BOOL, str: STR, Decimal: DECIMAL, Any: TOKEN, int | str: TOKEN}
 
 
 def list_of(item: Type) -> Type:
@@ -66,6 +67,8 @@ def from_annotation(annotation: Any) -> Type:
     origin, arguments = typing.get_origin(annotation), typing.get_args(annotation)
     if isinstance(annotation, TypeVar):
         return Type(f"'{annotation.__name__}")
+    if isinstance(annotation, NewType):
+        return Type(annotation.__name__.lower())
     if annotation in _NAMED:
         return _NAMED[annotation]
     if origin in (UnionType, typing.Union) and arguments[1:] == (NoneType,):
@@ -75,6 +78,6 @@ def from_annotation(annotation: Any) -> Type:
     if origin is tuple and len(arguments) == 2:
         return Type("pair", tuple(map(from_annotation, arguments)))
     raise TypeError(
-        f"{annotation!r} is not a type of the DSL; use int, bool, str, a TypeVar, or "
-        "list[...] or tuple[..., ...] of those"
+        f"{annotation!r} is not a type of the DSL; use int, bool, str, Decimal, a TypeVar, a "
+        "NewType, or list[...] or tuple[..., ...] of those"
     )

@@ -1,10 +1,6 @@
 """`LISTS`: the DSL for functions from a list of tokens to a list of tokens."""
 
-import json
-from importlib import resources
-
-from parametric_aug.theory.core.dsl import DSL
-from parametric_aug.theory.core.primitives import Primitive
+from parametric_aug.theory.core.dsl import DSL, primitives_of, read_weights
 from parametric_aug.theory.domains import (
     arithmetic,
     concatenation,
@@ -16,8 +12,6 @@ from parametric_aug.theory.domains import (
 )
 
 _MODULES = (sequences, concatenation, itemwise, nesting, recurrences, arithmetic, logic)
-_MEMBERS = (p for module in _MODULES for p in vars(module).values() if isinstance(p, Primitive))
-_WEIGHTS = json.loads(resources.files(__package__).joinpath("lists.json").read_text("utf-8"))
 
-LISTS = DSL(tuple(dict.fromkeys(_MEMBERS)), **_WEIGHTS)
+LISTS = DSL(primitives_of(*_MODULES), **read_weights(str(__package__), "lists.json"))
 """Its weights are written by `python -m benchmarks.fit_prior`."""

@@ -56,6 +56,7 @@ class Bank:
         root: the bank of the top level. A body's bank copies its closed terms from there.
         examples: `int[rows]`, the example that each row belongs to.
         tables: the terms of each type.
+        memo: what witnesses have worked out about these rows, and may need again.
     """
 
     def __init__(self, task: Task, scope: Scope, frame: Frame, root: "Bank | None" = None) -> None:
@@ -63,10 +64,11 @@ class Bank:
         self.examples = np.array(scope.owners, int)
         self.tables: dict[Type, Table] = defaultdict(functools.partial(Table, len(self.examples)))
         self.bodies: dict[Term, Bank] = {}
+        self.memo: dict[Any, Any] = {}
         self._entries: dict[Term, tuple[Type, int]] = {}
         self._terms: dict[tuple[Type, int], Term] = {}
         self._tried: dict[Any, tuple[float, list[int]]] = {}
-        self._unused = dict(frame.variables if root else [("x", task.grammar.root.type)])
+        self._unused = dict(frame.variables if root else [("x", task.grammar.signature.input)])
         if not root:
             for type_, choices in task.constants.items():
                 values = task.codebook.encode([task.choices[c].value for c in choices])
@@ -158,6 +160,7 @@ class Bank:
         }
         if self.root is self and focus.depth:
             lags |= {t: lag - _STRIDE for t, lag in lags.items() if t not in (focus, BOOL)}
+        lags |= {t: lag for t, lag in self.task.grammar.signature.lags if t != focus}
         for stride in reversed(range(max(math.ceil(level / _STRIDE) - 1, 1))):
             for type_, lag in lags.items():
                 self._grow(type_, level - lag - _STRIDE * stride)
@@ -170,6 +173,8 @@ class Bank:
         for production, choice, bits, least in task.productions(type_, self.frame):
             if least > level or task.budget.exhausted:
                 break
+            if not production.primitive.enumerated:
+                continue
             if not production.body:
                 made += self._applications(production, choice, level - bits)
             elif production.primitive.form == "itemwise" and self.root is self:
@@ -179,8 +184,9 @@ class Bank:
                 concatenated([r for r, _ in made]),
                 np.concatenate([c for _, c in made]),
             )
-            # A term with no value on most rows is of no use, even as one branch of a conditional.
-            useful = 2 * (codes == UNDEFINED).sum(axis=1) <= codes.shape[1]
+            # A term with no value on most rows is seldom of use, even as a conditional's branch.
+            least = 1 if task.grammar.signature.sparse else codes.shape[1] / 2
+            useful = (codes != UNDEFINED).sum(axis=1) >= least
             if type_.depth:
                 useful &= task.codebook.lengths(codes).max(axis=1) <= task.limit
             table.merge(records[useful], codes[useful])

@@ -198,7 +198,13 @@ class Goal:
         return self.bound - _SLACK * any(self.solutions.values())
 
     @property
-    def _is_late(self) -> bool:
+    def is_solved(self) -> bool:
+        """Whether some solution gets no example wrong."""
+        return any(s.total == s.bits for s in self.solutions.values() if s)
+
+    @property
+    def is_late(self) -> bool:
+        """Whether the steps for this goal are used up."""
         return self.bank.task.budget.exhausted or self.bank.task.budget.used > self.deadline
 
     def _tighten(self) -> None:
@@ -208,7 +214,7 @@ class Goal:
     def prepare(self) -> bool:
         """Enumerates the bank for this goal. Returns whether it is worth trying."""
         task = self.bank.task
-        if self._is_late or not len(self.rows) or self.bound < task.least(self.hole):
+        if self.is_late or not len(self.rows) or self.bound < task.least(self.hole):
             return False
         self._tighten()
         # Tests are quick to enumerate, and have two arguments to pay for.
@@ -266,7 +272,7 @@ class Goal:
                 if self.charge:
                     self.deadline = task.budget.used + self._share()
                 # The bank already has all that is cheaper than its level.
-                if self.reach > self.level and witness not in skip and not self._is_late:
+                if self.reach > self.level and witness not in skip and not self.is_late:
                     self._tighten()
                     self.check(witness(self, production))
         return self.ranked(most)
@@ -277,8 +283,8 @@ class Goal:
 
     def _share(self) -> float:
         """Returns the steps for one witness. It gets a third once some solution has no fault."""
-        is_solved = any(s.total == s.bits for s in self.solutions.values() if s)
-        return _STEPS_AT_LEVEL_0 * 2 ** (self.level / _BITS_PER_DOUBLING) / (3 if is_solved else 1)
+        steps = _STEPS_AT_LEVEL_0 * 2 ** (self.level / _BITS_PER_DOUBLING)
+        return steps / 3 if self.is_solved else steps
 
     def is_numeric(self) -> bool:
         """Whether every wanted value is an integer that is its own code."""

@@ -69,7 +69,7 @@ class _Judge:
     """Scores terms on many of the examples, and keeps the best."""
 
     def __init__(self, code: Code, prior: Prior) -> None:
-        mean_length = sum(len(x) + 1 for x, _ in code.pairs) / len(code.pairs)
+        mean_length = sum(len(x) + 1 for x, _ in code.spelled) / len(code.pairs)
         count = int(np.clip(_JUDGED_TOKENS / mean_length, 2 * _SEARCHED, _JUDGED))
         self._code, self._prior, self.indices = code, prior, _spread(code.order, count)
         self.baseline = code.baseline_of(self.indices)
@@ -109,7 +109,8 @@ def _is_clear(judge: _Judge, level: float, searched: Sequence[int]) -> bool:
 def _search(code: Code, prior: Prior, searched: list[int], judge: _Judge, budget: Budget) -> bool:
     """Searches on some examples. Returns whether it came to a clear result within the budget."""
     pairs = [code.pairs[index] for index in searched]
-    task, (inputs, outputs) = Task(prior, pairs, budget), zip(*pairs, strict=True)
+    task = Task(prior, [code.spelled[index] for index in searched], budget)
+    inputs, outputs = zip(*pairs, strict=True)
     bank = Bank(task, Scope(inputs, task.limit), Frame())
     tolerance = (len(pairs) + 2) // 5 + (len(pairs) < len(code.order))
 
@@ -149,10 +150,10 @@ def search_programs(code: Code, prior: Prior, budget: Budget) -> tuple[list[Fit]
     """Returns the programs that fit best, and whether the search ended before its budget did."""
     judge = _Judge(code, prior)
     # The very shortest examples say too little, so they are left out if there are enough others.
-    lengths = [len(code.pairs[index][0]) for index in code.order]
+    lengths = [len(code.spelled[index][0]) for index in code.order]
     longest = max(_SHORT, lengths[min(len(lengths), 2 * _SEARCHED) - 1])
     usable = [i for i, length in zip(code.order, lengths, strict=True) if length <= longest]
-    rich = [index for index in usable if len(code.pairs[index][0]) > 2]
+    rich = [index for index in usable if len(code.spelled[index][0]) > 2]
     searched = usable
     if len(usable) > _SEARCHED:
         searched = _spread(rich if len(rich) >= _SEARCHED else usable, _SEARCHED - 2)
@@ -168,4 +169,8 @@ def search_programs(code: Code, prior: Prior, budget: Budget) -> tuple[list[Fit]
         others = [index for index in usable if index not in wrong]
         hard = unseen[: _SEARCHED // 3] if len(others) >= _SEARCHED else _spread(unseen, _SEARCHED)
         searched = [*hard, *_spread(others, _SEARCHED - len(hard), 0.3 * attempts_left)]
-    return [Fit(Program(scored.term), scored.bits) for scored in judge.ranked()], clear
+    dsl = prior.grammar.dsl
+    return [
+        Fit(Program(scored.term, dsl.takes_text), scored.bits, rates=dsl.rates)
+        for scored in judge.ranked()
+    ], clear

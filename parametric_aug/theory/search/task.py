@@ -9,16 +9,12 @@ import numpy as np
 
 from parametric_aug.examples import Pair
 from parametric_aug.theory.core.evaluation import ITEM_VARIABLES, STEP_VARIABLES, Scope
-from parametric_aug.theory.core.grammar import CONSTANTS, Frame, Grammar, Hole, Production
+from parametric_aug.theory.core.grammar import Frame, Grammar, Hole, Production
 from parametric_aug.theory.core.prior import Prior
 from parametric_aug.theory.core.terms import constant, variable
 from parametric_aug.theory.core.types import Type
 from parametric_aug.theory.search.budget import Budget
 from parametric_aug.theory.search.codebook import Codebook
-
-_NUMBERS = (*range(17), 20, 50, 100, -1)
-_MAX_TOKENS = 100
-"""Enumeration uses those numbers and this many of the examples' tokens. Witnesses find others."""
 
 _STEPS_PER_CALL, _STEPS_PER_ITEM, _STEPS_PER_CELL = 25, 0.2, 0.005
 """The time of a few NumPy calls, of a plain Python call, and of one code in an array operation."""
@@ -31,21 +27,25 @@ def _productions(grammar: Grammar) -> list[Production]:
     return [production for group in grammar.productions.values() for production in group]
 
 
+def _kinds(grammar: Grammar) -> list[str]:
+    return [kind for _, kinds in grammar.signature.kinds for kind in kinds]
+
+
 @functools.lru_cache(maxsize=2**13)
 def _chances(grammar: Grammar, hole: Hole) -> np.ndarray:
     """Returns the chance of each production, variable and kind of constant."""
     chances = grammar.chances(hole)
-    choices: list[Any] = [*_productions(grammar), *_VARIABLES, *CONSTANTS]
+    choices: list[Any] = [*_productions(grammar), *_VARIABLES, *_kinds(grammar)]
     return np.array([chances.get(choice, 0) for choice in choices])
 
 
 class Task:
-    """The state of a search on some examples.
+    """The state of a search on some examples, which are given as `Code.spelled` has them.
 
     Attributes:
         prior: gives each term its cost.
         choices: the productions, and the terms for the variables and the constants.
-        index: the inverse of `choices`.
+        index: the inverse of `choices`, without the constants.
         constants: for each type, its constants as indices of `choices`.
         limit: the most items that a list may have.
     """
@@ -55,23 +55,22 @@ class Task:
         self.limit = 2 * max(len(tokens) for pair in pairs for tokens in pair) + 16
         self._mean_length = sum(len(x) for x, _ in pairs) // len(pairs)
         self.codebook = Codebook(self.limit)
-        present = {token for x, y in pairs for token in x + y}
-        tokens = sorted(prior.token_chances, key=lambda token: token not in present)
-        values = [(), *dict.fromkeys([*_NUMBERS, *tokens[:_MAX_TOKENS]])]
         self.choices: list[Any] = [*_productions(self.grammar), *map(variable, _VARIABLES)]
-        empty, *others = range(len(self.choices), len(self.choices) + len(values))
-        self.choices += map(constant, values)
         self.index = {choice: index for index, choice in enumerate(self.choices)}
-        self.constants = {self.grammar.root.type: [empty], self.grammar.token: others}
-        ways = list(map(prior.constant_chances, values))
-        self._ways = np.array([[way.get(kind, 0) for kind in CONSTANTS] for way in ways])
+        self.constants: dict[Type, list[int]] = {}
+        ways: list[dict[str, float]] = []
+        for type_, values in prior.constants.values.items():
+            self.constants[type_] = [len(self.choices) + n for n in range(len(values))]
+            self.choices += map(constant, values)
+            ways += (prior.constants.chances(value, type_) for value in values)
+        self._ways = np.array([[way.get(kind, 0) for kind in _kinds(self.grammar)] for way in ways])
         self.bits, self.least = functools.cache(self._bits), functools.cache(self._least)
         self.productions = functools.cache(self._productions)
 
     def _bits(self, hole: Hole) -> np.ndarray:
         """Returns what each choice costs in a hole, without its arguments."""
-        row = _chances(self.grammar, hole)
-        row = np.concatenate([row[: -len(CONSTANTS)], self._ways @ row[-len(CONSTANTS) :]])
+        row, kinds = _chances(self.grammar, hole), self._ways.shape[1]
+        row = np.concatenate([row[:-kinds], self._ways @ row[-kinds:]])
         return -np.log2(row, out=np.full(len(row), -np.inf), where=row > 0).astype(np.float32)
 
     def _least(self, hole: Hole) -> float:

@@ -17,7 +17,8 @@ from parametric_aug.theory.core import export
 from parametric_aug.theory.core.evaluation import ITEM_VARIABLES, Scope
 from parametric_aug.theory.core.grammar import Frame, Hole, Production
 from parametric_aug.theory.core.padded import Machine, Padded
-from parametric_aug.theory.core.prior import Prior, number_chance
+from parametric_aug.theory.core.constants import number_chance
+from parametric_aug.theory.core.prior import Prior
 from parametric_aug.theory.core.program import run_terms
 from parametric_aug.theory.core.terms import Term, apply, constant, variable
 from parametric_aug.theory.domains.kernels import KERNELS
@@ -98,10 +99,10 @@ def test_the_choices_in_every_hole_sum_to_one():
 
 def test_the_constants_of_each_kind_sum_to_one():
     assert sum(map(number_chance, range(-20_000, 20_000))) == pytest.approx(1, abs=1e-3)
-    assert sum(PRIOR.token_chances.values()) == pytest.approx(1)
+    assert sum(PRIOR.constants.token_chances.values()) == pytest.approx(1)
     # A list has a length of 0, 1 or 2 with the chance 1/2 + 1/6 + 1/12.
     short = (s for n in range(3) for s in itertools.product(range(-40, 200), repeat=n))
-    assert 0.72 < sum(PRIOR.constant_chances(s)["#list"] for s in short) <= 0.75
+    assert 0.72 < sum(PRIOR.constants.chances(s, ROOT.type)["#list"] for s in short) <= 0.75
 
 
 def test_a_cost_is_the_sum_of_its_choices_and_an_ill_typed_term_has_none():

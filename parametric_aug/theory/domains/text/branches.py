@@ -1,0 +1,121 @@
+"""Tests of an input's format, and the conditional whose witness splits the examples by them."""
+
+from collections.abc import Iterator
+from decimal import Decimal
+
+from parametric_aug.strings.patterns import graphemes, spans
+from parametric_aug.theory.core.grammar import Production
+from parametric_aug.theory.core.terms import Term, apply
+from parametric_aug.theory.core.types import BOOL
+from parametric_aug.theory.domains.text.constants import Pattern
+from parametric_aug.theory.domains.text.pieces import text_primitive
+from parametric_aug.theory.search.codebook import UNDEFINED
+from parametric_aug.theory.search.goals import Goal, Solution
+
+_TESTS, _SPLITS, _NESTED, _MAX_BRANCHES = 300, 16, 2, 4
+"""How many tests are examined, how many ways to split some rows are solved, how many of those are
+split again, and the most branches."""
+
+_TEST_LAG = 3.0
+"""Tests are enumerated to this many bits below the goal's level."""
+
+
+@text_primitive
+def has(text: str, pattern: Pattern) -> bool:
+    return len(spans(text, pattern)) > 0
+
+
+@text_primitive
+def has_times(text: str, pattern: Pattern, count: int) -> bool:
+    return len(spans(text, pattern)) == count
+
+
+@text_primitive
+def starts(text: str, pattern: Pattern) -> bool:
+    return any(start == 0 for start, _ in spans(text, pattern)[:1])
+
+
+@text_primitive
+def ends(text: str, pattern: Pattern) -> bool:
+    return any(stop == len(text) for _, stop in spans(text, pattern)[-1:])
+
+
+@text_primitive
+def is_longer(text: str, length: int) -> bool:
+    return len(graphemes(text)) > length
+
+
+@text_primitive
+def is_below(a: Decimal, b: Decimal) -> bool:
+    return Decimal(a) < Decimal(b)
+
+
+@text_primitive(inline=True, form="conditional", enumerated=False)
+def choose(test: bool, yes: str, no: str) -> str:
+    return yes if test else no
+
+
+class _Splitter:
+    """Solves a goal on sets of its rows, with or without branches."""
+
+    def __init__(self, goal: Goal, production: Production) -> None:
+        self._goal, self._own = goal, goal.bits(production)
+        test_hole, self._hole, _ = goal.holes(production)
+        goal.bank.grow(goal.level - _TEST_LAG, BOOL)
+        codes = goal.bank.tables[BOOL].codes[:, goal.rows]
+        entries, bits, codes = goal.candidates(test_hole, _TESTS, (codes != UNDEFINED).all(axis=1))
+        passing = (frozenset(goal.rows[row == 1].tolist()) for row in codes)
+        self._tests = list(zip(entries.tolist(), bits.tolist(), passing, strict=True))
+        self._flat: dict[frozenset[int], list[Solution]] = {}
+        self._deadline = goal.deadline + 2 * (goal.deadline - goal.bank.task.budget.used)
+
+    def flat(self, rows: frozenset[int]) -> list[Solution]:
+        """Returns the best solutions that have no branch."""
+        if rows not in self._flat:
+            goal, tolerance = self._goal, min(self._goal.tolerance, len(rows) // 5)
+            if any(not found and some <= rows and len(some) // 5 >= tolerance for some, found in self._flat.items()):
+                return []
+            values = [y if row in rows else None for row, y in enumerate(goal.values)]
+            changes = {"tolerance": tolerance, "depth": goal.depth - 2, "deadline": self._deadline}
+            inner = goal.sub(self._hole, values, self._own, level=goal.level, **changes)
+            self._flat[rows] = inner.solve(3, [_choose])
+        return self._flat[rows]
+
+    def split(self, rows: frozenset[int], branches: int) -> list[Solution]:
+        """Returns the best decision lists of up to so many branches."""
+        ways: dict[frozenset[frozenset[int]], list] = {}
+        for entry, bits, passing in self._tests:
+            sides = frozenset([rows & passing, rows - passing])
+            if all(sides) and (sides in ways or len(ways) < _SPLITS):
+                ways.setdefault(sides, []).append((entry, bits, passing))
+        solved, halves = [], []
+        for sides, tests in ways.items():
+            larger, smaller = sorted(sides, key=lambda side: (-len(side), min(side)))
+            if self.flat(larger) or branches > 2:
+                found = {side: self.flat(side) for side in (smaller, larger)}
+                if all(found.values()):
+                    solved += self._joined(tests, found)
+                elif side := next((side for side in found if found[side]), None):
+                    halves.append((-len(side), found[side][0].total + tests[0][1], side, tests))
+        nested = sorted(halves, key=lambda half: half[:2])[:_NESTED] if branches > 2 else []
+        for _, _, side, tests in () if solved else nested:
+            rest = self.split(rows - side, branches - 1)
+            solved += self._joined(tests, {side: self.flat(side), rows - side: rest})
+        return sorted(solved, key=lambda solution: solution.total)[:24]
+
+    def _joined(self, tests: list, found: dict[frozenset[int], list[Solution]]) -> Iterator[Solution]:
+        for entry, bits, passing in tests[:3]:
+            yeses, noes = (found[side][:3] for side in sorted(found, key=passing.isdisjoint))
+            test, own = self._goal.bank.term(BOOL, entry), self._own + bits
+            for yes in yeses:
+                for no in noes:
+                    term = apply(choose, test, yes.term, no.term)
+                    yield Solution(own + yes.total + no.total, own + yes.bits + no.bits, term)
+
+
+@choose.witness
+def _choose(goal: Goal, production: Production) -> Iterator[Term]:
+    """A test splits the rows, and each side is a smaller goal."""
+    if goal.depth > 2 and not goal.is_solved:
+        found = _Splitter(goal, production).split(frozenset(goal.rows.tolist()), _MAX_BRANCHES)
+        yield from (solution.term for solution in found)
