@@ -108,7 +108,9 @@ def _command(values: flags.FlagValues) -> int:
         given = [p for s in sets for p in tasks(s, "developed", TUNING_SEED).values()]
     solver = functools.partial(_solve_in, values.domain)
     solved = list(filter(None, in_parallel(solver, given, values.workers)))
-
+    count = len(solved)
+    if dsl is not LISTS:  # Many of these tasks are one function on other inputs.
+        solved = list({term: (term, pairs) for term, pairs in solved}.values())
     costs = {option: _held_out_bits(solved, dsl, option) for option in _SMOOTHINGS}
     # Users' tasks are less alike than these, so it takes the most smoothing that loses under a bit.
     smoothing = max(option for option in costs if costs[option] < min(costs.values()) + 1)
@@ -117,7 +119,7 @@ def _command(values: flags.FlagValues) -> int:
     text = f'{{"smoothing": {smoothing}, "counts": {{\n' + ",\n".join(rows) + "\n}}\n"
     out = values.out or str(resources.files("parametric_aug.theory.domains") / name)
     Path(out).write_text(text, encoding="utf-8")
-    print(f"{len(solved)} of {len(given)} tasks solved; a held-out program costs {bits:.1f} bits")
+    print(f"{count} of {len(given)} tasks solved; a held-out program costs {bits:.1f} bits")
     return 0
 
 

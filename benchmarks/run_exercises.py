@@ -76,6 +76,7 @@ def _reaching(block: Block, other: Block) -> Block:
 
 
 _SEVERAL, _ONE = _plain((2, 3, 4), range(1, 6)), _plain((1,), range(3, 12))
+_TIED = _plain((3, 4), (1, 1, 2, 4, 4))
 _GREY, _THICK = _plain((3, 4), range(1, 6), (5,)), _plain((2, 3), range(3, 7))
 
 EXERCISES: dict[str, tuple[Contents, Callable[[Blocks], Blocks]]] = {
@@ -106,6 +107,9 @@ EXERCISES: dict[str, tuple[Contents, Callable[[Blocks], Blocks]]] = {
     "gaps turn yellow": (_GREY, lambda bs: [Block(bs[0].at, [4] * (bs[-1].end - bs[0].at)), *bs]),
     "the first gap closes": (_GREY, lambda bs: [bs[0].spanning(bs[0].at, bs[1].at), *bs]),
     "moves by its length": (_plain((1,), range(1, 5)), _each(lambda b: b.moved(b.size))),
+    "the shortest go": (_TIED, lambda bs: [b for b in bs if b.size > _small(bs).size]),
+    "the longest are flagged": (_TIED, lambda bs: [Block(b.at, [*b.pixels, *[9] * (b.size == _large(bs).size)]) for b in bs]),
+    "only the longest stay": (_TIED, lambda bs: [b for b in bs if b.size == _large(bs).size]),
     "a shadow": (_ONE, lambda bs: [bs[0].moved(2).filled(9), *bs]),
     "the last takes the first's colour": (_SEVERAL, lambda bs: [*bs, bs[-1].filled(bs[0].pixels[0])]),
     "all grow to the left": (_THICK, _each(lambda b: b.spanning(b.at - 2, b.end))),

@@ -30,6 +30,12 @@ def paint(things: Sequence[Thing], row: Row) -> Row:
 
 
 @drawn
+def paint_behind(things: Sequence[Thing], row: Row, background: Background) -> Row:
+    """Paints objects only where the row shows its background."""
+    return Row(tuple(n if o == background else o for o, n in zip(row, paint(things, row), strict=True)))
+
+
+@drawn
 def draw(things: Sequence[Thing], row: Row, background: Background) -> Row:
     """Paints objects on an empty row of the same length."""
     return paint(things, (background,) * len(row))
@@ -63,7 +69,12 @@ class _Canvas:
     def colours(self, things: Sequence[Thing], row: int) -> list | None:
         """Returns the colour that each object needs, if the right colours would give the row."""
         y = self.goal.values[row]
-        colours = [y[min(max(start, 0), len(y) - 1)] if y else None for start, _, _ in things]
+        colours = []
+        for start, own, _ in things:
+            # A pixel that has changed shows the colour best, as the others may be hidden.
+            under = slice(max(start, 0), max(start + len(own), 0))
+            pixels = zip(self.inputs[row][under], y[under], strict=False)
+            colours.append(next((new for old, new in pixels if old != new), (*y[under], own[0])[0]))
         painted = list(map(objects.recolour.function, things, colours))
         return colours if self.is_right(painted, row) else None
 
@@ -168,6 +179,7 @@ def _deduced(canvas: _Canvas, member: Any, test: Any, found: list) -> Iterator[T
 
 
 @paint.witness
+@paint_behind.witness
 @draw.witness
 @update.witness
 def _objects(goal: Goal, production: Production) -> Iterator[Term]:

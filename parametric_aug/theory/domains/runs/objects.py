@@ -64,6 +64,18 @@ def shortest(things: Sequence[Thing]) -> Thing:
     return min(things, key=size)
 
 
+@operation
+def all_longest(things: Sequence[Thing]) -> Sequence[Thing]:
+    most = max(map(size, things))
+    return [thing for thing in things if size(thing) == most]
+
+
+@operation
+def all_shortest(things: Sequence[Thing]) -> Sequence[Thing]:
+    least = min(map(size, things))
+    return [thing for thing in things if size(thing) == least]
+
+
 @operation(work=1)
 def start(thing: Thing) -> int:
     return thing[0]
