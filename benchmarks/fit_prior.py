@@ -38,7 +38,11 @@ TUNING_SEED = 1000
 _COMPOSITIONS = 90
 _SMOOTHINGS, _FOLDS = (2, 4, 8, 16, 32, 64), 10
 
-_DOMAINS = {"lists": (LISTS, "lists.json"), "text": (TEXT, "text/text.json"), "runs": (RUNS, "runs/runs.json")}
+_DOMAINS = {
+    "lists": (LISTS, "lists.json"),
+    "text": (TEXT, "text/text.json"),
+    "runs": (RUNS, "runs/runs.json"),
+}
 
 _FLAT = replace(LISTS, smoothing=64)
 """Tasks are solved with the slots nearly alike, so that an odd choice cannot reinforce itself."""
@@ -65,7 +69,10 @@ def developed_problems(folder: str) -> dict[str, Problem]:
 
 def solve(problem: Problem, dsl: DSL = _FLAT) -> Solved | None:
     """Returns the likeliest program that passes every test, with the examples."""
-    theory, (inputs, outputs) = infer(problem.examples, dsl=dsl), zip(*plain_pairs(problem.tests), strict=True)
+    theory, (inputs, outputs) = (
+        infer(problem.examples, dsl=dsl),
+        zip(*plain_pairs(problem.tests), strict=True),
+    )
     for hypothesis, _, _, exceptions, *_ in theory.beliefs:
         fits = isinstance(hypothesis, Program) and not exceptions
         if fits and hypothesis.answer_all(inputs) == list(outputs):

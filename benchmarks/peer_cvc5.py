@@ -82,7 +82,9 @@ def attempt_with_cvc5(problem: Problem, seconds: float, branches: bool) -> Outco
     With `branches` it can fit any examples, but often by a case for each, which fails on others.
     """
     try:
-        right, seconds, best = concurrent.process(timeout=seconds)(_solved)(problem, branches).result()
+        right, seconds, best = concurrent.process(timeout=seconds)(_solved)(
+            problem, branches
+        ).result()
     except (TimeoutError, ProcessExpired):
         right, best = [False] * len(problem.tests), None
     return Outcome(right, [float("nan")] * len(right), seconds, best)

@@ -37,7 +37,9 @@ Blocks = list[Block]
 Contents = Callable[[random.Random], list[list[int]]]
 
 
-def _plain(counts: Sequence[int], sizes: Sequence[int], colours: Sequence[int] = range(1, 9)) -> Contents:
+def _plain(
+    counts: Sequence[int], sizes: Sequence[int], colours: Sequence[int] = range(1, 9)
+) -> Contents:
     return lambda r: [[r.choice(colours)] * n for n in r.sample(sizes, r.choice(counts))]
 
 
@@ -76,6 +78,7 @@ def _reaching(block: Block, other: Block) -> Block:
 
 
 _SEVERAL, _ONE = _plain((2, 3, 4), range(1, 6)), _plain((1,), range(3, 12))
+_FEW_COLOURS = _plain((3, 4), range(1, 6), (1, 2, 3))
 _TIED = _plain((3, 4), (1, 1, 2, 4, 4))
 _GREY, _THICK = _plain((3, 4), range(1, 6), (5,)), _plain((2, 3), range(3, 7))
 
@@ -88,19 +91,31 @@ EXERCISES: dict[str, tuple[Contents, Callable[[Blocks], Blocks]]] = {
     "the first stays": (_SEVERAL, lambda bs: bs[:1]),
     "long ones stay": (_SEVERAL, lambda bs: [b for b in bs if b.size > 2]),
     "the longest goes": (_SEVERAL, lambda bs: [b for b in bs if b is not _large(bs)]),
-    "all take the longest's colour": (_SEVERAL, lambda bs: [b.filled(_large(bs).pixels[0]) for b in bs]),
-    "colour by length": (_plain((3,), (2, 3, 4), (5,)), _each(lambda b: b.filled({2: 7, 3: 1, 4: 6}[b.size]))),
+    "all take the longest's colour": (
+        _SEVERAL,
+        lambda bs: [b.filled(_large(bs).pixels[0]) for b in bs],
+    ),
+    "colour by length": (
+        _plain((3,), (2, 3, 4), (5,)),
+        _each(lambda b: b.filled({2: 7, 3: 1, 4: 6}[b.size])),
+    ),
     "long ones turn blue": (_GREY, _each(lambda b: b.filled(1 if b.size > 2 else 8))),
     "colours alternate": (_GREY, lambda bs: [b.filled(3 + 3 * (i % 2)) for i, b in enumerate(bs)]),
     "all grow to the right": (_SEVERAL, _each(lambda b: b.spanning(b.at, b.end + 1))),
     "all shrink": (_THICK, _each(lambda b: b.spanning(b.at + 1, b.end - 1))),
     "only the first pixel": (_THICK, _each(lambda b: b.spanning(b.at, b.at + 1))),
-    "the inside turns grey": (_THICK, lambda bs: bs + [Block(b.at + 1, [5] * (b.size - 2)) for b in bs]),
+    "the inside turns grey": (
+        _THICK,
+        lambda bs: bs + [Block(b.at + 1, [5] * (b.size - 2)) for b in bs],
+    ),
     "all are mirrored": (_striped, _each(lambda b: Block(b.at, b.pixels[::-1]))),
     "the stripe turns into the rest": (_striped, _each(lambda b: b.filled(b.pixels[0]))),
     "the marker docks": (_marked, _only(_small, _docked)),
     "the marker reaches out": (_marked, _only(_small, _reaching)),
-    "the block steps closer": (_marked, _only(_large, lambda b, o: b.moved(1 if b.at < o.at else -1))),
+    "the block steps closer": (
+        _marked,
+        _only(_large, lambda b, o: b.moved(1 if b.at < o.at else -1)),
+    ),
     "falls to the left": (_ONE, _each(lambda b: b.moved(-b.at))),
     "grows to the right end": (_ONE, _each(lambda b: b.spanning(b.at, _WIDTH))),
     "the row is mirrored": (_SEVERAL, _each(lambda b: Block(_WIDTH - b.end, b.pixels))),
@@ -108,10 +123,28 @@ EXERCISES: dict[str, tuple[Contents, Callable[[Blocks], Blocks]]] = {
     "the first gap closes": (_GREY, lambda bs: [bs[0].spanning(bs[0].at, bs[1].at), *bs]),
     "moves by its length": (_plain((1,), range(1, 5)), _each(lambda b: b.moved(b.size))),
     "the shortest go": (_TIED, lambda bs: [b for b in bs if b.size > _small(bs).size]),
-    "the longest are flagged": (_TIED, lambda bs: [Block(b.at, [*b.pixels, *[9] * (b.size == _large(bs).size)]) for b in bs]),
+    "the longest are flagged": (
+        _TIED,
+        lambda bs: [Block(b.at, [*b.pixels, *[9] * (b.size == _large(bs).size)]) for b in bs],
+    ),
     "only the longest stay": (_TIED, lambda bs: [b for b in bs if b.size == _large(bs).size]),
+    "even ones go": (_SEVERAL, lambda bs: [b for b in bs if b.size % 2]),
+    "red ones move": (_FEW_COLOURS, _each(lambda b: b.moved(b.pixels[0] == 2))),
+    "odd ones move": (_THICK, _each(lambda b: b.moved(-(b.size % 2)))),
+    "two colours change places": (
+        _FEW_COLOURS,
+        _each(lambda b: b.filled({1: 2, 2: 1, 3: 3}[b.pixels[0]])),
+    ),
+    "every other goes": (_GREY, lambda bs: bs[::2]),
+    "all but the first grow": (
+        _SEVERAL,
+        lambda bs: [bs[0], *(b.spanning(b.at - 1, b.end + 1) for b in bs[1:])],
+    ),
     "a shadow": (_ONE, lambda bs: [bs[0].moved(2).filled(9), *bs]),
-    "the last takes the first's colour": (_SEVERAL, lambda bs: [*bs, bs[-1].filled(bs[0].pixels[0])]),
+    "the last takes the first's colour": (
+        _SEVERAL,
+        lambda bs: [*bs, bs[-1].filled(bs[0].pixels[0])],
+    ),
     "all grow to the left": (_THICK, _each(lambda b: b.spanning(b.at - 2, b.end))),
 }
 

@@ -38,7 +38,10 @@ def attempt(problem: Problem, **options: Any) -> Outcome:
     theory = infer(problem.examples, alphabet=problem.alphabet, **options)
     guesses = theory.predict_all(x for x, _ in problem.tests)
     return Outcome(
-        [guess.output == (y if isinstance(y, str) else tuple(y)) for guess, (_, y) in zip(guesses, problem.tests, strict=True)],
+        [
+            guess.output == (y if isinstance(y, str) else tuple(y))
+            for guess, (_, y) in zip(guesses, problem.tests, strict=True)
+        ],
         [np.nan if guess.output is None else guess.confidence for guess in guesses],
         time.process_time() - start,
         theory.best,

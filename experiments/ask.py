@@ -1,24 +1,33 @@
 """Asks you for the most useful labels, one at a time, until the theory is sure of all the inputs.
 
-python -m experiments.ask --inputs=dates.txt --tokens=characters --answers=labels.jsonl
+python -m experiments.ask --inputs=dates.txt --answers=labels.jsonl
 python -m experiments.ask --examples=mine.csv --inputs=new.csv --answers=labels.jsonl
 
 Each answer is saved at once. Stop with Ctrl-C or Ctrl-D, and run the same command to go on.
 """
 
+import functools
 import random
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from absl import flags
 
 from experiments import augmenter_flags, cli
-from experiments.augmenter_flags import check_assumptions, searching, theory_options
+from experiments.augmenter_flags import (
+    FOR_TOKENS,
+    check_assumptions,
+    read_for_theory,
+    searching,
+    theory_options,
+)
 from experiments.errors import UserError
 from experiments.io import flags as file_flags
 from experiments.io.answers import append_answers, read_answers
 from experiments.io.columns import Column
 from experiments.io.examples import (
+    MAX_CHARACTERS,
     MAX_LENGTHS,
     ParsedFile,
     distinct_examples,
@@ -26,10 +35,10 @@ from experiments.io.examples import (
     read_source,
 )
 from experiments.io.paths import local_path
-from experiments.io.rows import Options
+from experiments.io.rows import TEXT_MODE, Options
 from experiments.io.unlabelled import check_spelled_alike
 from parametric_aug import Theory, infer
-from parametric_aug.examples import Tokens, tokens_in
+from parametric_aug.examples import Tokens, Value, is_text, tokens_in
 
 _SAMPLE = 2000
 """A question comes from this many of the inputs, for as long as one of them needs a label."""
@@ -72,8 +81,12 @@ def _theory(answers: Path, values: flags.FlagValues) -> Theory:
     return theory
 
 
-def _parse(text: str, x: Tokens, theory: Theory, tokens: str | None) -> Tokens:
+def _parse(text: str, x: Tokens, theory: Theory, tokens: str | None) -> Value:
     """Returns the tokens of a typed answer, or raises `ValueError`."""
+    if tokens == TEXT_MODE:
+        if len(text) > MAX_CHARACTERS:
+            raise ValueError(f"it has {len(text)} characters, and the limit is {MAX_CHARACTERS}")
+        return "" if text == "[]" else text
     column = Column([text], tokens)
     typed = () if text.strip() == "[]" else column.split(text, column)
     if len(typed) > MAX_LENGTHS["output"]:
@@ -128,14 +141,26 @@ def _command(values: flags.FlagValues) -> int:
             raise UserError(f"--{name} is needed")
     inputs, answers = local_path(values.inputs, "inputs"), local_path(values.answers, "answers")
     options = Options(**file_flags.from_flags(values))
-    pool = read_source(inputs, for_inputs(inputs, options))
     if answers.exists() and answers.samefile(inputs):
         raise UserError("--answers and --inputs name the same file")
     saved = read_answers(answers)
+    if is_text(saved.pairs):
+        options = replace(options, tokens=options.tokens or TEXT_MODE)
+    # The first file that has labels settles whether all are text.
+    read: Callable[[Path, Options], ParsedFile] = (
+        read_source if saved.pairs else functools.partial(read_for_theory, values=values)
+    )
+    source = read(local_path(values.examples, "examples"), options) if values.examples else None
+    if source:
+        options, read = replace(options, tokens=source.options.tokens), read_source
+    pool = read(inputs, for_inputs(inputs, options))
+    if saved.pairs and pool.is_text != is_text(saved.pairs):
+        raise UserError(f"{answers} was made with another --tokens; give that, or other --answers")
+    if pool.is_text and (values.assume or values.uniform_inputs):
+        raise UserError(FOR_TOKENS.format("--assume, like --uniform_inputs,"))
     check_assumptions(values.assume, saved.pairs, f"{answers}: ", saved.lines, values.trust_labels)
     check_spelled_alike(inputs, pool.rows, saved.pairs)
-    if values.examples:
-        source = read_source(local_path(values.examples, "examples"), options)
+    if source:
         check_spelled_alike(inputs, pool.rows, [row[1:] for row in source.rows])
         _copy_examples(source, answers)
     append_answers(answers, [])  # If the file cannot be written, that shows before any question.

@@ -31,12 +31,14 @@ from experiments.io.examples import (
     distinct_examples,
     read_source,
 )
+from experiments.io.modes import AS_TEXT, could_be_text
 from experiments.io.paths import local_or_bucket, local_path, opened
-from experiments.io.rows import Options, Row
+from experiments.io.rows import TEXT_MODE, Options, Row
 from experiments.io.unlabelled import check_spelled_alike, stream_inputs
 from experiments.io.write_back import as_many_as_fit
 from parametric_aug import AUGMENTERS, Augmentation, Laws, augment
 from parametric_aug.augmenters.laws import Labeller
+from parametric_aug.examples import shown
 from parametric_aug.theory.validation import cross_validate
 
 __all__ = ["FORMAT_VERSION", "main"]
@@ -166,7 +168,7 @@ def _print_suspects(file: Path, given: ExampleFile, indices: Iterable[int]) -> N
     suspects = sorted(indices, key=given.lines.__getitem__)
     for index in suspects[:_SUSPECTS_SHOWN]:
         x, y = given.pairs[index]
-        print(f"  {file}, line {given.lines[index]} may be mislabelled: {list(x)} -> {list(y)}")
+        print(f"  {file}, line {given.lines[index]} may be mislabelled: {shown(x)} -> {shown(y)}")
     if others := [str(given.lines[index]) for index in suspects[_SUSPECTS_SHOWN:]]:
         print(f"  So may lines {', '.join(others)}.")
 
@@ -179,10 +181,21 @@ def _command(values: flags.FlagValues) -> int:
     place = local_or_bucket(values.out_dir, "out_dir")
     # Every file is read and checked first, so a bad one means that nothing is written.
     options = Options(**file_flags.from_flags(values))
-    read = [read_source(file, options) for file in files]
+    takes_text = bool(settings.laws and not settings.laws.symmetries_only)
+    read = [
+        augmenter_flags.read_for_theory(file, options, values)
+        if takes_text
+        else read_source(file, options)
+        for file in files
+    ]
+    if read[0].is_text:  # Unlabelled inputs go with one file, and are read as it is.
+        options = replace(options, tokens=TEXT_MODE)
     sources = list({tuple(s.paths): s for s in read}.values())  # A pair may be named twice.
     contents = [distinct_examples(source) for source in sources]
     for source, given in zip(sources, contents, strict=True):
+        if source.is_text and not takes_text:
+            subject = f"--augmenter={settings.augmenter}"
+            raise UserError(f"{source.paths[0]}: {augmenter_flags.FOR_TOKENS.format(subject)}")
         check_assumptions(
             values.assume, given.pairs, f"{source.paths[0]}: ", given.lines, values.trust_labels
         )
@@ -208,12 +221,15 @@ def _command(values: flags.FlagValues) -> int:
                 lost = _write(source, given, [result], settings, paths)
                 count, report = len(result.examples), result.report
                 suspects = result.details.get("suspects", ())
-            shown = " and ".join(f"{values.out_dir.rstrip('/')}/{path.name}" for path in paths)
-            print(
-                f"{file}: {count - lost} new examples in {shown}\n{textwrap.indent(report, '  ')}"
+            names_shown = " and ".join(
+                f"{values.out_dir.rstrip('/')}/{path.name}" for path in paths
             )
+            print(f"{file}: {count - lost} new examples in {names_shown}")
+            print(textwrap.indent(report, "  "))
             if lost:
                 print(f"  left out {lost} that this form cannot hold; --out_format=jsonl keeps all")
+            if laws and not count and could_be_text(source):
+                print(f"  {AS_TEXT}")
             _print_suspects(file, given, suspects)
     return 0
 

@@ -2,12 +2,16 @@
 
 import contextlib
 from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
 from typing import Any
 
 from absl import flags
 from tqdm import tqdm
 
 from experiments.errors import UserError
+from experiments.io.examples import ParsedFile, read_source
+from experiments.io.modes import read_text_or_tokens
+from experiments.io.rows import Options
 from parametric_aug.examples import Pair
 from parametric_aug.theory import check_stated
 from parametric_aug.theory.inference import check_consistent
@@ -17,6 +21,8 @@ TAKE_ASSUMPTIONS = ("laws", "symmetries")
 
 THEORY_FLAGS = ("assume", "uniform_inputs", "trust_labels")
 """The flags that are options of `infer` and of `Laws`, under the same names."""
+
+FOR_TOKENS = "{} works on lists of tokens, not on text; give --tokens=characters or --tokens=words"
 
 _SECONDS_BEFORE_PROGRESS = 2.0
 
@@ -32,6 +38,17 @@ def define_theory_flags(values: flags.FlagValues) -> None:
 def theory_options(values: flags.FlagValues) -> dict[str, Any]:
     """Returns the values of `THEORY_FLAGS`."""
     return {name: values[name].value for name in THEORY_FLAGS} | {"assume": tuple(values.assume)}
+
+
+def read_for_theory(
+    path: Path, options: Options, values: flags.FlagValues, prefer_text: bool = False
+) -> ParsedFile:
+    """Reads a file as text or as tokens, whichever suits it and `THEORY_FLAGS`."""
+    flag = next((name for name in ("assume", "uniform_inputs") if values[name].value), None)
+    source = read_source(path, options) if flag else read_text_or_tokens(path, options, prefer_text)
+    if flag and source.is_text:
+        raise UserError(f"{path}: {FOR_TOKENS.format(f'--{flag}')}")
+    return source
 
 
 def define_flags(values: flags.FlagValues) -> None:

@@ -2,32 +2,42 @@
 
 python -m experiments.predict --load=runs/sort --inputs=new.jsonl --out_dir=answers
 python -m experiments.predict --examples=mine.csv --inputs=new.jsonl --out_dir=answers
+python -m experiments.predict --examples=partly_filled.csv --out_format=same --out_dir=filled
 """
 
 import itertools
 import json
 import logging
+import math
 from collections.abc import Container, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from absl import flags
 
 from experiments import augmenter_flags, cli
 from experiments.augmenter_flags import THEORY_FLAGS, check_assumptions, searching, theory_options
-from experiments.errors import UserError
+from experiments.errors import UserError, check_choice
 from experiments.fewshot.networks import as_json
 from experiments.fewshot.own_code import blamed
 from experiments.fewshot.saved import load_learner
+from experiments.io import augmented
 from experiments.io import flags as file_flags
 from experiments.io.atomic import write_json_lines
-from experiments.io.examples import read_examples, read_inputs
+from experiments.io.examples import ParsedFile, distinct_examples, for_inputs, read_source
+from experiments.io.filling import filled, table_of, unfilled_lines
+from experiments.io.modes import AS_TEXT, could_be_text
 from experiments.io.paths import local_path, opened_folder
+from experiments.io.rows import Options, Row
 from experiments.runner.names import label
 from parametric_aug import Theory, infer
-from parametric_aug.examples import Token, Tokens, tokens_in
+from parametric_aug.examples import Token, Tokens, columns_of, tokens_in
 from parametric_aug.theory import Guess
 
 FORMAT_VERSION = 1
+TEXT_VERSION = 2
+"""Rows of text have strings where those of version 1 have arrays of tokens."""
+
 _KEYS = ("input", "output", "confidence", "line", "format_version")
 _NO_ANSWER = Guess(None, 0.0)
 _NO_THEORY = "%s: no theory was found for the examples, so each output is null or a mere guess"
@@ -39,9 +49,15 @@ def _define_flags(values: flags.FlagValues) -> None:
         ("load", "A folder in a few-shot sweep's models/, or a sweep of one cell."),
         ("examples", "Examples to infer a theory from, in place of --load."),
         ("inputs", 'Rows of {"input": [...]}, or any file of examples.'),
-        ("out_dir", "Gets predictions.jsonl."),
+        ("out_dir", "Gets predictions.jsonl, or the filled table."),
     ]:
         flags.DEFINE_string(name, None, text, flag_values=values)
+    flags.DEFINE_string(
+        "out_format",
+        "jsonl",
+        "jsonl, or same: the table of --inputs or --examples, with its empty outputs filled.",
+        flag_values=values,
+    )
     augmenter_flags.define_theory_flags(values)
     file_flags.define_flags(values)
 
@@ -51,7 +67,7 @@ def _is_ours(path: Path) -> bool:
         first = file.readline()
     try:
         row = json.loads(first)
-        return tuple(row) == _KEYS and row["format_version"] <= FORMAT_VERSION
+        return tuple(row) == _KEYS and row["format_version"] <= TEXT_VERSION
     except (ValueError, TypeError):
         return not first
 
@@ -93,9 +109,9 @@ def _from_saved(folder: str, inputs: Sequence[Tokens], places: Sequence[str]) ->
 
 
 def _from_examples(
-    values: flags.FlagValues, inputs: Sequence[Tokens], places: Sequence[str]
+    values: flags.FlagValues, source: ParsedFile, inputs: Sequence[Tokens], places: Sequence[str]
 ) -> list[Guess]:
-    given = read_examples(local_path(values.examples, "examples"), **file_flags.from_flags(values))
+    given = distinct_examples(source)
     check_assumptions(
         values.assume, given.pairs, f"{values.examples}: ", given.lines, values.trust_labels
     )
@@ -110,7 +126,10 @@ def _from_examples(
         lines = ", ".join(str(given.lines[index]) for index in theory.unexplained)
         print(f"Not explained, though they may well be right: lines {lines}")
     if not theory.supported:
-        logging.getLogger(__name__).warning(_NO_THEORY, values.examples)
+        logging.getLogger(__name__).warning(
+            _NO_THEORY + f"; {AS_TEXT}" * could_be_text(source), values.examples
+        )
+    if not theory.supported or theory.is_text:
         return guesses
     # A theory can often place a new token, as when it only moves tokens or compares numbers.
     unknown = {
@@ -122,32 +141,85 @@ def _from_examples(
     return [_NO_ANSWER if index in unknown else guess for index, guess in enumerate(guesses)]
 
 
+def _read(values: flags.FlagValues, fills: bool) -> tuple[ParsedFile | None, ParsedFile]:
+    """Returns the file of examples, if there is one, and the file of inputs, read alike."""
+    options, examples = Options(**file_flags.from_flags(values), skips_empty=fills), None
+    if values.examples:
+        path = local_path(values.examples, "examples")
+        examples = augmenter_flags.read_for_theory(path, options, values, prefer_text=fills)
+        options = replace(options, tokens=examples.options.tokens)
+    path = local_path(values.inputs, "inputs") if values.inputs else path
+    pool = read_source(path, for_inputs(path, options))
+    if pool.is_text and not (examples and examples.is_text):
+        raise UserError(f"{path}: {augmenter_flags.FOR_TOKENS.format('what was learned')}")
+    if examples and examples.is_text:
+        counts = [len(columns_of(source.rows[0].input)) for source in (pool, examples)]
+        if counts[0] != counts[1]:
+            raise UserError(
+                f"{path}: its inputs have {counts[0]} columns, and the examples {counts[1]}"
+            )
+    return examples, pool
+
+
+def _filled_table(
+    pool: ParsedFile, examples: ParsedFile | None, rows: Sequence[Row], guesses: Sequence[Guess]
+) -> bytes:
+    column = examples.columns[1] if examples else pool.columns[0]
+    answers = {
+        # Rounding down keeps an answer from passing a threshold that it misses.
+        row.line: (
+            str(column.join(output)),
+            math.floor(1000 * confidence) / 1000 if confidence >= 0 else "",
+        )
+        for row, (output, confidence) in zip(rows, guesses, strict=True)
+        if output is not None
+    }
+    labels = [str(column.join(row.output)) for row in examples.rows] if examples else []
+    return filled(pool, answers, labels)
+
+
 def _command(values: flags.FlagValues) -> int:
     if bool(values.load) == bool(values.examples):
         raise UserError("give either --load=DIR or --examples=FILE")
-    for name in ("inputs", "out_dir"):
-        if not values[name].value:
-            raise UserError(f"--{name} is needed")
+    fills = check_choice("--out_format", values.out_format, ("jsonl", "same")) == "same"
+    if not values.inputs and not (fills and values.examples):
+        raise UserError("--inputs is needed, or --out_format=same to fill the table of --examples")
+    if not values.out_dir:
+        raise UserError("--out_dir is needed")
     for name in THEORY_FLAGS:
         if values[name].value and values.load:
             raise UserError(f"--{name} goes with --examples, not with --load")
-    files = [local_path(text, f) for f in ("inputs", "examples") if (text := values[f].value)]
-    inputs, lines = read_inputs(files[0], **file_flags.from_flags(values))
-    places = [f"{values.inputs}, line {line}" for line in lines]
+    examples, pool = _read(values, fills)
+    rows, files = pool.rows, [*pool.paths, *(examples.paths if examples else ())]
+    if fills:
+        empty = unfilled_lines(table_of(pool))
+        if not (rows := [row for row in rows if row.line in empty]):
+            raise UserError(f"{files[0]}: no output cell is empty, so there is nothing to fill")
+    inputs = [row.input for row in rows]
+    places = [f"{values.inputs or values.examples}, line {row.line}" for row in rows]
     with opened_folder(values.out_dir, "out_dir") as folder:
-        target = folder / "predictions.jsonl"
-        _check_target(target, files)
-        if values.load:
-            predictions = _from_saved(values.load, inputs, places)
+        target = folder / (files[0].name if fills else "predictions.jsonl")
+        if fills:
+            augmented.check_targets([pool], [[target]], files)
         else:
-            predictions = _from_examples(values, inputs, places)
-        rows = [
-            as_json(x, p) | {"line": line, "format_version": FORMAT_VERSION}
-            for x, p, line in zip(inputs, predictions, lines, strict=True)
-        ]
+            _check_target(target, files)
+        if examples:
+            guesses = _from_examples(values, examples, inputs, places)
+        else:
+            guesses = _from_saved(values.load, inputs, places)
         folder.mkdir(parents=True, exist_ok=True)
-        write_json_lines(target, rows)
-    answered = sum(p.output is not None for p in predictions)
+        if fills:
+            augmented.write_stamped(target, _filled_table(pool, examples, rows, guesses))
+        else:
+            version = {"format_version": TEXT_VERSION if pool.is_text else FORMAT_VERSION}
+            write_json_lines(
+                target,
+                (
+                    as_json(r.input, g) | {"line": r.line} | version
+                    for r, g in zip(rows, guesses, strict=True)
+                ),
+            )
+    answered = sum(guess.output is not None for guess in guesses)
     print(f"answered {answered} of {len(rows)} inputs in {values.out_dir}/{target.name}")
     return 0
 

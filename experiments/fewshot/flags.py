@@ -135,7 +135,10 @@ def _check_agreement(given: ExampleFile, test: ParsedFile) -> None:
 
 def _user_data(values: flags.FlagValues) -> UserData:
     reading = Options(**file_flags.from_flags(values))
-    given = distinct_examples(read_source(local_path(values.examples, "examples"), reading))
+    source = read_source(local_path(values.examples, "examples"), reading)
+    if source.is_text:
+        raise UserError(f"{values.examples}: {augmenter_flags.FOR_TOKENS.format('a learner')}")
+    given = distinct_examples(source)
     check_assumptions(
         values.assume, given.pairs, f"{values.examples}: ", given.lines, values.trust_labels
     )

@@ -2,16 +2,19 @@
 
 import json
 import os
+import re
 from collections.abc import Iterable
 from pathlib import Path
 
 from experiments.errors import UserError
 from experiments.io.examples import MAX_BYTES, ExampleFile, read_examples
-from experiments.io.rows import filled_lines
+from experiments.io.rows import TEXT_MODE, filled_lines
 from experiments.io.text import read_text
 from parametric_aug.examples import Pair
 
 FORMAT_VERSION = 1
+
+_TEXT_OUTPUT = re.compile(r'\A[^\n]*[^\\]"output": *"')
 
 
 def read_answers(path: Path) -> ExampleFile:
@@ -20,7 +23,8 @@ def read_answers(path: Path) -> ExampleFile:
         raise UserError(f"{path}: answers are kept as JSON Lines, so the name must end in .jsonl")
     if not path.exists() or not (text := read_text(path, MAX_BYTES)).strip():
         return ExampleFile((), ())
-    examples = read_examples(path)
+    # Lists of tokens are saved as arrays, so an output in quotes is text.
+    examples = read_examples(path, tokens=TEXT_MODE if _TEXT_OUTPUT.search(text) else None)
     for line, content in filled_lines(text):
         row = json.loads(content)
         if not isinstance(row, dict) or row.keys() != {"input", "output", "format_version"}:

@@ -21,6 +21,9 @@ from experiments.io.versioned import read_versioned
 from parametric_aug import Augmentation
 
 FORMAT_VERSION = 1
+TEXT_VERSION = 2
+"""Rows of text have strings where those of version 1 have arrays of tokens."""
+
 STAMP_VERSION = 1
 
 _KEYS = {"input", "output", "source", "other_source_lines", "change", "augmenter", "format_version"}
@@ -29,7 +32,7 @@ _KEYS = {"input", "output", "source", "other_source_lines", "change", "augmenter
 def json_rows(
     source: ParsedFile, given: ExampleFile, result: Augmentation, augmenter: str
 ) -> Iterator[dict[str, Any]]:
-    """Yields each new example with its origin, as a row of format version 1."""
+    """Yields each new example with its origin."""
     inputs, outputs = source.columns
     suspects = set(result.details.get("suspects", ()))
     trusted = [i for i in range(len(given.pairs)) if i not in suspects] or [0]
@@ -54,7 +57,7 @@ def json_rows(
             "other_source_lines": [given.lines[index] for index in others],
             "change": example.change,
             "augmenter": "random" if result.fell_back else augmenter,
-            "format_version": FORMAT_VERSION,
+            "format_version": TEXT_VERSION if source.is_text else FORMAT_VERSION,
         }
 
 
@@ -80,7 +83,11 @@ def _is_our_row(line: bytes) -> bool:
         row = json.loads(line)
     except (ValueError, RecursionError):
         return False
-    return isinstance(row, dict) and row.keys() == _KEYS and row["format_version"] == FORMAT_VERSION
+    return (
+        isinstance(row, dict)
+        and row.keys() == _KEYS
+        and row["format_version"] in (FORMAT_VERSION, TEXT_VERSION)
+    )
 
 
 def _is_ours(path: Path) -> bool:
@@ -126,9 +133,9 @@ def check_targets(
             raise UserError(f"{target.name} in --out_dir {problem}; use another --out_dir")
 
 
-def write_stamped(path: Path, text: str) -> None:
+def write_stamped(path: Path, text: str | bytes) -> None:
     """Writes a file in the user's own form, compressed if its name says so, and its stamp."""
-    content = pack(path.name, text)
+    content = pack(path.name, text) if isinstance(text, str) else text
     # The stamp goes first and covers the file that it replaces, so a kill between the two
     # leaves a file that is still known.
     earlier = [_checksum(path.read_bytes())] if path.exists() else []

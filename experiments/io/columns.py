@@ -5,6 +5,7 @@ cells of its column can.
 """
 
 import contextlib
+import json
 import re
 from collections.abc import Sequence
 from functools import cached_property
@@ -12,8 +13,9 @@ from typing import Any
 
 from experiments.io import lists
 from experiments.io.lists import AS_WORDS, MISSING, Tokens
+from experiments.io.rows import TEXT_MODE
 
-TOKEN_KINDS = ("words", "characters")
+TOKEN_KINDS = ("words", "characters", TEXT_MODE)
 
 _MISSING_AMONG_NUMBERS = MISSING | {"NA", "N/A", "n/a", "null", "NULL", "inf", "-inf"}
 _SPACED_BRACKETS = re.compile(r"[(\[] (?:[^'\"]* )?[)\]]|\[[A-Z]+\]")
@@ -27,6 +29,12 @@ def _has_words(text: str) -> bool:
     return any(lists.LETTER.search(i) and i not in _MISSING_AMONG_NUMBERS for i in _items(text))
 
 
+def _as_text(value: Any) -> str:
+    if isinstance(value, list | dict):
+        raise ValueError(f"{str(value)[:60]} is not text; leave out --tokens={TEXT_MODE}")
+    return value if isinstance(value, str) else "" if value is None else json.dumps(value)
+
+
 class Column:
     """One side of a file's examples.
 
@@ -37,6 +45,11 @@ class Column:
 
     def __init__(self, values: Sequence[Any], tokens: str | None) -> None:
         self._values, self.tokens = values, tokens
+
+    @cached_property
+    def holds_strings(self) -> bool:
+        """Whether every cell that has a value is one string."""
+        return all(isinstance(value, str | None) for value in self._values)
 
     @cached_property
     def _texts(self) -> list[str]:
@@ -86,8 +99,10 @@ class Column:
     def _json_items(self) -> list[Any]:
         return [i for value in self._values for i in (value if type(value) is list else [value])]
 
-    def split(self, value: Any, other: "Column") -> Tokens:
+    def split(self, value: Any, other: "Column") -> Any:
         """Returns a cell's tokens, or raises `ValueError`. `other` is the file's other side."""
+        if self.tokens == TEXT_MODE:
+            return tuple(map(_as_text, value)) if isinstance(value, list) else _as_text(value)
         if self.tokens == "characters" and type(value) in (str, int):
             return tuple(str(value))
         if not isinstance(value, str):
@@ -117,8 +132,10 @@ class Column:
             )
         return lists.parse_list(text)
 
-    def json_value(self, tokens: Tokens) -> list[Any]:
-        """Returns tokens as a JSON array, with booleans if the file had them."""
+    def json_value(self, tokens: Tokens | str) -> Any:
+        """Returns tokens as a JSON array, with booleans if the file had them. Text stays text."""
+        if isinstance(tokens, str):
+            return tokens
         truth: dict[Any, bool] = {"True": True, "False": False} if self.booleans else {}
         return [truth.get(token, token) for token in tokens]
 
@@ -129,6 +146,8 @@ class Column:
 
     def join(self, tokens: Tokens) -> Any:
         """Returns tokens as a cell that is written like the others."""
+        if self.tokens == TEXT_MODE:
+            return tokens if isinstance(tokens, str) else list(tokens)
         model = self._model
         if self.tokens == "characters" and not isinstance(model, list):
             return "".join(map(str, tokens))

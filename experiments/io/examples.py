@@ -15,12 +15,13 @@ from experiments.io import formats
 from experiments.io.columns import TOKEN_KINDS, Column
 from experiments.io.formats import FORMATS, parallel
 from experiments.io.lists import Tokens
-from experiments.io.rows import Cells, LineError, Options, Row
+from experiments.io.rows import TEXT_MODE, Cells, LineError, Options, Row, Table
 from experiments.io.text import read_text
 
 MAX_BYTES = 32 * 2**20
 MAX_EXAMPLES = 100_000
 MAX_LENGTHS = {"input": 128, "output": 1024}
+MAX_CHARACTERS = 1024
 
 CONFLICT_RULES = ("refuse", "majority")
 
@@ -43,6 +44,8 @@ class ParsedFile(NamedTuple):
         rows: every example as tokens, repeats included.
         columns: how its inputs and its outputs are written.
         render: returns the text of each file, given the cells of other examples.
+        table: the whole file, if it is a table.
+        unlabelled: how many rows were left out, as their output is empty.
     """
 
     paths: list[Path]
@@ -50,6 +53,13 @@ class ParsedFile(NamedTuple):
     rows: list[Row]
     columns: tuple[Column, Column]
     render: Callable[[Cells], list[str]]
+    table: Table | None = None
+    unlabelled: int = 0
+
+    @property
+    def is_text(self) -> bool:
+        """Whether its rows are strings, and not lists of tokens."""
+        return self.options.tokens == TEXT_MODE
 
 
 def _column(values: list[Any], options: Options) -> Column:
@@ -71,30 +81,70 @@ def _tokenised(rows: list[Row], columns: tuple[Column, Column], options: Options
         yield Row(line, *both)
 
 
+def _with_columns(options: Options, top: str) -> Options:
+    """Splits an input field at its commas, unless the top of the file has a field of that name."""
+    name = options.input_field or ""
+    if "," not in name or re.search(f'[\t;"]{re.escape(name)}|{re.escape(name)}[\t;"]', top):
+        return options
+    if options.tokens not in (None, TEXT_MODE):
+        raise UserError("several input columns are always read as text; leave out --tokens")
+    first, *others = names = [part.strip() for part in name.split(",")]
+    if not all(names) or options.output_field in names:
+        raise UserError(f"--input_field={name} has an empty name, or that of the output")
+    return dataclasses.replace(
+        options, input_field=first, more_inputs=tuple(others), tokens=TEXT_MODE
+    )
+
+
+def _check_text(row: Row, first: Row) -> None:
+    if isinstance(row.output, tuple):
+        raise LineError(row.line, f"the output is a list; leave out --tokens={TEXT_MODE}")
+    counts = [len(each.input) if isinstance(each.input, tuple) else 1 for each in (row, first)]
+    if counts[0] != counts[1] or not counts[0]:
+        raise LineError(
+            row.line, f"the input has {counts[0]} columns, and the first has {counts[1]}"
+        )
+    if (size := max(len("".join(row.input)), len(row.output or ""))) > MAX_CHARACTERS:
+        raise LineError(
+            row.line,
+            f"a side has {size} characters; the limit is {MAX_CHARACTERS}, so remove the row",
+        )
+
+
 def parse_texts(
     paths: list[Path], texts: list[str], options: Options, limited: bool = True
 ) -> ParsedFile:
     """Returns the rows in the text of a file or a pair, or raises `LineError`."""
+    options = _with_columns(options, texts[0][:5000])
     content = FORMATS[str(options.format)].read(texts, options)
+    if content.is_text and not options.tokens:
+        options = dataclasses.replace(options, tokens=TEXT_MODE)
     cells = list(itertools.islice(content.rows, MAX_EXAMPLES + 1 if limited else None))
     if limited and len(cells) > MAX_EXAMPLES:
         raise LineError(
             cells[-1].line,
             f"more than the limit of {MAX_EXAMPLES:,} examples; keep those before this one",
         )
+    count, is_text = len(cells), options.tokens == TEXT_MODE
+    if (is_text or options.skips_empty) and not options.inputs_only:
+        cells = [row for row in cells if row.output is not None]
     inputs = _column([row.input for row in cells], options)
     outputs = _column([row.output for row in cells], options)
-    rows = []
+    rows: list[Row] = []
     for row in _tokenised(cells, (inputs, outputs), options):
+        if is_text:
+            _check_text(row, rows[0] if rows else row)
         for side, tokens in (("input", row.input), ("output", row.output or ())):
-            if limited and len(tokens) > MAX_LENGTHS[side]:
+            if limited and not is_text and len(tokens) > MAX_LENGTHS[side]:
                 raise LineError(
                     row.line,
                     f"the {side} has {len(tokens)} tokens; the limit is {MAX_LENGTHS[side]}, "
                     "so remove the example",
                 )
         rows.append(row)
-    return ParsedFile(paths, options, rows, (inputs, outputs), content.render)
+    return ParsedFile(
+        paths, options, rows, (inputs, outputs), content.render, content.table, count - len(cells)
+    )
 
 
 def _check_spellings(source: ParsedFile) -> None:
@@ -146,7 +196,8 @@ def parse_checked(paths: list[Path], texts: list[str], options: Options) -> Pars
         source = parse_texts(paths, texts, options)
     except RecursionError as error:
         raise UserError(f"{paths[0]}: its JSON is nested too deeply") from error
-    _check_spellings(source)
+    if not source.is_text:
+        _check_spellings(source)
     return source
 
 
@@ -164,11 +215,14 @@ def read_source(path: str | os.PathLike[str], options: Options) -> ParsedFile:
     except LineError as error:
         raise UserError(f"{path}, line {error.line}: {error}") from error
     if not source or not source.rows:
-        raise UserError(f"{path}: no examples")
+        hint = "; every output is empty, so fill a few in" * bool(source and source.unlabelled)
+        raise UserError(f"{path}: no examples{hint}")
     return source
 
 
-def _shown(tokens: Tokens) -> str:
+def _shown(tokens: Tokens | str) -> str:
+    if isinstance(tokens, str):
+        return repr(tokens[:80])
     return str(list(tokens)) if len(tokens) <= 40 else f"{str(list(tokens[:40]))[:-1]}, ...]"
 
 
@@ -227,16 +281,17 @@ def read_examples(
         format: jsonl, json, csv, tsv, scan, cogs, parallel or unimorph. By default the name's
             ending gives it, or else the first line.
         input_field: the input's name, a nested name such as `translation.en`, or its column
-            counted from 0. For a pair of files, the ending of the file of inputs.
-        output_field: the same for the output.
-        tokens: "words" splits text at spaces and "characters" everywhere. By default, text that
-            looks like a list is read as one.
+            counted from 0. For a pair of files, the ending of the file of inputs. Several columns
+            of text are named with commas between them.
+        output_field: the same for the output, which is one column.
+        tokens: "words" splits text at spaces and "characters" everywhere, and "text" keeps it
+            whole. By default, text that looks like a list is read as one.
         task: which task to read from a JSON file of many.
         conflicts: for an input with two outputs, "refuse" the file or keep the "majority". The
             default refuses JSON and tables, and keeps the majority in the other formats.
 
     Returns:
-        The distinct examples as `(input, output)` tuples of tokens, and the line of each.
+        The distinct examples as `(input, output)` pairs of tokens or text, and the line of each.
 
     Raises:
         ValueError: the file is malformed or ambiguous. The message names it and the line.

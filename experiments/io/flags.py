@@ -8,9 +8,10 @@ from experiments.io.formats import FORMATS
 
 _HELP = {
     "format": f"One of {', '.join(FORMATS)}. By default the file's ending or first line gives it.",
-    "input_field": "The input's name, a nested name such as translation.en, or a column from 0.",
+    "input_field": "The input's name, a nested name such as translation.en, or a column from 0. "
+    "Columns of text take commas between them.",
     "output_field": "The same for the output.",
-    "tokens": "Split text into words or characters. By default, lists such as [1, 2] are read too.",
+    "tokens": "words or characters split each cell, and text keeps it whole. By default, guess.",
     "task_name": "Which task to read from a JSON file of many.",
     "conflicts": "If an input has two outputs: refuse the file, or keep the majority.",
 }

@@ -1,8 +1,11 @@
 """What the reader of every format receives and returns."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
+
+TEXT_MODE = "text"
+"""The value of `Options.tokens` that keeps each cell whole, as a string."""
 
 
 @dataclass(frozen=True)
@@ -11,6 +14,8 @@ class Options:
 
     Attributes:
         inputs_only: whether the outputs may be absent.
+        more_inputs: the input's other columns, after `input_field`.
+        skips_empty: whether a table's row with an empty output is no example, as it is for text.
     """
 
     format: str | None = None
@@ -20,6 +25,14 @@ class Options:
     task: str | None = None
     conflicts: str | None = None
     inputs_only: bool = False
+    more_inputs: tuple[str, ...] = ()
+    skips_empty: bool = False
+
+    @property
+    def for_each_input(self) -> list["Options"]:
+        """The options that read one column of the input, for each of them."""
+        fields = (self.input_field, *self.more_inputs)
+        return [replace(self, input_field=field, more_inputs=()) for field in fields]
 
 
 class Row(NamedTuple):
@@ -34,16 +47,38 @@ Cells = Sequence[tuple[Any, Any]]
 """The input and output of each example to be written, as text or JSON values."""
 
 
+class Table(NamedTuple):
+    """A CSV file as it was written.
+
+    Attributes:
+        records: the line and the cells of every row, with titles and blank rows.
+        delimiter: what separates the cells.
+        header: the header's line, if there is one.
+        width: the number of columns.
+        output: the index of the output's column, if there is one.
+    """
+
+    records: Sequence[tuple[int, list[str]]]
+    delimiter: str
+    header: int | None
+    width: int
+    output: int | None
+
+
 class Content(NamedTuple):
     """A file's rows, and how to write others like them.
 
     Attributes:
         rows: the examples, in the file's order.
         render: returns the text of a file of the same form, or of each file of a pair.
+        table: the whole file, if it is a table.
+        is_text: whether its form says that the cells are text.
     """
 
     rows: Iterable[Row]
     render: Callable[[Cells], list[str]]
+    table: Table | None = None
+    is_text: bool = False
 
 
 class LineError(ValueError):

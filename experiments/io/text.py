@@ -2,6 +2,7 @@
 
 import contextlib
 import io
+import itertools
 import lzma
 import zipfile
 import zlib
@@ -12,6 +13,7 @@ from typing import BinaryIO
 from fsspec.compression import compr
 
 from experiments.errors import UserError
+from experiments.io import sheets
 
 _COMPRESSIONS = {".gz": "gzip", ".bz2": "bz2", ".xz": "xz", ".zip": "zip"}
 _NOT_TEXT = "not UTF-8 text; save it as UTF-8 text, such as CSV"
@@ -42,12 +44,19 @@ def _unpacked(path: Path) -> Iterator[BinaryIO]:
 
 def read_text(path: Path, max_bytes: int) -> str:
     """Returns a UTF-8 file's text. It stops unpacking as soon as `max_bytes` are passed."""
+    too_large = UserError(
+        f"{path}: its text is larger than the limit of {max_bytes // 2**20} MiB; "
+        "keep fewer examples in it"
+    )
+    if sheets.is_sheet(path):
+        buffer = io.StringIO()
+        for line in sheets.as_csv(path):
+            if buffer.write(line) and buffer.tell() > max_bytes:
+                raise too_large
+        return buffer.getvalue()
     with _unpacked(path) as file:
         if len(data := file.read(max_bytes + 1)) > max_bytes:
-            raise UserError(
-                f"{path}: its text is larger than the limit of {max_bytes // 2**20} MiB; "
-                "keep fewer examples in it"
-            )
+            raise too_large
         text = io.TextIOWrapper(io.BytesIO(data), encoding="utf-8-sig").read()
     if "\0" in text:
         raise UserError(f"{path}: {_NOT_TEXT}")
@@ -57,6 +66,9 @@ def read_text(path: Path, max_bytes: int) -> str:
 
 def read_lines(path: Path, max_line: int) -> Iterator[str]:
     """Yields the lines of the text that `read_text` would return, from a file of any size."""
+    if sheets.is_sheet(path):
+        yield from itertools.chain.from_iterable(map(io.StringIO, sheets.as_csv(path)))
+        return
     with _unpacked(path) as file:
         text = io.TextIOWrapper(file, encoding="utf-8-sig")
         while line := text.readline(max_line + 1):
@@ -68,7 +80,9 @@ def read_lines(path: Path, max_line: int) -> Iterator[str]:
 
 
 def pack(name: str, text: str) -> bytes:
-    """Returns the bytes of a file that holds `text`, compressed as its name says."""
+    """Returns the bytes of a file that holds `text`, compressed or converted as its name says."""
+    if sheets.is_sheet(Path(name)):
+        return sheets.from_csv(Path(name), text)
     compression = _COMPRESSIONS.get(Path(name).suffix.lower())
     data = text.encode(errors="backslashreplace")  # JSON can hold half of a surrogate pair.
     if compression is None:

@@ -7,6 +7,7 @@ from experiments.errors import UserError
 from experiments.io.examples import ParsedFile, parse_texts
 from experiments.io.lists import Tokens
 from experiments.io.rows import LineError
+from parametric_aug.examples import shown
 
 
 def in_same_form(source: ParsedFile, pairs: Sequence[tuple[Tokens, Tokens]]) -> list[str]:
@@ -31,8 +32,8 @@ def in_same_form(source: ParsedFile, pairs: Sequence[tuple[Tokens, Tokens]]) -> 
         if pair != again:
             x, y = pair or again
             raise UserError(
-                f"{source.paths[0]}: its form cannot hold the new example {list(x)} -> {list(y)}; "
-                + advice
+                f"{source.paths[0]}: its form cannot hold the new example "
+                f"{shown(x)} -> {shown(y)}; {advice}"
             )
     return texts
 

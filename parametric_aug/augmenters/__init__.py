@@ -1,5 +1,6 @@
 """The table of augmenters, and `augment`: examples in, new examples out."""
 
+import itertools
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
@@ -14,7 +15,17 @@ from parametric_aug.augmenters.oracle import oracle as oracle
 from parametric_aug.augmenters.spans import Spans
 from parametric_aug.augmenters.swaps import Swaps
 from parametric_aug.classifier import PerSequenceClassifier, PerTaskClassifier
-from parametric_aug.examples import Token, Tokens, Vocabulary, plain_tokens
+from parametric_aug.examples import (
+    Token,
+    Tokens,
+    Vocabulary,
+    is_text,
+    plain_inputs,
+    plain_pairs,
+    plain_tokens,
+    shown,
+)
+from parametric_aug.inputs.strings import default_alphabet
 
 AUGMENTERS: dict[str, Augmenter] = {
     "none": NoAugmentation(),
@@ -51,14 +62,18 @@ def make_problem(
     """
     if per_length < 1:
         raise ValueError(f"per_length must be at least 1, not {per_length}")
-    pairs = tuple((plain_tokens(x), plain_tokens(y)) for x, y in examples)
+    pairs = plain_pairs(examples)
     if not pairs:
         raise ValueError("there are no examples to augment")
     outputs: dict[Tokens, Tokens] = {}
     for x, y in pairs:
         if outputs.setdefault(x, y) != y:
-            raise ValueError(f"input {list(x)} has two outputs: {list(outputs[x])} and {list(y)}")
-    tokens = (t for x, _ in pairs for t in x) if alphabet is None else plain_tokens(alphabet)
+            raise ValueError(
+                f"input {shown(x)} has two outputs: {shown(outputs[x])} and {shown(y)}"
+            )
+    if alphabet is None:
+        alphabet = default_alphabet(list(outputs)) if is_text(pairs) else itertools.chain(*outputs)
+    tokens = plain_tokens(list(alphabet) if is_text(pairs) else alphabet)
     wanted = sorted({len(x) for x in outputs} if lengths is None else _checked_lengths(lengths))
     if fill_lengths:
         wanted = list(range(wanted[0], wanted[-1] + 1))
@@ -80,7 +95,8 @@ def augment(
 
     Args:
         key: a PRNG key.
-        examples: `(input, output)` lists, without padding. Tokens are integers or strings.
+        examples: `(input, output)` lists, without padding. Tokens are integers or strings. `laws`
+            also takes text, as `infer` does.
         augmenter: a key of `AUGMENTERS`, or a function like those, such as `Laws(assume=...)`.
         alphabet: the tokens that new inputs may hold. By default, those of the given inputs.
         per_length: the most new examples for each input length.
@@ -116,12 +132,16 @@ def augment(
         fill_lengths=fill_lengths,
         lengths=lengths,
     )
+    if is_text(problem.pairs) and not isinstance(augmenter, Laws):
+        raise TypeError(
+            "only the augmenter laws takes text; split each string into a list of tokens"
+        )
     if inputs is not None:
         if not isinstance(augmenter, Laws):
             raise ValueError("only the augmenters laws and symmetries can label inputs")
         if fill_lengths or lengths is not None:
             raise ValueError("inputs keep their own lengths; leave out lengths and fill_lengths")
-        return augmenter(key, replace(problem, inputs=tuple(map(plain_tokens, inputs))))
+        return augmenter(key, replace(problem, inputs=tuple(plain_inputs(inputs, problem.pairs))))
     if not problem.alphabet:
         return Augmentation([], "made nothing: there are no tokens to make inputs from")
     return augmenter(key, problem)

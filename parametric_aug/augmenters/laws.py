@@ -10,7 +10,7 @@ import jax
 
 from parametric_aug.augmenters.interface import Augmentation, NewExample, Problem, host_rng
 from parametric_aug.examples import Pair, Tokens
-from parametric_aug.theory import DSL, Theory, infer
+from parametric_aug.theory import DSL, Reason, Theory, infer
 from parametric_aug.theory import LawRefutedError as LawRefutedError
 from parametric_aug.theory.inference import DEFAULT_BUDGET
 
@@ -32,7 +32,7 @@ class Laws:
         trust_labels: allow no exceptions, as every label is known to be right.
     """
 
-    revision: ClassVar[int] = 4
+    revision: ClassVar[int] = 5
 
     assume: Sequence[str] = ()
     progress: Callable[[float], object] | None = field(default=None, compare=False)
@@ -116,7 +116,7 @@ class Labeller:
             for x, y in zip(batch, self._theory.label_or_explain(batch), strict=True):
                 if x in self._given:
                     self.left["the input is already among the examples"] += 1
-                elif isinstance(y, str):
+                elif isinstance(y, Reason):
                     self.left[y] += 1
                 else:
                     pairs.append((x, y))

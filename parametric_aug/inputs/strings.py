@@ -35,9 +35,10 @@ _NAMES = [
 """Words that stand for one another in a date."""
 
 _KINDS = str.maketrans(
-    string.ascii_letters + "Ää\u0301" + string.digits + "\u0660", "a" * 55 + "0" * 11
+    f"{string.ascii_uppercase}Ä{string.ascii_lowercase}ä\u0301{string.digits}\u0660",
+    "A" * 27 + "a" * 28 + "0" * 11,
 )
-_RUN = re.compile(r"(?<=a)a+|(?<=0)0+|(?<=\s)\s+")
+_RUN = re.compile(r"(?<=[Aa])[Aa]+|(?<=0)0+|(?<=\s)\s+")
 _COLUMN = "\0"
 
 
@@ -49,12 +50,12 @@ def default_alphabet(inputs: Sequence[Value]) -> Tokens:
 
 
 def _outline(x: Value) -> str:
-    """Returns an input with `a` for each letter and `0` for each digit."""
+    """Returns an input with `A` or `a` for each letter and `0` for each digit."""
     return stand_ins(x if isinstance(x, str) else _COLUMN.join(x)).translate(_KINDS)
 
 
 def _shape(text: Value) -> str:
-    """Returns the outline with each run of letters, digits or spaces as one, as in `a 0-0`."""
+    """Returns the outline with each run of letters, digits or spaces as its first: `A 0-0`."""
     return _RUN.sub("", _outline(text))
 
 
@@ -72,14 +73,15 @@ class _Column:
 
     def __init__(self, values: Sequence[str], alphabet: Tokens) -> None:
         self._rows = {value: lexemes(value) for value in values}
+        holders = Counter(w for value in values for w in dict.fromkeys(self._rows[value]))
+        self._fixed = {w for w, count in holders.items() if count >= max(_MOST * len(values), 2)}
         # A slot is a place in a shape. A lexeme that is alone in its slot learns from its like.
         self._slots: dict[tuple, list[str]] = defaultdict(list)
         for value in values:
             for index, lexeme in enumerate(self._rows[value]):
                 self._slots[_shape(value), index].append(lexeme)
-                self._slots[self._like(lexeme)].append(lexeme)
-        holders = Counter(w for value in values for w in dict.fromkeys(self._rows[value]))
-        self._fixed = {w for w, count in holders.items() if count >= max(_MOST * len(values), 2)}
+                if lexeme not in self._fixed:
+                    self._slots[self._like(lexeme)].append(lexeme)
         others = [c for c in alphabet if isinstance(c, str) and c.isalnum() and not c.isascii()]
         groups = [[c for c in group if c in alphabet] for group in _GROUPS]
         groups += (list(g) for _, g in itertools.groupby(sorted(others, key=stand_ins), stand_ins))
@@ -90,7 +92,11 @@ class _Column:
 
     @staticmethod
     def _like(lexeme: str) -> tuple:
-        return (len(lexeme),) if lexeme.isdecimal() else (class_of(lexeme), lexeme.istitle(), lexeme.isupper())
+        return (
+            (len(lexeme),)
+            if lexeme.isdecimal()
+            else (class_of(lexeme), lexeme.istitle(), lexeme.isupper())
+        )
 
     def _respelled(self, rng: random.Random, lexeme: str) -> str:
         return "".join(rng.choice(self._groups.get(c, [c])) for c in graphemes(lexeme))
@@ -106,9 +112,18 @@ class _Column:
         is_padded = any(len(digits) > 1 and digits[0] == "0" for digits in seen)
         size = len(lexeme) if is_padded or len(widths) > 1 or not self._orders else 0
         if size:
-            low, high = max(low, 10 ** (size - 1) * (size > 1 and not is_padded)), min(high, 10**size - 1)
+            low, high = (
+                max(low, 10 ** (size - 1) * (size > 1 and not is_padded)),
+                min(high, 10**size - 1),
+            )
         number = str(rng.randint(min(low, high), high))
-        return number.zfill(len(lexeme)) if is_padded else number if size or len(number) in widths else lexeme
+        return (
+            number.zfill(len(lexeme))
+            if is_padded
+            else number
+            if size or len(number) in widths
+            else lexeme
+        )
 
     def _word(self, rng: random.Random, lexeme: str, seen: list[str]) -> str:
         if names := next((n for n in _NAMES if set(seen) <= set(n)), None):
@@ -116,7 +131,7 @@ class _Column:
         if self._orders and (names := next((n for n in _NAMES if lexeme in n), None)):
             return rng.choice(names)
         counts = Counter(seen)
-        # A word is new about as often as one occurs only once in its slot, as Good and Turing found.
+        # As in Good-Turing estimation, words that occur once say how often a word is new.
         word = rng.choice(seen)
         if counts[word] > 1 or rng.random() < 0.25:
             return word
@@ -130,12 +145,14 @@ class _Column:
         seen = self._slots[shape, index]
         if not lexeme[0].isalnum() or (len(seen) == 1 and lexeme in self._fixed):
             return lexeme
-        if len(seen) == 1:
-            seen = self._slots[self._like(lexeme)]
+        if len(seen) == 1:  # Capitals are mostly part of a code, whose length must stay.
+            seen = seen if lexeme.isupper() else self._slots[self._like(lexeme)]
         elif len(set(seen)) == 1 and (len(seen) > 2 or lexeme in self._fixed):
             return lexeme
         if lexeme[0].isdecimal():
-            return self._number(rng, lexeme, seen) if len(seen) > 1 else self._respelled(rng, lexeme)
+            return (
+                self._number(rng, lexeme, seen) if len(seen) > 1 else self._respelled(rng, lexeme)
+            )
         return self._word(rng, lexeme, seen)
 
     def draw(self, rng: random.Random, value: str) -> str | None:
@@ -148,8 +165,13 @@ class _Column:
 
 @dataclass(frozen=True, eq=False)
 class StringModel(InputModel):
-    """A distribution of strings, or of rows of them. `given` has the templates."""
+    """A distribution of strings, or of rows of them. `given` has the templates.
 
+    Attributes:
+        unexplained: inputs that a theory gets wrong. A shape that only they have is unfamiliar.
+    """
+
+    unexplained: Sequence[Value] = ()
     _novelties: dict[str, int] = field(default_factory=dict, init=False, repr=False)
 
     @property
@@ -178,7 +200,9 @@ class StringModel(InputModel):
         failures = 0
         while failures < _RETRIES:
             template = rng.choice(self._templates)
-            row = tuple(c.draw(rng, v) for c, v in zip(self._columns, columns_of(template), strict=True))
+            row = tuple(
+                c.draw(rng, v) for c, v in zip(self._columns, columns_of(template), strict=True)
+            )
             x = row[0] if isinstance(template, str) else row
             failures += 1
             if None not in row and length in (None, len(x or "")) and self.is_well_formed(x):
@@ -192,7 +216,12 @@ class StringModel(InputModel):
             parts = lexemes(row[column := rng.randrange(len(row))]) or [""]
             at = rng.randrange(len(parts))
             span = parts[at : at + rng.choice((1, 2, 2))]
-            changes = [[], span * 2, [*span, " "], [part.swapcase()[:1] + part[1:] for part in span]]
+            changes = [
+                [],
+                span * 2,
+                [*span, " "],
+                [part.swapcase()[:1] + part[1:] for part in span],
+            ]
             row[column] = "".join([*parts[:at], *rng.choice(changes), *parts[at + len(span) :]])
             yield row[0] if isinstance(x, str) else tuple(row)
 
@@ -208,12 +237,15 @@ class StringModel(InputModel):
         outline = _outline(x)
         if (known := self._novelties.get(outline)) is None:
             shape = _RUN.sub("", outline)
-            known = (shape not in self._shapes) + any(
-                view(shape) not in seen for view, seen in self._formats
-            )
+            breaks = any(view(shape) not in seen for view, seen in self._formats)
+            known = 0 if shape in self._shapes else 1 + (breaks or shape in self._doubted)
             if len(self._novelties) < _REMEMBERED:
                 self._novelties[outline] = known
         return known
+
+    @cached_property
+    def _doubted(self) -> set[str]:
+        return set(map(_shape, self.unexplained))
 
     @cached_property
     def _formats(self) -> list[tuple[type, set]]:

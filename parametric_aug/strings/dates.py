@@ -18,8 +18,9 @@ MONTHS = (
 )
 DAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 
-ORDERS = ("mdy", "dmy", "ymd", "mdy dmy", "dmy mdy")
-"""How to read `01/02/03`. Of two, the second is for a date that the first makes impossible."""
+ORDERS = ("mdy", "dmy", "ymd", "mdy dmy", "dmy mdy", "m", "hms")
+"""How to read `01/02/03`. Of two, the second is for a date that the first makes impossible. The
+last two are for digits alone: a month's number, and a time such as `930` or `093015`."""
 
 _PIVOT = 50
 """A year of two digits below this is in the 2000s, and otherwise in the 1900s."""
@@ -108,7 +109,13 @@ def _readings(text: str, order: str) -> list[dict[str, str]]:
         year, digits = (2, whole) if len(whole) == 6 else (4, whole.zfill(8))
         year_first, year_last = re.compile(f"(.{{{year}}})(..)(..)"), re.compile("(..)(..)(.+)")
         return [
-            dict(zip(each, (year_first if each == "ymd" else year_last).findall(digits)[0], strict=True))
+            dict(
+                zip(
+                    each,
+                    (year_first if each == "ymd" else year_last).findall(digits)[0],
+                    strict=True,
+                )
+            )
             for each in orders + ["ymd", "mdy"] * (year == 4)
         ]
     if found := re.fullmatch(r"(\d\d?)[-/.](\d\d?)\.?", whole):
@@ -138,6 +145,11 @@ def read_date(text: str, order: str) -> tuple[datetime, str]:
     >>> read_date("sent 3rd of May, 2021 at 4:05 pm", "mdy")
     (datetime.datetime(2021, 5, 3, 16, 5), 'ymdt')
     """
+    if order == "m":
+        return datetime(_LEAP_YEAR, int(text), 1), "m"
+    if order == "hms":
+        hours, rest = divmod(int(text) * (100 if len(text.strip()) <= 4 else 1), 10_000)
+        return datetime(_LEAP_YEAR, 1, 1, hours, *divmod(rest, 100)), "t"
     time = TIME.search(text)
     date, known = _date(f"{text[: time.start()]} {text[time.end() :]}" if time else text, order)
     if not time:

@@ -3,7 +3,16 @@
 import math
 from collections.abc import Callable, Iterable, Sequence
 
-from parametric_aug.examples import Pair, Token, Tokens, Vocabulary, is_text, plain_pairs, plain_tokens, shown
+from parametric_aug.examples import (
+    Pair,
+    Token,
+    Tokens,
+    Vocabulary,
+    is_text,
+    plain_pairs,
+    plain_tokens,
+    shown,
+)
 from parametric_aug.inputs import InputModel, fit_inputs
 from parametric_aug.inputs.strings import StringModel, default_alphabet
 from parametric_aug.theory.core.dsl import DSL
@@ -197,7 +206,11 @@ def infer(
         raise ValueError(f"an example has {longest} {what}; the limit is {MAX_LENGTH}")
     if not 1 <= budget < math.inf:
         raise ValueError(f"budget must be a number of steps from 1 up, not {budget}")
-    tokens = () if alphabet is None else Vocabulary(plain_tokens(list(alphabet) if text else alphabet)).tokens
+    tokens = (
+        ()
+        if alphabet is None
+        else Vocabulary(plain_tokens(list(alphabet) if text else alphabet)).tokens
+    )
     if alphabet is not None and not tokens:
         raise ValueError("the alphabet is empty; leave it out to use the inputs' tokens")
     if dsl is not None and not isinstance(dsl, DSL):

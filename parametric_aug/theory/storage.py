@@ -91,7 +91,11 @@ def _hypothesis(
         return Grammar.from_json(stored)
     saved = stored if kind == Program.kind else stored["view"]
     term = read_term(saved if version >= 3 else upgraded(saved), dsl)
-    return Program(term, is_text(pairs)) if kind == Program.kind else Lawful.from_json(stored, pairs, term)
+    return (
+        Program(term, is_text(pairs))
+        if kind == Program.kind
+        else Lawful.from_json(stored, pairs, term)
+    )
 
 
 def _belief(stored: dict[str, Any], pairs: Sequence[Pair], dsl: DSL, version: int) -> Belief:

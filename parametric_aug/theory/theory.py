@@ -122,7 +122,9 @@ class Theory:
     def input_model(self) -> InputModel:
         """What the inputs look like. New inputs, probes and questions are drawn from it."""
         kind = StringModel if self.is_text else InputModel
-        return self.fitted_inputs or kind(sorted((x for x, _ in self.pairs), key=repr), self.alphabet)
+        return self.fitted_inputs or kind(
+            sorted((x for x, _ in self.pairs), key=repr), self.alphabet
+        )
 
     @property
     def supported(self) -> bool:
@@ -175,7 +177,7 @@ class Theory:
         wrong = {self.pairs[i] for belief in self.beliefs[:1] for i in belief.exceptions}
         explained = [pair[0] for pair in self.pairs if pair not in wrong]
         if self.is_text:
-            shapes = StringModel(explained, self.alphabet)
+            shapes = StringModel(explained, self.alphabet, unexplained=[x for x, _ in wrong])
             return TextCommittee(self.beliefs, False, 1.0, shapes, frozenset(), frozenset())
         repeats = any(len(set(x)) < len(x) for x, _ in self._trusted)
         tie_factor = 1.0 if self.assumed or self._is_grammar or repeats else 1 - FIRST_TIE
@@ -346,7 +348,9 @@ class Theory:
     def question(self) -> Value | None:
         """A new input whose label would help most: one on which the hypotheses are most divided."""
         given, alphabet = {x for x, _ in self.pairs}, set(self.alphabet)
-        inputs = [x for x in self._probes if x not in given and (self.is_text or alphabet.issuperset(x))]
+        inputs = [
+            x for x in self._probes if x not in given and (self.is_text or alphabet.issuperset(x))
+        ]
         rated = [
             (-round(verdict.dissent, 3), round(verdict.confidence, 2), len(x), number)
             for number, (x, verdict) in enumerate(
@@ -426,8 +430,8 @@ class Theory:
     def to_python(self) -> str:
         """Returns source that defines `f(x)` as the best hypothesis, with the standard library.
 
-        `f` returns a list or a string, and gives no confidence. It agrees with `label` wherever that
-        answers.
+        `f` returns a list or a string, and gives no confidence. It agrees with `label` wherever
+        that answers.
 
         Raises:
             ValueError: there is no hypothesis, it is a law with no closed form, or a primitive's

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from experiments.errors import UserError
 from experiments.io.formats import json_files, parallel, scan, tables, unimorph
 from experiments.io.formats.fields import USUAL_NAMES
-from experiments.io.rows import Content, Options
+from experiments.io.rows import TEXT_MODE, Content, Options
 from experiments.io.text import unpacked_name
 
 
@@ -41,6 +41,7 @@ FORMATS = {
 }
 
 _ENDINGS = {".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "json", ".csv": "csv", ".tsv": "tsv"}
+_ENDINGS |= {".parquet": "csv", ".xlsx": "csv"}
 _ENDINGS |= {f".{ending}": "parallel" for pair in parallel.ENDINGS for ending in pair}
 _COGS_ROW = re.compile(r"[^\t\n]+\t[^\t\n]+\t\w+\s*$")
 _COGS_VARIABLE = re.compile(r"\t[^\t]*(?:\( x _ \d|, x _ \d|LAMBDA a \.)")
@@ -76,7 +77,8 @@ def recognise(path: Path, text: str, options: Options) -> str:
     if "\t" in top and not top.startswith(("{", "[\n")):
         return "tsv"
     one_list = re.compile(r"[^{,;]*|\[[^\[\]]*\]?\s*")
-    if options.inputs_only and all(map(one_list.fullmatch, top.split("\n"))):
+    is_plain = options.tokens == TEXT_MODE or all(map(one_list.fullmatch, top.split("\n")))
+    if options.inputs_only and is_plain:
         return "parallel"
     raise UserError(
         f"{path}: the name must end in one of {', '.join(_ENDINGS)}; "

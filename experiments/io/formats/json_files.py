@@ -6,7 +6,7 @@ Every form is first turned into a list of rows, which `json_rows` then reads.
 import dataclasses
 import json
 import shlex
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
 from experiments.io.formats import json_rows
@@ -27,11 +27,13 @@ class _Table(NamedTuple):
         rows: each row's line and JSON value.
         wrap: returns a document of the same form around other rows.
         task: whether it was chosen by `Options.task`.
+        is_text: whether its form says that the cells are text.
     """
 
     rows: list[tuple[int, Any]]
     wrap: Callable[[list[Any]], Any]
     task: bool = False
+    is_text: bool = False
 
     def inside(self, outer: Callable[[Any], Any]) -> "_Table":
         """Returns this table as a part of the document that `outer` builds."""
@@ -188,10 +190,52 @@ def _holds_examples(value: Any) -> bool:
     return any(isinstance(row, dict) or _is_column(row) for row in rows[:100])
 
 
+def _unwrapped(table: _Table, keys: Sequence[str]) -> _Table:
+    """Returns a table without the array of one item that stands around these fields."""
+    rows = [(line, row | {k: row[k][0] for k in keys if k in row}) for line, row in table.rows]
+
+    def wrap(new: list[Any]) -> Any:
+        return table.wrap([row | {key: [row[key]] for key in keys} for row in new])
+
+    return table._replace(rows=rows, wrap=wrap)
+
+
+def _is_prose(row: Any) -> bool:
+    """The PROSE benchmarks write `{"Input": [a string for each column], "Output": a string}`."""
+    if not isinstance(row, dict) or not isinstance(row.get("Input"), list):
+        return False
+    return all(isinstance(cell, str | None) for cell in (*row["Input"], row.get("Output")))
+
+
+def _is_grid(value: Any) -> bool:
+    return isinstance(value, list) and bool(value) and all(isinstance(row, list) for row in value)
+
+
+def _arc(node: Node, options: Options) -> _Table | None:
+    """A task of ARC. Its examples are under "train", and its new inputs under "test"."""
+    parts = {key: node.value.get(key) for key in ("train", "test")}
+    rows = [row for part in parts.values() if isinstance(part, list) for row in part]
+    if not rows or not all(isinstance(r, dict) and _is_grid(r.get("input")) for r in rows):
+        return None
+    part = options.task or ("test" if options.inputs_only and parts["test"] else "train")
+    if not isinstance(parts.get(part), list):
+        raise LineError(node.line, f"it has no {part!r}; give --task_name=train or =test")
+    table = _table(node.child(part), options).inside(lambda new: node.value | {part: new})
+    for line, row in table.rows:
+        if not all(_is_grid(row[k]) and len(row[k]) == 1 for k in ("input", "output") if k in row):
+            raise LineError(line, "only grids of one row can be read; write a grid as one list")
+    return _unwrapped(table, ("input", "output"))._replace(task=True)
+
+
 def _object(node: Node, options: Options) -> _Table:
     document = node.value
+    if found := _arc(node, options):
+        return found
     if key := _examples_key(document):
         table = _table(node.child(key), options).inside(lambda rows: document | {key: rows})
+        if key == "Examples" and all(_is_prose(row) for _, row in table.rows):
+            is_single = all(len(row["Input"]) == 1 for _, row in table.rows)
+            table = _unwrapped(table, ["Input"] * is_single)._replace(is_text=True)
         return table._replace(task=table.task or document.get("name") == options.task)
     if isinstance(document.get("data"), list):
         if isinstance(document.get("columns"), list):
@@ -227,10 +271,11 @@ def _content(table: _Table, options: Options, dump: Callable[[Any], str]) -> Con
 
     def render(cells: Cells) -> list[str]:
         line, model = table.rows[0]
-        found = json_rows.routes(model, line, options)
+        found = json_rows.all_routes(model, line, options)
         return [dump(table.wrap([json_rows.new_row(model, found, pair) for pair in cells]))]
 
-    return Content((json_rows.read_row(row, line, options) for line, row in table.rows), render)
+    rows = (json_rows.read_row(row, line, options) for line, row in table.rows)
+    return Content(rows, render, is_text=table.is_text)
 
 
 def _dump_lines(values: Iterable[Any]) -> str:

@@ -1,5 +1,7 @@
 """One example in JSON: an object with named fields, which may be nested, or an array."""
 
+import functools
+import operator
 from collections.abc import Iterator
 from typing import Any
 
@@ -74,18 +76,23 @@ def routes(row: Any, line: int, options: Options) -> list[Route]:
     raise LineError(line, _EXPECTED + advice)
 
 
+def all_routes(row: Any, line: int, options: Options) -> list[Route]:
+    """Returns the routes to each column of the input, and then any to the output."""
+    found = [routes(row, line, each) for each in options.for_each_input]
+    return [each[0] for each in found] + found[0][1:]
+
+
 def read_row(row: Any, line: int, options: Options) -> Row:
     """Returns a row's input and output."""
-    sides = []
-    for route in routes(row, line, options):
-        sides.append(row)
-        for key in route:
-            sides[-1] = sides[-1][key]
-    return Row(line, *sides)
+    found = all_routes(row, line, options) if options.more_inputs else routes(row, line, options)
+    sides = [functools.reduce(operator.getitem, route, row) for route in found]
+    count = 1 + len(options.more_inputs)
+    return Row(line, sides[:count] if options.more_inputs else sides[0], *sides[count:])
 
 
-def new_row(model: Any, found: list[Route], pair: tuple[Any, Any]) -> Any:
-    """Returns a row that holds `pair` where `model` holds its input and output."""
+def new_row(model: Any, found: list[Route], example: tuple[Any, Any]) -> Any:
+    """Returns a row that holds an example where `model` holds its input and output."""
+    pair = [*example[0], example[1]] if len(found) > 2 else example
     if isinstance(model, list):
         sides = dict(zip(found, pair, strict=True))
         return [sides.get((i,)) for i in range(len(model))]

@@ -12,11 +12,13 @@ from experiments.io.formats import headers
 from experiments.io.formats.fields import Places, find_fields, naming_advice, numbered_fields
 from experiments.io.formats.unimorph import looks_like_tags
 from experiments.io.rows import (
+    TEXT_MODE,
     Cells,
     Content,
     LineError,
     Options,
     Row,
+    Table,
     filled_lines,
     join_lines,
     tab_cells,
@@ -45,12 +47,14 @@ class _Layout(NamedTuple):
         width: the number of columns.
         header: the header's record, if there is one.
         indexed: whether the first column numbers the rows.
+        more_inputs: the input's other columns.
     """
 
     places: Places
     width: int
     header: _Record | None = None
     indexed: bool = False
+    more_inputs: Places = ()
 
 
 def _records(text: str, delimiter: str) -> Iterator[_Record]:
@@ -201,7 +205,28 @@ def _without_header(records: list[_Record], options: Options, delimiter: str) ->
     raise LineError(line, f"cannot tell the input and output columns from {cells}; {advice}")
 
 
-def _rows(records: list[_Record], layout: _Layout, delimiter: str) -> Iterator[Row]:
+def _as_written(
+    text: str, delimiter: str, records: list[_Record], header: _Record | None
+) -> list[_Record]:
+    """Returns every row with the spaces in its cells, which are part of the text (RFC 4180).
+
+    They are only padding if the header has them too or, with no header, if every row has.
+    """
+    reader, line, written = csv.reader(io.StringIO(text), delimiter=delimiter), 1, {}
+    for cells in reader:
+        written[line], line = cells, reader.line_num + 1
+    telling = (written.get(record.line, []) for record in ([header] if header else records))
+    is_padded = all(any(cell[:1] == " " for cell in cells[1:]) for cells in telling)
+    for line, cells in records:
+        if is_padded or [cell.strip() for cell in written.get(line, ())] != cells:
+            written[line] = cells
+    return [_Record(line, written[line]) for line in sorted(written)]
+
+
+def _rows(records: list[_Record], layout: _Layout, table: Table, options: Options) -> Iterator[Row]:
+    is_text, delimiter = options.tokens == TEXT_MODE, table.delimiter
+    skips_empty, written = is_text or options.skips_empty, dict(table.records if is_text else ())
+    inputs = (layout.places[0], *layout.more_inputs)
     if layout.header:
         names = layout.header.cells
         records = [record for record in records if record.line > layout.header.line]
@@ -209,7 +234,9 @@ def _rows(records: list[_Record], layout: _Layout, delimiter: str) -> Iterator[R
         if len(others) < len(records) and not headers.is_example_too(names, [c for _, c in others]):
             records = others  # Files that were joined end to end repeat their header.
     for line, cells in records:
-        if len(cells) <= max(layout.places) or any(cells[layout.width :]):
+        if skips_empty and len(cells) == layout.places[-1] > max(inputs):
+            cells = [*cells, ""]  # People leave out the delimiter before a last cell that is empty.
+        if len(cells) <= max(layout.places + inputs) or any(cells[layout.width :]):
             advice = "fill in or remove the row"
             if len(cells) > layout.width:
                 advice = f"put quotes around a cell that holds {delimiter!r}"
@@ -218,7 +245,10 @@ def _rows(records: list[_Record], layout: _Layout, delimiter: str) -> Iterator[R
             raise LineError(
                 line, f"expected {layout.width} columns and found {len(cells)}; {advice}"
             )
-        yield Row(line, *(cells[place] for place in layout.places))
+        exact = [*written.get(line, cells), ""]
+        x = [exact[place] for place in inputs] if layout.more_inputs else exact[inputs[0]]
+        outputs = (exact[place] for place in layout.places[1:] if cells[place] or not skips_empty)
+        yield Row(line, x, *outputs)
 
 
 def _check_one_delimiter(text: str, layout: _Layout, options: Options) -> None:
@@ -238,11 +268,23 @@ def _check_one_delimiter(text: str, layout: _Layout, options: Options) -> None:
 
 def read(texts: list[str], options: Options) -> Content:
     """Reads a table whose columns are separated by commas, semicolons or tabs."""
-    delimiter = _delimiter(texts[0], options)
+    first, *others = options.for_each_input
+    delimiter = _delimiter(texts[0], first)
     records = list(_records(texts[0], delimiter))
     if not records:
         return Content([], lambda _: [""])
-    layout = _header(records, options) or _without_header(records, options, delimiter)
+    layout, *more = (
+        _header(records, each) or _without_header(records, each, delimiter)
+        for each in (first, *others)
+    )
+    layout = layout._replace(more_inputs=tuple(other.places[0] for other in more))
+    table = Table(
+        _as_written(texts[0], delimiter, records, layout.header),
+        delimiter,
+        layout.header and layout.header.line,
+        layout.width,
+        (*layout.places, None)[1],
+    )
     if delimiter != "\t":
         _check_one_delimiter(texts[0], layout, options)
     if options.inputs_only:
@@ -253,18 +295,24 @@ def read(texts: list[str], options: Options) -> Content:
         writer = csv.writer(buffer, delimiter=delimiter, lineterminator="\n")
         if layout.header:
             writer.writerow(layout.header.cells)
-        elif cells and (
-            find_fields(cells[0], Options())
-            or headers.may_be_header(cells[0], cells[1:_SAMPLE_ROWS])
+        elif (
+            cells
+            and not layout.more_inputs
+            and (
+                find_fields(cells[0], Options())
+                or headers.may_be_header(cells[0], cells[1:_SAMPLE_ROWS])
+            )
         ):  # Without a header above it, this first example would be taken for one.
             writer.writerow(_plain_header(layout.width, layout.places))
         for index, pair in enumerate(cells):
             row = dict(zip(layout.places, pair, strict=True))
+            if layout.more_inputs:
+                row |= zip((layout.places[0], *layout.more_inputs), pair[0], strict=True)
             others = {0: index} if layout.indexed else {}
             writer.writerow((others | row).get(i, "") for i in range(layout.width))
         return [buffer.getvalue()]
 
-    return Content(_rows(records, layout, delimiter), render)
+    return Content(_rows(records, layout, table, options), render, table)
 
 
 def read_cogs(texts: list[str], options: Options) -> Content:

@@ -3,36 +3,37 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from parametric_aug.theory.core.evaluation import Scope
+from parametric_aug.theory.core.evaluation import ITEM_VARIABLES, MAX_SIZE, Scope
 from parametric_aug.theory.core.primitives import UNDEFINED_ERRORS
-from parametric_aug.theory.core.terms import Term
+from parametric_aug.theory.core.terms import INPUT, Term
 
 
-def compile_terms(terms: Sequence[Term]) -> Callable[[Any], tuple]:
+def compile_terms(terms: Sequence[Term]) -> Callable[..., tuple]:
     """Returns a function that gives each term's value, or `None`. Parts in common are run once.
 
-    The source holds only generated names, so no constant is ever read as code.
+    It takes the input and, for the terms of an itemwise body, the list and an index. Its source
+    holds only generated names, so no constant is ever read as code.
     """
     names: dict[Term, str] = {}
     values: dict[str, Any] = {"UNDEFINED": UNDEFINED_ERRORS}
-    lines = ["def run(x):"]
+    lines = ["def run(x, xs=None, i=None):"]
 
     def name_of(term: Term) -> str:
-        if term.name or term in names:
-            return term.name or names[term]
+        if term.name:
+            return "x" if term.closed else ITEM_VARIABLES[term.name].python
+        if term in names:
+            return names[term]
         name = names[term] = f"t{len(names)}"
         if not (primitive := term.primitive):
             values[name] = term.value
         elif primitive.form == "conditional":
             test, yes, no = map(name_of, term.arguments)
             lines.append(f"{name} = None if {test} is None else {yes} if {test} else {no}")
-        elif primitive.has_body or primitive.size:
-            values[f"f{name}"] = lambda x: Scope([x])(term)[0]
-            lines.append(f"{name} = f{name}(x)")
         else:
-            arguments = list(map(name_of, term.arguments))
-            values[f"f{name}"] = primitive.on_one_row()
-            parts = zip(arguments, term.arguments, strict=True)
+            values[f"f{name}"] = _call(term)
+            given = (INPUT, *term.arguments[1:]) if primitive.has_body else term.arguments
+            arguments = list(map(name_of, given))
+            parts = zip(arguments, given, strict=True)
             undefined = " or ".join([f"{a} is None" for a, t in parts if t.primitive] or ["False"])
             lines.append(f"try: {name} = None if {undefined} else f{name}({', '.join(arguments)})")
             lines.append(f"except UNDEFINED: {name} = None")
@@ -41,3 +42,21 @@ def compile_terms(terms: Sequence[Term]) -> Callable[[Any], tuple]:
     results = "".join(f"{name_of(term)}, " for term in terms)
     exec("\n ".join([*lines, f"return ({results})"]), values)
     return values["run"]
+
+
+def _call(term: Term) -> Callable[..., Any]:
+    """Returns what runs the primitive at a term's top. A combinator's takes the input first."""
+    primitive = term.primitive
+    assert primitive
+    if primitive.form == "recurrent":
+        return lambda x, xs, start: Scope([x]).recur(primitive, term.arguments[0], [xs], [start])[0]
+    function = primitive.on_one_row(MAX_SIZE)
+    if not primitive.has_body:
+        return function
+    body = compile_terms(term.arguments[:1])
+
+    def combined(x: Any, xs: tuple) -> Any:
+        results = [body(x, xs, i)[0] for i in range(len(xs))]
+        return None if None in results else function(results, xs)
+
+    return combined

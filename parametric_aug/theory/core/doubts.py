@@ -37,6 +37,8 @@ RATES = FITTED_RATES | {
     "slips": 0.2,
     "lone_exception": 0.5,
     "exceptions": 1.0,
+    # On lists, a conditional's rivals already stand for the other tests that it could have.
+    "branches": 0.0,
 }
 
 BEYOND = ("beyond", "far_beyond")
@@ -123,7 +125,10 @@ class Doubts:
         is_program, unseen = isinstance(fit.hypothesis, Program), 1 / (count + 2)
         length = min(fit.bits / _SHORT_BITS, 2 if is_program else 1)
         # The shortest programs need fewer examples, unless they do nothing with the input.
-        need = 1 if self.constant or self.unchanged else min(2.5 * length, 1)
+        # Text has too many ways to give one or two outputs for even those to be sure.
+        is_early = count < 3 and getattr(fit.hypothesis, "on_text", False)
+        need = 1 if self.constant or self.unchanged or is_early else min(2.5 * length, 1)
+        parts = fit.hypothesis.term.parts() if isinstance(fit.hypothesis, Program) else ()
         missed = -math.log(1 - len(self._wrong) / (count + 0.1))
         self.sizes = {
             "few_examples": need * min((2 / count) ** 4, 0.4),
@@ -136,6 +141,8 @@ class Doubts:
             * (len(self._wrong) == 1)
             * (1 + 2 * length**2),
             "exceptions": missed * (1 - self._slips) * (len(self._wrong) > 1),
+            "branches": unseen
+            * sum(p.primitive.form == "conditional" for p in parts if p.primitive),
             "beyond": unseen * length,
             "far_beyond": unseen * length**2,
         }

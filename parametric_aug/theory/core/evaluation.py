@@ -90,7 +90,7 @@ class Scope:
             items = self.items(term.arguments[1])
             return items.combine(primitive, [items(term.arguments[0])])
         if primitive.form == "recurrent":
-            return self._recur(primitive, *term.arguments)
+            return self.recur(primitive, term.arguments[0], *map(self, term.arguments[1:]))
         return primitive.run([self(argument) for argument in term.arguments], self.limit)
 
     def _within(self, inner: "Scope", rows: Sequence[int]) -> None:
@@ -118,8 +118,9 @@ class Scope:
         inner._variables = dict(zip(STEP_VARIABLES, (states, items), strict=True))
         return inner
 
-    def _recur(self, primitive: Primitive, body: Term, source: Term, start: Term) -> Column:
-        lists, states = self(source), list(self(start))
+    def recur(self, primitive: Primitive, body: Term, lists: Column, starts: Column) -> Column:
+        """Returns a recurrent combinator's value on each row."""
+        states = list(starts)
         histories: list[Any] = [None if xs is None else [] for xs in lists]
         rows: Sequence[int] = range(len(lists))
         for i in itertools.count():
@@ -133,7 +134,7 @@ class Scope:
                 else:
                     states[row] = state
                     histories[row].append(state)
-        return primitive.run([histories, self(start)], self.limit)
+        return primitive.run([histories, starts], self.limit)
 
 
 def _size(value: Any) -> int:

@@ -11,7 +11,7 @@ import re
 import textwrap
 from collections.abc import Callable
 from types import ModuleType
-from typing import Any
+from typing import Any, NewType
 
 from parametric_aug.theory.core.evaluation import ITEM_VARIABLES
 from parametric_aug.theory.core.primitives import Primitive
@@ -151,7 +151,8 @@ class _Writer:
     def _define(self, name: str, value: Any, user: Any = None) -> str:
         """Adds a definition once, under a name that hides nothing, and returns that name."""
         value = value.function if isinstance(value, Primitive) else value
-        value = value.__wrapped__ if hasattr(value, "cache_info") else value
+        cache = value.cache_info() if hasattr(value, "cache_info") else None
+        value = value.__wrapped__ if cache else value
         if (key := (name, id(value))) in self._names:
             return self._names[key]
         taken = {*self._names.values(), *vars(builtins), *keyword.kwlist}
@@ -163,12 +164,21 @@ class _Writer:
             self.imports.add(
                 f"import {value.__name__} as {name}".removesuffix(f" as {value.__name__}")
             )
+        elif isinstance(value, NewType):
+            self.definitions.append(f"def {name}(value):\n    return value")
         elif isinstance(value, re.Pattern):
-            self.definitions.append(f"{name} = {self._define('re', re)}.compile({value.pattern!r}, {value.flags})")
+            self.definitions.append(
+                f"{name} = {self._define('re', re)}.compile({value.pattern!r}, {value.flags})"
+            )
         elif inspect.isfunction(value) and (user is None or not _is_public(value, user)):
             tree = copy.copy(_definition(value))
             tree.name = name
-            self.definitions.append(_renamed(tree, self._globals(value)))
+            source = _renamed(tree, self._globals(value))
+            if cache:
+                source = (
+                    f"@{self._define('functools', functools)}.lru_cache({cache.maxsize})\n{source}"
+                )
+            self.definitions.append(source)
         elif callable(value) and home and _is_public(value, user):
             self.imports.add(
                 f"from {home} import {value.__name__} as {name}".removesuffix(
@@ -223,7 +233,14 @@ def to_python(
     `as_list`, it first makes `x` a list.
     """
     writer = _Writer(standalone=True)
-    expression = around.format(writer.expression(term))
+    expression = writer.expression(term)
+    if (
+        as_list
+        and term.primitive
+        and not ((type_ := term.primitive.result).depth or type_.is_variable)
+    ):
+        expression = f"list({expression})"  # A type of a domain's own is held as a tuple.
+    expression = around.format(expression)
     if table is not None:
         writer.definitions.append(f"TABLE = {pprint.pformat(table, sort_dicts=False)}")
     function = "def f(x):\n" + "    x = list(x)\n" * as_list + f"    return {expression}"

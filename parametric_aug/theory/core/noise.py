@@ -102,6 +102,9 @@ class Code:
     noisy_bits = 2.0
     """Saying that some labels are wrong. Most data sets have none."""
 
+    negligible = 0.0
+    """The total weight of the rivals that a theory may leave out."""
+
     def __init__(self, pairs: Sequence[Pair], alphabet: Tokens = (), noisy: bool = True) -> None:
         self.pairs, self.spelled, self.noisy = pairs, pairs, noisy
         self.alphabet = alphabet or tuple(self.input_tokens)
@@ -123,7 +126,7 @@ class Code:
         counts = Counter[Token]()
         for index in self.order:
             x, y = self.spelled[index]
-            in_input = Counter(x)
+            in_input = Counter[Token](x)
             continued += _continuations(x, y)
             for token in y:
                 copied.append(in_input[token] / max(len(x), 1))

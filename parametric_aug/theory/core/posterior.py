@@ -1,5 +1,6 @@
 """From the searches' fits to weights, and from weights to a confidence and a decision."""
 
+import itertools
 import math
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -174,4 +175,6 @@ def weigh(
             )
         if odd >= _MIN_WEIGHT:
             beliefs.append(belief)
-    return beliefs, saving
+    # Every rival is run on every input, so leaving out the lightest saves time.
+    tails = list(itertools.accumulate(belief.weight for belief in reversed(beliefs[1:])))
+    return beliefs[: len(beliefs) - sum(tail < code.negligible for tail in tails)], saving

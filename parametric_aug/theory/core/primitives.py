@@ -128,10 +128,10 @@ class Primitive:
         values = iter(self._run_defined([list(itertools.compress(c, usable)) for c in columns]))
         return [next(values) if is_usable else None for is_usable in usable]
 
-    def on_one_row(self) -> Callable[..., Any]:
-        """Returns a function of defined arguments that gives what `run` does, or raises an error."""
-        if self.takes_lists:
-            return lambda *arguments: self._run_defined([[value] for value in arguments])[0]
+    def on_one_row(self, limit: int) -> Callable[..., Any]:
+        """Returns `run` for one row of defined arguments. It may raise `UNDEFINED_ERRORS`."""
+        if self.takes_lists or self.size:
+            return lambda *arguments: self.run([[value] for value in arguments], limit)[0]
         if self._freeze is _as_is:
             return self.function
         return lambda *arguments: self._freeze(self.function(*arguments))

@@ -44,6 +44,8 @@ class TextCode(Code):
     noisy_bits = 6.0
     """Text has more special cases than lists have, so an exception is less often a wrong label."""
 
+    negligible = 0.004
+
     def __init__(self, pairs: Sequence[Pair], alphabet: Tokens = (), noisy: bool = True) -> None:
         spelled = [(tuple("\t".join(columns_of(x))), tuple(y)) for x, y in pairs]
         super().__init__(spelled, alphabet, noisy)

@@ -1,5 +1,6 @@
 """Chooses the DSLs that suit some examples, and searches each in turn."""
 
+from parametric_aug.strings.patterns import graphemes
 from parametric_aug.theory.core.dsl import DSL
 from parametric_aug.theory.core.hypothesis import Fit
 from parametric_aug.theory.core.noise import Code
@@ -8,7 +9,6 @@ from parametric_aug.theory.core.prior import Prior
 from parametric_aug.theory.core.program import Program
 from parametric_aug.theory.core.terms import INPUT, apply, constant
 from parametric_aug.theory.core.text_noise import TextCode
-from parametric_aug.strings.patterns import graphemes
 from parametric_aug.theory.domains.lists import LISTS
 from parametric_aug.theory.domains.runs import RUNS, are_rows
 from parametric_aug.theory.domains.sequences import first

@@ -303,7 +303,7 @@ def _repeat(goal: Goal, production: Production) -> Iterator[Term]:
 
 
 @look_up.witness
-def _look_up(goal: Goal, production: Production) -> Iterator[Term]:
+def table_witness(goal: Goal, production: Production) -> Iterator[Term]:
     """A key that recurs, and always with one wanted value, makes a table."""
     hole = goal.holes(production)[2]
     if hole.type.depth:
@@ -319,4 +319,6 @@ def _look_up(goal: Goal, production: Production) -> Iterator[Term]:
                 sides = zip(
                     *sorted(table.items(), key=lambda pair: token_order(pair[0])), strict=True
                 )
-                yield apply(look_up, *map(constant, sides), goal.bank.term(hole.type, entry))
+                yield apply(
+                    production.primitive, *map(constant, sides), goal.bank.term(hole.type, entry)
+                )

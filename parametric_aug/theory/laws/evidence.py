@@ -47,7 +47,7 @@ class Evidence:
         """For each input token, the most times that an output repeats each copy of it."""
         most = dict.fromkeys(self.code.input_tokens, 0)
         for x, y in self.pairs:
-            in_output = Counter(y)
-            for token, count in Counter(x).items():
+            in_output = Counter[Token](y)
+            for token, count in Counter[Token](x).items():
                 most[token] = max(most[token], -(-in_output[token] // count))
         return most

@@ -135,7 +135,7 @@ def search_positions(
         tuple(n for n in range(size + len(fixed)) if n not in fixed)[:size] for size in sizes
     ]
     kept = []
-    for hypothesis, bits, _ in fits:
+    for hypothesis, bits, *_ in fits:
         assert isinstance(hypothesis, Program)
         on_words = hypothesis.answer_all([tuple(f"#{n}" for n in x) for x in numbers])
         renamed = [

@@ -29,7 +29,7 @@ class Budget:
 
     def spend(self, steps: float) -> bool:
         """Counts `steps` as taken, and returns whether the search may go on."""
-        before, self.used = self.used, self.used + steps
+        before, self.used = self.used, self.used + float(steps)
         if self.whole:
             self.whole.spend(steps)
         if self.progress and int(100 * before / self.steps) < int(100 * self.used / self.steps):

@@ -103,5 +103,7 @@ class Codebook:
         values = primitive.run([self.decode(codes[sample]) for codes in arguments], self._limit)
         codes = self.encode(values)
         lists = [c for c in (codes, arguments[0][sample]) if c.min() >= UNDEFINED]
-        self.work += primitive.work * len(codes) + max([0, *(self.lengths(c).sum() for c in lists)]) / 8
+        self.work += (
+            primitive.work * len(codes) + max([0, *(self.lengths(c).sum() for c in lists)]) / 8
+        )
         return codes[inverse]

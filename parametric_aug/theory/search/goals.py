@@ -281,6 +281,11 @@ class Goal:
         is_worthwhile = member.form == "plain" and (member.vectorised or self.depth > 1)
         return [*member.witnesses, *[look_ahead] * (is_worthwhile and not member.inverted)]
 
+    def extend_deadline(self, shares: float) -> None:
+        """Gives a witness of the whole task more steps, for a second part of its work."""
+        if self.charge:
+            self.deadline = self.bank.task.budget.used + shares * self._share()
+
     def _share(self) -> float:
         """Returns the steps for one witness. It gets a third once some solution has no fault."""
         steps = _STEPS_AT_LEVEL_0 * 2 ** (self.level / _BITS_PER_DOUBLING)

@@ -60,7 +60,8 @@ class Task:
         self.constants: dict[Type, list[int]] = {}
         ways: list[dict[str, float]] = []
         for type_, values in prior.constants.values.items():
-            self.constants[type_] = [len(self.choices) + n for n in range(len(values))]
+            if values:
+                self.constants[type_] = [len(self.choices) + n for n in range(len(values))]
             self.choices += map(constant, values)
             ways += (prior.constants.chances(value, type_) for value in values)
         self._ways = np.array([[way.get(kind, 0) for kind in _kinds(self.grammar)] for way in ways])

@@ -14,10 +14,10 @@ from hypothesis import strategies as st
 
 from parametric_aug.theory import LISTS
 from parametric_aug.theory.core import export
+from parametric_aug.theory.core.constants import number_chance
 from parametric_aug.theory.core.evaluation import ITEM_VARIABLES, Scope
 from parametric_aug.theory.core.grammar import Frame, Hole, Production
 from parametric_aug.theory.core.padded import Machine, Padded
-from parametric_aug.theory.core.constants import number_chance
 from parametric_aug.theory.core.prior import Prior
 from parametric_aug.theory.core.program import run_terms
 from parametric_aug.theory.core.terms import Term, apply, constant, variable

@@ -1,14 +1,15 @@
 """The types and constants of programs on rows, and what makes lists look like rows."""
 
 import itertools
+import math
 import operator
 from collections import Counter
 from collections.abc import Sequence
 from typing import Any, NewType
 
-from parametric_aug.examples import Pair, Token, Tokens, token_order
-from parametric_aug.theory.core.constants import TokenConstants
-from parametric_aug.theory.core.types import Type, from_annotation, list_of
+from parametric_aug.examples import Pair, Token, Tokens, token_order, tokens_in
+from parametric_aug.theory.core.constants import Constants, Signature, length_chance, number_chance
+from parametric_aug.theory.core.types import INT, TOKEN, Type, from_annotation, list_of
 
 Row = NewType("Row", tuple)
 """A list of pixels. It has a type of its own, so that no list primitive is tried on it."""
@@ -22,13 +23,21 @@ Thing = NewType("Thing", tuple[int, tuple, range])
 ROW, BACKGROUND, THING = map(from_annotation, (Row, Background, Thing))
 THINGS = list_of(THING)
 
+_KINDS = (
+    (INT, ("#number", "#0", "#1", "#2")),
+    (TOKEN, ("#colour",)),
+    (BACKGROUND, ("#background",)),
+    (list_of(INT), ("#numbers",)),
+    (list_of(TOKEN), ("#colours",)),
+)
+
 _MOST, _LEAST_LENGTH, _LEAST_BACKGROUND = 0.7, 6, 0.15
 _MEAN_RUN = 1.6
 """Random lists of three or more tokens have runs of at most 1.5 on average."""
 
 
 def background_of(pairs: Sequence[Pair]) -> Token:
-    """Returns the token that the most rows hold. Of several, 0 or else the commonest at the ends."""
+    """Returns the token that the most rows hold. Of several, 0 or the commonest at the ends."""
     rows = [row for pair in pairs for row in pair]
     holders = Counter(token for row in rows for token in set(row))
     ends = Counter(token for row in rows for token in row[:1] + row[-1:])
@@ -47,26 +56,27 @@ def are_rows(pairs: Sequence[Pair]) -> bool:
     return len(pixels) >= _MEAN_RUN * runs and share >= _LEAST_BACKGROUND
 
 
-class RowConstants(TokenConstants):
-    """Numbers and colours, as for lists, and the one background."""
+class RowConstants(Constants):
+    """Numbers, colours and the one background. A colour is no number, so none is computed."""
+
+    signature = Signature(ROW, ROW, TOKEN, _KINDS, items=(THING, INT), depth=1)
 
     def __init__(self, pairs: Sequence[Pair], alphabet: Tokens = ()) -> None:
-        super().__init__(pairs, alphabet)
-        self.background, token = background_of(pairs), self.signature.token
-        # A colour that a program names is one that it paints with, so the outputs count most.
-        used = Counter(colour for _, y in pairs for colour in set(y))
-        self.token_chances = {
-            colour: (1 / len(self.token_chances) + 3 * used[colour] / max(used.total(), 1)) / 4
-            for colour in self.token_chances
-        }
-        kinds = (*self.signature.kinds, (BACKGROUND, ("#background",)))
-        self.signature = self.signature._replace(
-            input=ROW, output=ROW, kinds=kinds, items=(THING,), depth=1
-        )
-        numbers = [*range(10), -1, *self.values[token]]
-        self.values = {token: list(dict.fromkeys(numbers)), BACKGROUND: [self.background]}
+        self.background = background_of(pairs)
+        colours = sorted(tokens_in(pairs) | {self.background}, key=token_order)
+        # A colour that a program names is mostly one that it paints with, in every output.
+        used = Counter(colour for _, y in pairs for colour in set(y)) or Counter(colours)
+        self._colours = {c: (1 / len(colours) + 3 * used[c] / used.total()) / 4 for c in colours}
+        self.values = {INT: range(-1, 13), TOKEN: colours[:100], BACKGROUND: [self.background]}
 
     def chances(self, value: Any, type_: Type) -> dict[str, float]:
-        if type_ == BACKGROUND:
-            return {"#background": float(value == self.background)}
-        return super().chances(value, type_)
+        if isinstance(value, tuple) != bool(type_.depth):
+            return {}
+        if type_.depth:
+            kinds = ("#number", "#numbers") if type_.item == INT else ("#colour", "#colours")
+            items = (self.chances(item, type_.item).get(kinds[0], 0) for item in value)
+            return {kinds[1]: length_chance(len(value)) * math.prod(items)}
+        if type_ == INT:
+            return {"#number": number_chance(value), f"#{value}": 1.0} if type(value) is int else {}
+        chance = self._colours.get(value, 0.0)
+        return {"#colour": chance, "#background": float(value == self.background)}

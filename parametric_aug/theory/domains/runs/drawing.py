@@ -32,7 +32,9 @@ def paint(things: Sequence[Thing], row: Row) -> Row:
 @drawn
 def paint_behind(things: Sequence[Thing], row: Row, background: Background) -> Row:
     """Paints objects only where the row shows its background."""
-    return Row(tuple(n if o == background else o for o, n in zip(row, paint(things, row), strict=True)))
+    return Row(
+        tuple(n if o == background else o for o, n in zip(row, paint(things, row), strict=True))
+    )
 
 
 @drawn
@@ -81,7 +83,10 @@ class _Canvas:
     def chosen(self, things: Sequence[Thing], row: int) -> list | None:
         """Returns whether each object is needed, if some of them would give the row."""
         y = self.goal.values[row]
-        fits = [all(y[i] == p for i, p in enumerate(own, at) if 0 <= i < len(y)) for at, own, _ in things]
+        fits = [
+            all(y[i] == p for i, p in enumerate(own, at) if 0 <= i < len(y))
+            for at, own, _ in things
+        ]
         kept = [thing for thing, is_kept in zip(things, fits, strict=True) if is_kept]
         if not self.is_right(kept, row):
             return None
@@ -116,14 +121,20 @@ def _families(canvas: _Canvas) -> Iterator[_Family]:
     lists = goal.sub(canvas.hole, goal.values, canvas.own)
     bank.grow(goal.level, THINGS)
     entries, bits = bank.cheapest(canvas.hole, _LISTS, lists.bound)
-    yield _Family(bits, bank.tables[THINGS].codes[entries].T, lambda k: bank.term(THINGS, entries[k]))
+    yield _Family(
+        bits, bank.tables[THINGS].codes[entries].T, lambda k: bank.term(THINGS, entries[k])
+    )
     if one := _production(goal, concatenation.single, THINGS):
         bank.grow(goal.level + 2, THING)
         things, bits = bank.cheapest(lists.holes(one)[0], _BODIES, lists.bound)
         codes = bank.tables[THING].codes[things].T[:, :, None]
-        yield _Family(lists.bits(one) + bits, codes, lambda k: apply(one.primitive, bank.term(THING, things[k])))
+        yield _Family(
+            lists.bits(one) + bits,
+            codes,
+            lambda k: apply(one.primitive, bank.term(THING, things[k])),
+        )
     if mapping := _production(goal, itemwise.map_, THINGS, THINGS):
-        body_hole, hole = lists.holes(mapping)
+        hole = lists.holes(mapping)[1]
         others = bank.tables[THINGS].records["choice"] != bank.task.index[mapping]
         sources, costs = bank.cheapest(hole, _SOURCES, lists.bound, others)
         for entry, cost in zip(sources.tolist(), costs.tolist(), strict=True):
@@ -137,10 +148,16 @@ def _maps(goal: Goal, mapping: Production, source: Term, cost: float, lag: float
     entries, bits = bank.cheapest(goal.holes(mapping)[0], _BODIES, goal.bound - spent)
     codes = bank.tables[THING].codes[entries]
     by_row = [codes[:, span] for span in goal.bank.scope.items(source).spans]
-    return _Family(spent + bits, by_row, lambda k: apply(mapping.primitive, bank.term(THING, entries[k]), source))
+    return _Family(
+        spent + bits,
+        by_row,
+        lambda k: apply(mapping.primitive, bank.term(THING, entries[k]), source),
+    )
 
 
-def _suiting(canvas: _Canvas, family: _Family, test: Any, most: int) -> list[tuple[float, Term, int]]:
+def _suiting(
+    canvas: _Canvas, family: _Family, test: Any, most: int
+) -> list[tuple[float, Term, int]]:
     """Returns the cheapest lists of a family that pass a test on nearly all rows."""
     goal, codebook = canvas.goal, canvas.goal.bank.task.codebook
 
@@ -149,7 +166,9 @@ def _suiting(canvas: _Canvas, family: _Family, test: Any, most: int) -> list[tup
         distinct, inverse = np.unique(family.codes[row][alive], return_inverse=True, axis=0)
         lists = codebook.decode(distinct)
         goal.bank.task.spend(items=8 * len(lists) + 2 * distinct.size)
-        results = [xs is not None and None not in xs and test(xs, row) not in (None, False) for xs in lists]
+        results = [
+            xs is not None and None not in xs and test(xs, row) not in (None, False) for xs in lists
+        ]
         return np.array(results)[inverse]
 
     alive, lost = goal.survivors(min(len(family.bits), most), passes)
@@ -187,7 +206,9 @@ def _objects(goal: Goal, production: Production) -> Iterator[Term]:
     canvas = _Canvas(goal, production)
     recolourable, selectable = [], []
     for family in _families(canvas):
-        yield from (canvas.term(term) for _, term, _ in _suiting(canvas, family, canvas.is_right, _BODIES))
+        yield from (
+            canvas.term(term) for _, term, _ in _suiting(canvas, family, canvas.is_right, _BODIES)
+        )
         recolourable += _suiting(canvas, family, canvas.colours, _BODIES // 10)
         selectable += _suiting(canvas, family, canvas.chosen, _BODIES // 10)
     yield from map(canvas.term, _deduced(canvas, itemwise.map_, canvas.colours, recolourable))

@@ -7,6 +7,7 @@ from typing import Any
 
 from parametric_aug.theory.core.primitives import primitive
 from parametric_aug.theory.domains.runs.constants import Background, Row, Thing
+from parametric_aug.theory.domains.sequences import table_witness
 
 operation = functools.partial(primitive, inverted=True, work=2)
 """Makes a primitive on objects. The witnesses in `drawing.py` look ahead for all of them."""
@@ -44,14 +45,14 @@ def blobs(row: Row, background: Background) -> Sequence[Thing]:
 def gaps(things: Sequence[Thing]) -> Sequence[Thing]:
     """The space between each two neighbours, in the colour of the first."""
     pairs = [(a, end(a), b[0]) for a, b in itertools.pairwise(things) if end(a) < b[0]]
-    return [(i, (colour(a),) * (j - i), range(i, j)) for a, i, j in pairs]  # type: ignore[misc]
+    return [Thing((i, (colour(a),) * (j - i), range(i, j))) for a, i, j in pairs]
 
 
 @operation(work=4)
 def hull(things: Sequence[Thing]) -> Thing:
     """One object from the start of the first to the end of the last, in the first's colour."""
     i, j = min(map(start, things)), max(map(end, things))
-    return i, (colour(things[0]),) * (j - i), range(i, j)  # type: ignore[return-value]
+    return Thing((i, (colour(things[0]),) * (j - i), range(i, j)))
 
 
 @operation
@@ -95,6 +96,14 @@ def size(thing: Thing) -> int:
 def colour(thing: Thing) -> Any:
     """The commonest colour. Of several, the first."""
     return max(dict.fromkeys(thing[1]), key=thing[1].count)
+
+
+@operation(enumerated=False)
+def colour_for(numbers: Sequence[int], colours: Sequence[Any], number: int) -> Any:
+    return colours[numbers.index(number)]
+
+
+colour_for.witness(table_witness)
 
 
 @operation
@@ -188,10 +197,10 @@ def copy_of(thing: Thing, model: Thing) -> Thing:
 @operation
 def whole(row: Row) -> Thing:
     """The row as one object, so that it can be an axis."""
-    return 0, tuple(row), range(len(row))  # type: ignore[return-value]
+    return Thing((0, tuple(row), range(len(row))))
 
 
 @operation
 def wall(row: Row, on_right: int) -> Thing:
     """A pixel just outside the row, at the left for 0 and at the right for 1."""
-    return {0: -1, 1: len(row)}[on_right], tuple(row[:1]), range(0)  # type: ignore[return-value]
+    return Thing(({0: -1, 1: len(row)}[on_right], tuple(row[:1]), range(0)))

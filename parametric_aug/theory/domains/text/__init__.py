@@ -23,6 +23,8 @@ _RATES = {
     # A program on text is about twice as long as one on lists, and no likelier to be a near miss.
     "spent_budget": 0.3,
     "lone_exception": 0.1,
+    # Some test separates almost any few strings, and few of those tests are the true one.
+    "branches": 0.5,
 }
 
 TEXT = DSL(

@@ -1,14 +1,17 @@
 """Tests of an input's format, and the conditional whose witness splits the examples by them."""
 
+import decimal
+import itertools
 from collections.abc import Iterator
 from decimal import Decimal
 
+from parametric_aug.strings.numbers import rounded
 from parametric_aug.strings.patterns import graphemes, spans
-from parametric_aug.theory.core.grammar import Production
-from parametric_aug.theory.core.terms import Term, apply
-from parametric_aug.theory.core.types import BOOL
+from parametric_aug.theory.core.grammar import Hole, Production
+from parametric_aug.theory.core.terms import Term, apply, constant
+from parametric_aug.theory.core.types import BOOL, DECIMAL
 from parametric_aug.theory.domains.text.constants import Pattern
-from parametric_aug.theory.domains.text.pieces import text_primitive
+from parametric_aug.theory.domains.text.pieces import cheapest_terms, text_primitive
 from parametric_aug.theory.search.codebook import UNDEFINED
 from parametric_aug.theory.search.goals import Goal, Solution
 
@@ -55,6 +58,22 @@ def choose(test: bool, yes: str, no: str) -> str:
     return yes if test else no
 
 
+def _thresholds(goal: Goal, hole: Hole) -> Iterator[tuple[Term, float, frozenset[int]]]:
+    """Yields tests that cut the cheapest number at each gap between its values."""
+    for entry, _, numbers in cheapest_terms(goal, DECIMAL, 1):
+        for low, high in itertools.pairwise(sorted(set(numbers)) if None not in numbers else ()):
+            # The lowest and the highest round number in a gap are rivals on inputs inside it.
+            steps = [Decimal(m).scaleb(high.adjusted() - e) for e in range(3) for m in (5, 1)]
+            limits = [rounded(high, step, decimal.ROUND_FLOOR) for step in steps]
+            limits += (rounded(low, step, decimal.ROUND_FLOOR) + step for step in steps)
+            passing = frozenset(
+                r for r, n in zip(goal.rows.tolist(), numbers, strict=True) if n <= low
+            )
+            for limit in dict.fromkeys(limit for limit in limits if low < limit <= high):
+                test = apply(is_below, goal.bank.term(DECIMAL, entry), constant(f"{limit:f}"))
+                yield test, goal.bank.task.prior.cost(test, hole), passing
+
+
 class _Splitter:
     """Solves a goal on sets of its rows, with or without branches."""
 
@@ -65,30 +84,34 @@ class _Splitter:
         codes = goal.bank.tables[BOOL].codes[:, goal.rows]
         entries, bits, codes = goal.candidates(test_hole, _TESTS, (codes != UNDEFINED).all(axis=1))
         passing = (frozenset(goal.rows[row == 1].tolist()) for row in codes)
-        self._tests = list(zip(entries.tolist(), bits.tolist(), passing, strict=True))
+        terms = (goal.bank.term(BOOL, entry) for entry in entries)
+        tests = [*zip(terms, bits.tolist(), passing, strict=True), *_thresholds(goal, test_hole)]
+        self._tests = sorted(tests, key=lambda test: test[1])
         self._flat: dict[frozenset[int], list[Solution]] = {}
-        self._deadline = goal.deadline + 2 * (goal.deadline - goal.bank.task.budget.used)
 
     def flat(self, rows: frozenset[int]) -> list[Solution]:
         """Returns the best solutions that have no branch."""
         if rows not in self._flat:
             goal, tolerance = self._goal, min(self._goal.tolerance, len(rows) // 5)
-            if any(not found and some <= rows and len(some) // 5 >= tolerance for some, found in self._flat.items()):
+            if any(
+                not found and some <= rows and len(some) // 5 >= tolerance
+                for some, found in self._flat.items()
+            ):
                 return []
             values = [y if row in rows else None for row, y in enumerate(goal.values)]
-            changes = {"tolerance": tolerance, "depth": goal.depth - 2, "deadline": self._deadline}
-            inner = goal.sub(self._hole, values, self._own, level=goal.level, **changes)
+            inner = goal.sub(self._hole, values, self._own, level=goal.level)
+            inner.tolerance, inner.depth = tolerance, goal.depth - 2
             self._flat[rows] = inner.solve(3, [_choose])
         return self._flat[rows]
 
     def split(self, rows: frozenset[int], branches: int) -> list[Solution]:
         """Returns the best decision lists of up to so many branches."""
         ways: dict[frozenset[frozenset[int]], list] = {}
-        for entry, bits, passing in self._tests:
+        for test, bits, passing in self._tests:
             sides = frozenset([rows & passing, rows - passing])
             if all(sides) and (sides in ways or len(ways) < _SPLITS):
-                ways.setdefault(sides, []).append((entry, bits, passing))
-        solved, halves = [], []
+                ways.setdefault(sides, []).append((test, bits, passing))
+        solved, halves = list[Solution](), []
         for sides, tests in ways.items():
             larger, smaller = sorted(sides, key=lambda side: (-len(side), min(side)))
             if self.flat(larger) or branches > 2:
@@ -103,10 +126,12 @@ class _Splitter:
             solved += self._joined(tests, {side: self.flat(side), rows - side: rest})
         return sorted(solved, key=lambda solution: solution.total)[:24]
 
-    def _joined(self, tests: list, found: dict[frozenset[int], list[Solution]]) -> Iterator[Solution]:
-        for entry, bits, passing in tests[:3]:
+    def _joined(
+        self, tests: list, found: dict[frozenset[int], list[Solution]]
+    ) -> Iterator[Solution]:
+        for test, bits, passing in tests[:4]:
             yeses, noes = (found[side][:3] for side in sorted(found, key=passing.isdisjoint))
-            test, own = self._goal.bank.term(BOOL, entry), self._own + bits
+            own = self._own + bits
             for yes in yeses:
                 for no in noes:
                     term = apply(choose, test, yes.term, no.term)
@@ -117,5 +142,6 @@ class _Splitter:
 def _choose(goal: Goal, production: Production) -> Iterator[Term]:
     """A test splits the rows, and each side is a smaller goal."""
     if goal.depth > 2 and not goal.is_solved:
+        goal.extend_deadline(3)
         found = _Splitter(goal, production).split(frozenset(goal.rows.tolist()), _MAX_BRANCHES)
         yield from (solution.term for solution in found)

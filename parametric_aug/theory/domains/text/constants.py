@@ -50,7 +50,7 @@ _KINDS = (
     (from_annotation(Order), ("#order",)),
     (from_annotation(Duration), ("#duration",)),
 )
-_LAGS = ((BOOL, 7.0), (INT, 7.0), (DECIMAL, 6.0), (MOMENT, 9.0))
+_LAGS = ((BOOL, 7.0), (INT, 7.0), (PATTERN, 7.0), (DECIMAL, 5.0), (MOMENT, 7.0))
 _INDICES, _MAX_LITERALS = range(-5, 13), 24
 
 
@@ -67,7 +67,7 @@ DIRECTIVES = _normalised(
     | dict.fromkeys(["%K", "%u", "%w", "%U", "%L", "%-S", "%^B", "%^a", "%^A"], 0.3)
     | dict.fromkeys(["%#b", "%#B", "%#a", "%#A"], 0.3)
 )
-_AFTER = {
+_AFTER: dict[str, dict[str, float]] = {
     "": {"M": 0.1, "S": 0.1, "p": 0.05},
     "H": {"M": 10, "S": 0.1},
     "I": {"M": 10, "S": 0.1, "p": 5},
@@ -84,8 +84,8 @@ _FOLLOWING = {
     for last, factors in _AFTER.items()
 }
 _IS_DIRECTIVE, _IS_LITERAL, _IS_END = 0.5, 0.3, 0.2
-_ORDER_CHANCES = _normalised(dict(zip(ORDERS, (8, 6, 2, 1, 1), strict=True)))
-_MANTISSAS = {1: 0.4, 5: 0.15, 2: 0.1, 25: 0.03, 9: 0.02}
+_ORDER_CHANCES = _normalised(dict(zip(ORDERS, (8, 6, 2, 1, 1, 0.5, 0.5), strict=True)))
+_MANTISSAS = {1: 0.35, 5: 0.14, 2: 0.09, 25: 0.03, 6: 0.03, 9: 0.02, 12: 0.02, 24: 0.01, 36: 0.01}
 STEPS = _normalised(
     dict.fromkeys([3600, 1800, 900], 4)
     | dict.fromkeys([60, 300, 600, 7200, 86400, 7 * 86400], 2)
@@ -156,9 +156,12 @@ class TextConstants(Constants):
 
     def __init__(self, pairs: Sequence[Pair], alphabet: Tokens = ()) -> None:
         kind = STR if isinstance(pairs[0][0], str) else TEXTS
-        self.signature = Signature(kind, STR, STR, _KINDS, items=(), depth=1, lags=_LAGS, sparse=True)
+        self.signature = Signature(
+            kind, STR, STR, _KINDS, items=(), depth=1, lags=_LAGS, sparse=True
+        )
         inputs = [columns_of(x) for x, _ in pairs]
         symbols = _recurring(itertools.chain(*map(symbols_in, x)) for x in inputs)
+        symbols += _recurring(["0"] for x in inputs if any(c[:1] == "0" for c in x))  # It pads.
         words = _recurring((w for c in x for w in lexemes(c) if w[0].isalpha()) for x in inputs)
         self._symbols = _likeliest({s: n * n / len(s) ** 2 for s, n in symbols.items()})
         self._words = _likeliest({w: n * n for w, n in words.items() if n >= min(2, len(pairs))})
@@ -167,13 +170,18 @@ class TextConstants(Constants):
         written = _recurring(symbols_in(y) for _, y in pairs)  # type: ignore[arg-type]
         self.values = {
             STR: ["", *(symbol for symbol, _ in written.most_common(4))],
-            INT: _INDICES,
+            INT: list(dict.fromkeys([*_INDICES, *range(len(inputs[0]))])),
             PATTERN: [*(c for c in CLASSES if spans(shown, c)), *self._symbols, *self._words],
             from_annotation(Order): ORDERS,
         }
-        self.text_chance = functools.cache(self._text_chance)
+        self._keys = {part for x in inputs for column in x for part in (column, *lexemes(column))}
+        self._text_chance = functools.cache(self._literal_chance)
 
-    def _text_chance(self, text: str) -> float:
+    def _item_chance(self, text: str) -> float:
+        """A table's keys are mostly lexemes of the inputs."""
+        return (self._text_chance(text) + (text in self._keys) / len(self._keys)) / 2
+
+    def _literal_chance(self, text: str) -> float:
         return length_chance(len(text)) * math.prod(map(self.character_chance, text))
 
     def _pattern_chances(self, pattern: str) -> dict[str, float]:
@@ -206,12 +214,12 @@ class TextConstants(Constants):
         if type_ == INT:
             return {"#number": number_chance(value), f"#{value}": 1.0} if type(value) is int else {}
         if type_ == TEXTS and isinstance(value, tuple):
-            return {"#texts": length_chance(len(value)) * math.prod(map(self.text_chance, value))}
+            return {"#texts": length_chance(len(value)) * math.prod(map(self._item_chance, value))}
         if not isinstance(value, str):
             return {}
         match type_.name:
             case "str":
-                return {"#text": self.text_chance(value)}
+                return {"#text": self._text_chance(value)}
             case "pattern":
                 return self._pattern_chances(value)
             case "decimal":

@@ -34,7 +34,7 @@ from parametric_aug.theory.domains.text.pieces import (
 )
 from parametric_aug.theory.search.goals import Goal
 
-_SOURCES, _MOVED, _KEPT = 10, 2, 40
+_SOURCES, _MOVED, _KEPT = 30, 2, 40
 """How many dates are written as they are, how many are also moved, and in how many ways."""
 
 _DAY = 86400
@@ -55,31 +55,31 @@ def _floored(moment: datetime, step: timedelta) -> datetime:
 
 @witnessed
 def time_floor(moment: Moment, step: Duration) -> Moment:
-    return _floored(moment[0], read_duration(step)), moment[1]  # type: ignore[return-value]
+    return Moment((_floored(moment[0], read_duration(step)), moment[1]))
 
 
 @witnessed
 def time_ceiling(moment: Moment, step: Duration) -> Moment:
     size = read_duration(step)
-    return _floored(moment[0] + size - timedelta.resolution, size), moment[1]  # type: ignore[return-value]
+    return Moment((_floored(moment[0] + size - timedelta.resolution, size), moment[1]))
 
 
 @witnessed
 def time_next(moment: Moment, step: Duration) -> Moment:
     """The end of the bucket that starts at `time_floor`."""
     size = read_duration(step)
-    return _floored(moment[0], size) + size, moment[1]  # type: ignore[return-value]
+    return Moment((_floored(moment[0], size) + size, moment[1]))
 
 
 @witnessed
 def time_nearest(moment: Moment, step: Duration) -> Moment:
     size = read_duration(step)
-    return _floored(moment[0] + size / 2, size), moment[1]  # type: ignore[return-value]
+    return Moment((_floored(moment[0] + size / 2, size), moment[1]))
 
 
 @witnessed
 def time_plus(moment: Moment, duration: Duration) -> Moment:
-    return moment[0] + read_duration(duration), moment[1]  # type: ignore[return-value]
+    return Moment((moment[0] + read_duration(duration), moment[1]))
 
 
 @text_primitive
@@ -95,8 +95,8 @@ def show_date(moment: Moment, layout: Layout) -> str:
 
 
 def _moments_in(y: str) -> dict[tuple, tuple[datetime, str]]:
-    """Returns the times of a wanted string, and the dates at its ends, under keys that rows share."""
-    texts = {("time", n): found[0] for n, found in enumerate(TIME.finditer(y))}
+    """Returns a wanted string's times and the dates at its ends, under keys that rows share."""
+    texts: dict[tuple, str] = {("time", n): found[0] for n, found in enumerate(TIME.finditer(y))}
     texts |= {("start",): y, ("end",): y[len(y) // 2 :]}
     found = {}
     for key, text in texts.items():
@@ -107,7 +107,7 @@ def _moments_in(y: str) -> dict[tuple, tuple[datetime, str]]:
 
 
 def _offsets(moments: Sequence[Moment | None], shown: Sequence[dict], least: int) -> Iterator[int]:
-    """Yields each number of seconds by which a shown date or time follows `least` of the moments."""
+    """Yields the seconds by which a shown date or time follows at least so many moments."""
     counts = Counter[tuple]()
     for moment, found in zip(moments, shown, strict=True):
         for key, (other, known) in found.items() if moment else ():
@@ -153,7 +153,7 @@ def _directives(goal: Goal, term: Term, has_time: bool) -> Iterator[Piece]:
                 break
             value = None
             with contextlib.suppress(ValueError):
-                value = moment and write_date(*moment, directive)
+                value = moment and write_date(moment[0], moment[1], directive)
             values.append(value)
             wrong += value is None or value not in y
         task.spend(items=6 * len(values))
@@ -162,10 +162,12 @@ def _directives(goal: Goal, term: Term, has_time: bool) -> Iterator[Piece]:
 
 
 def date_pieces(goal: Goal) -> Iterator[Piece]:
-    """Yields the directives that write a part of the wanted strings, for each date that has some."""
+    """Yields, for each likely date, the directives that write a part of the wanted strings."""
     task = goal.bank.task
     for production in task.grammar.instances.get((show_date, goal.hole.type), ()):
         hole = goal.holes(production)[0]
+        if goal.depth > 2 and not goal.is_solved:
+            goal.bank.grow(goal.level - 2, MOMENT)
         for rank, (entry, _, moments) in enumerate(cheapest_terms(goal, MOMENT, _SOURCES)):
             source = goal.bank.term(MOMENT, entry)
             has_time = any("t" in moment[1] for moment in moments if moment)

@@ -143,13 +143,17 @@ def _differences(values: Sequence[str], wanted: Sequence[str]) -> list[tuple[str
     for value, y in zip(values, wanted, strict=True):
         found = []
         for old, new in ((lexemes(value), lexemes(y)), (graphemes(value), graphemes(y))):
-            for tag, i, j, k, m in Levenshtein.opcodes(old, new):
+            for tag, i, j, k, m in Levenshtein.opcodes(old, new).as_list():
                 if tag == "insert" and i:  # An insertion replaces what stands before it.
                     found.append((old[i - 1], old[i - 1] + "".join(new[k:m])))
                 elif tag != "equal" and j > i:
                     found += [("".join(old[i:j]), "".join(new[k:m])), (old[i], "".join(new[k:m]))]
             for block in Indel.opcodes(old, new):
-                found += [(part, "") for part in old[block.src_start : block.src_end] if block.tag == "delete"]
+                found += [
+                    (part, "")
+                    for part in old[block.src_start : block.src_end]
+                    if block.tag == "delete"
+                ]
         counts.update(dict.fromkeys(found, 1))
     return [pair for pair, _ in counts.most_common(_REPLACEMENTS)]
 

@@ -57,7 +57,10 @@ def joined_pieces(goal: Goal) -> Iterator[Piece]:
     separators = ["", *_separators(wanted)]
     for entry, _, lists in (tried := cheapest_terms(goal, TEXTS, _LISTS)):
         # Every item must occur, which rules most lists out before any separator is tried.
-        wrong = (xs is None or not all(map(y.__contains__, xs)) for xs, y in zip(lists, wanted, strict=True))
+        wrong = (
+            xs is None or not all(map(y.__contains__, xs))
+            for xs, y in zip(lists, wanted, strict=True)
+        )
         if sum(wrong) > goal.tolerance or max(len(xs or ()) for xs in lists) < 2:
             continue
         for separator in separators:

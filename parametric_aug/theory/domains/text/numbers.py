@@ -3,7 +3,7 @@
 import decimal
 import itertools
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from decimal import Decimal
 from typing import NamedTuple
 
@@ -18,6 +18,7 @@ from parametric_aug.strings.numbers import (
     write_number,
 )
 from parametric_aug.strings.patterns import graphemes, spans
+from parametric_aug.theory.core.primitives import Primitive
 from parametric_aug.theory.core.terms import Term, apply, constant
 from parametric_aug.theory.core.types import DECIMAL
 from parametric_aug.theory.domains.text.constants import Pattern, Picture
@@ -34,8 +35,11 @@ _COPIED, _SCALED, _ROUNDED, _KEPT = 2000, 40, 6, 16
 """How many numbers are tried as they are, scaled and rounded, and how many results are kept."""
 
 _FACTORS = (1.0, *(10.0**power for power in (2, -2, 3, -3, 1, -1, 6, -6, -9)))
+_UNITS = (7, 12, 24, 60, 365, 1024, 3600)
+"""What people divide by and round, besides powers of ten."""
+
 _STEPS = np.array(
-    sorted({m * 10.0**e for m in (1, 2, 2.5, 5) for e in range(-4, 7)} | {3, 4, 6, 12, 15, 30, 60})
+    sorted({m * 10.0**e for m in (1, 2, 2.5, 5) for e in range(-4, 7)} | {3, 4, 6, 15, 30, *_UNITS})
 )
 _EPSILON = 1e-9
 """Floating point only proposes terms. `decimal` then checks them."""
@@ -127,11 +131,21 @@ def round_outwards(n: Decimal, step: Decimal) -> Decimal:
 
 
 @witnessed
+def quotient(n: Decimal, divisor: Decimal) -> Decimal:
+    return rounded(exact().divide(Decimal(n), Decimal(divisor)), Decimal(1), decimal.ROUND_FLOOR)
+
+
+@witnessed
+def remainder(n: Decimal, step: Decimal) -> Decimal:
+    return exact().subtract(Decimal(n), rounded(Decimal(n), Decimal(step), decimal.ROUND_FLOOR))
+
+
+@witnessed
 def show_number(n: Decimal, picture: Picture) -> str:
     return write_number(Decimal(n), picture)
 
 
-_ROUNDINGS = {
+_ROUNDINGS: dict[Primitive, Callable[[np.ndarray], np.ndarray]] = {
     round_nearest: lambda q: np.sign(q) * np.floor(abs(q) + 0.5),
     round_floor: np.floor,
     round_next: lambda q: np.floor(q) + 1,
@@ -157,17 +171,21 @@ class _Shown(NamedTuple):
 
 
 def _pictures(texts: Sequence[str], swapped: bool) -> Iterator[str]:
-    """Yields the formats that some numbers may have. If `swapped`, so are their commas and points."""
+    """Yields the formats that some numbers may have, with commas and points `swapped` or not."""
     wholes, _, fractions = zip(*(t.lstrip("-+").partition(".") for t in texts), strict=True)
     places = sorted(set(map(len, fractions)))
     widths = ["0", *sorted({"0" * len(w) or "#" for w in wholes if not w or w[0] == "0" != w})]
+    if len(set(map(len, wholes))) == 1 and 2 <= len(wholes[0]) <= 4:  # A shorter one may be padded.
+        widths.append("0" * len(wholes[0]))
     groups = ["#,##" * grouped for grouped in sorted({"," in w for w in wholes})]
     decimals = [""] if places[0] == 0 else []
     for least in sorted({0, *places[:2]}):
-        decimals += [f".{'0' * least}{'#' * (most - least)}" for most in places[-2:] if most >= least]
+        decimals += [
+            f".{'0' * least}{'#' * (most - least)}" for most in places[-2:] if most >= least
+        ]
         decimals.append(f".{'0' * least}*")
     signs = ["+" * plus for plus in sorted({text.startswith("+") for text in texts})]
-    for parts in itertools.product(signs, groups, widths, dict.fromkeys(decimals)):
+    for parts in itertools.product(signs, groups, dict.fromkeys(widths), dict.fromkeys(decimals)):
         if parts[-1] != ".":
             yield "".join(parts).translate(SWAPPED_MARKS if swapped else {})
 
@@ -198,7 +216,8 @@ def _shown(wanted: Sequence[str], tolerance: int) -> Iterator[_Shown]:
             pictures = [
                 picture
                 for picture in _pictures(list(filter(None, texts)), swapped)
-                if sum(not w or write_number(numbers[w], picture) != w for w in written) <= tolerance
+                if sum(not w or write_number(numbers[w], picture) != w for w in written)
+                <= tolerance
             ]
             values = np.array([float(numbers.get(w, "nan")) for w in written])
             yield _Shown(values, max(len(t.partition(".")[2]) for t in texts), pictures)
@@ -244,8 +263,16 @@ def _roundings(term: Term, u: np.ndarray, shown: _Shown, tolerance: int) -> Iter
     """The shown numbers differ by multiples of the step, which leaves few steps to try."""
     y = shown.values
     apart = np.round((y[:, None] - y) / _STEPS[:, None, None], 6) % 1 != 0
-    steps = _STEPS[(apart.sum(axis=2).min(axis=1) <= tolerance) & (10.0**-shown.places <= _STEPS * 1.1)]
-    options = list(itertools.product(_FACTORS, steps.tolist()))
+    steps = _STEPS[
+        (apart.sum(axis=2).min(axis=1) <= tolerance) & (10.0**-shown.places <= _STEPS * 1.1)
+    ]
+    if not (y < 0).any():
+        moduli = _STEPS[np.nanmax(y) < _STEPS][:8, None]
+        for index, offset in _offsets(u % moduli, shown, tolerance):
+            yield from [apply(remainder, term, _text(moduli[index, 0]))] * (not offset)
+    for index, offset in _offsets(u // _STEPS[_STEPS > 1, None], shown, tolerance):
+        yield _shifted(apply(quotient, term, _text(_STEPS[_STEPS > 1][index])), offset)
+    options = [*itertools.product(_FACTORS, steps.tolist()), *((1 / unit, 1) for unit in _UNITS)]
     factors, sizes = np.array(options).reshape(-1, 2).T[:, :, None]
     for member, rounding in _ROUNDINGS.items():
         values = rounding(np.round(u * factors / sizes, 7)) * sizes
@@ -262,7 +289,7 @@ def _computed(goal: Goal, sources: list, shown: _Shown) -> Iterator[Term]:
         if not offset or index < _SCALED:
             yield _shifted(goal.bank.term(DECIMAL, entries[index]), offset)
     for index, u in enumerate(numbers[: _SCALED if goal.depth > 1 else _ROUNDED]):
-        term, factors = goal.bank.term(DECIMAL, entries[index]), _FACTORS
+        term, factors = goal.bank.term(DECIMAL, entries[index]), list(_FACTORS)
         if index < _ROUNDED:
             yield from _roundings(term, u, shown, tolerance)
             factors = _factors(u, y)
@@ -288,7 +315,9 @@ def number_pieces(goal: Goal) -> list[Piece]:
     ]
     with np.errstate(all="ignore"):
         for shown in _shown(wanted, goal.tolerance) if found else ():
-            computed = dict.fromkeys(_computed(goal, [entries, numbers], shown) if shown.pictures else ())
+            computed = dict.fromkeys(
+                _computed(goal, [entries, numbers], shown) if shown.pictures else ()
+            )
             task.spend(calls=4, items=15 * len(computed))
             for term in sorted(computed, key=lambda term: task.prior.cost(term, hole))[:_KEPT]:
                 terms += (apply(show_number, term, constant(p)) for p in shown.pictures)

@@ -88,7 +88,11 @@ class Spelling:
 
     def _literals(self, node: Offsets, most_lost: int) -> Iterator[tuple[str, Offsets]]:
         """Yields the text that nearly all the strings go on with, up to each place it may end."""
-        rests = {row: y[at:] for row, (y, at) in enumerate(zip(self._wanted, node, strict=True)) if at != GIVEN_UP}
+        rests = {
+            row: y[at:]
+            for row, (y, at) in enumerate(zip(self._wanted, node, strict=True))
+            if at != GIVEN_UP
+        }
         found: list[tuple[str, Offsets]] = []
         for size in range(1, max(map(len, rests.values())) + 1):
             counts = Counter(rest[:size] for rest in rests.values() if len(rest) >= size)
@@ -166,10 +170,16 @@ class Spelling:
             # A piece that gives a string up has no need of rivals yet.
             some = best if end.count(GIVEN_UP) == node.count(GIVEN_UP) else best[:2]
             onward = [self._with_piece(path, piece) for path in some for piece in pieces]
-            onward += [self._with_piece(dated[p.term], p) for p in pieces if p.directive and p.term in dated]
+            onward += [
+                self._with_piece(dated[p.term], p)
+                for p in pieces
+                if p.directive and p.term in dated
+            ]
             made += len(onward) + 2
             yield end, onward
-        open_ended = [p for p in (*best, *dated.values()) if not p.parts or not isinstance(p.parts[-1], str)]
+        open_ended = [
+            p for p in (*best, *dated.values()) if not p.parts or not isinstance(p.parts[-1], str)
+        ]
         for text, end in self._literals(node, most_lost) if open_ended else ():
             bits = self._join_bits + self._cost(constant(text))
             made += len(open_ended) + 2

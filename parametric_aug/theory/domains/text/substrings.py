@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from parametric_aug.strings.patterns import class_of, graphemes, lexemes, spans
+from parametric_aug.strings.patterns import CLASS_NAME, class_of, graphemes, lexemes, spans
 from parametric_aug.theory.core.grammar import Production
 from parametric_aug.theory.core.primitives import Primitive
 from parametric_aug.theory.core.terms import Term, apply, constant
@@ -78,6 +78,25 @@ def without_right(text: str, count: int) -> str:
     return _sliced(text, count, None, -count)
 
 
+@text_primitive(work=1)
+def literal(text: str) -> Pattern:
+    """Lets one column say what to look for in another."""
+    if not text or CLASS_NAME.search(text):
+        raise ValueError("it would not be read as literal text")
+    return Pattern(text)
+
+
+@text_primitive(work=1)
+def as_count(text: str) -> int:
+    return int(text)
+
+
+@text_primitive(work=1)
+def as_index(text: str) -> int:
+    """People count from 1."""
+    return range(int(text))[-1]
+
+
 _BY_PATTERN = (match, field, text_before, text_after, text_through, text_from)
 _BY_COUNT = (left, right, without_left, without_right)
 
@@ -92,7 +111,9 @@ def _calls(text: str, y: str, patterns: Sequence[str]) -> Iterator[tuple[Primiti
     """Yields each primitive, with its other arguments, that might cut `text` and keep `y`."""
     for pattern in patterns:
         count = len(spans(text, pattern))
-        for index in range(-min(count + 1, _MAX_INDEX), min(count + 1, _MAX_INDEX)) if count else ():
+        for index in (
+            range(-min(count + 1, _MAX_INDEX), min(count + 1, _MAX_INDEX)) if count else ()
+        ):
             for member in _BY_PATTERN if -count <= index < count else [field]:
                 yield member, (pattern, index)
     size, own = len(graphemes(text)), len(graphemes(y))
@@ -108,12 +129,12 @@ def _cuts(
     """Returns the cuts of a source where `keeps(value, wanted)` on nearly every row."""
     wanted, task = wanted_of(goal), goal.bank.task
     rows = [(s, y) for s, y in zip(source.values, wanted, strict=True) if s and y and y in s]
-    calls = {}
+    calls: dict[tuple[Primitive, tuple], None] = {}
     for text, y in rows[: goal.tolerance + 1]:
-        for tried, (member, arguments) in enumerate(_calls(text, y, patterns)):
+        for member, arguments in (tried := list(_calls(text, y, patterns))):
             if keeps(member.function(text, *arguments), y):
                 calls[member, arguments] = None
-        task.spend(items=3 * tried)
+        task.spend(items=3 * len(tried))
     found = []
     for member, arguments in calls:
         columns = [[argument] * len(wanted) for argument in arguments]
@@ -132,7 +153,7 @@ def _at_an_end(value: str, y: str) -> bool:
 
 @match.witness
 def _substring(goal: Goal, production: Production) -> Iterator[Term]:
-    """A source holds the wanted strings. One cut brings them to an end of it, and one frees them."""
+    """A source holds the wanted strings. A cut brings them to its end, and a second frees them."""
     if goal.depth < 2 or not (among := related(goal, inside=False)).any():
         return
     wanted, bank = wanted_of(goal), goal.bank
@@ -144,7 +165,8 @@ def _substring(goal: Goal, production: Production) -> Iterator[Term]:
     chosen = [*range(len(entries))[:_SOURCES], *np.argsort(bits + 3 * spare)[:_SOURCES].tolist()]
     ((shape, count),) = Counter("".join(map(class_of, lexemes(y))) for y in wanted).most_common(1)
     patterns = list(bank.task.prior.constants.values[PATTERN])
-    patterns += [shape] * (count >= len(wanted) - goal.tolerance and shape not in ("", *patterns))
+    if count >= len(wanted) - goal.tolerance and shape not in ("", *patterns):
+        patterns.append(shape)
     for index in dict.fromkeys(chosen):
         if bits[index] >= goal.reach - 4 or goal.is_late:
             continue

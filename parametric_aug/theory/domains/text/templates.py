@@ -28,10 +28,13 @@ from parametric_aug.theory.domains.text.spelling import Path, Spelling
 from parametric_aug.theory.search.goals import Goal
 
 _PIECES, _TEMPLATES, _GAPS = 400, 30, 12
-"""How many enumerated pieces are tried, how many templates are run, and how many gaps are solved."""
+"""How many enumerated pieces are tried, templates are run, and gaps are solved."""
 
-_BITS_PER_CHARACTER = 3.0
-"""A guess at what an unexplained character will cost. It only orders the search."""
+_LONG = 100.0
+"""Few templates cost more bits than this."""
+
+_BITS_PER_CHARACTER = (1.0, 3.0)
+"""Guesses at what an unexplained character will cost. They only order the search."""
 
 
 @text_primitive(inline=True, enumerated=False)
@@ -82,11 +85,14 @@ def _term(goal: Goal, path: Path) -> Term:
 
 def _edges(spelling: Spelling) -> list[tuple[int, ...]]:
     """Returns the nodes that explain the most for their cost, and then the start."""
-    scores = {n: bits - _BITS_PER_CHARACTER * sum(n) for n, bits in spelling.reached.items()}
-    return list(dict.fromkeys([*sorted(scores, key=scores.__getitem__)[:2], *list(scores)[:1]]))
+    nodes = spelling.reached
+    best = (min(nodes, key=lambda n: nodes[n] - bits * sum(n)) for bits in _BITS_PER_CHARACTER)
+    return list(dict.fromkeys([*best, next(iter(nodes))])) if nodes else []
 
 
-def _gaps(wanted: Sequence[str], forward: Spelling, backward: Spelling) -> Iterator[list[str | None]]:
+def _gaps(
+    wanted: Sequence[str], forward: Spelling, backward: Spelling
+) -> Iterator[list[str | None]]:
     """Yields parts of the wanted strings that no piece may give yet, the likeliest first."""
     for starts in _edges(forward):
         for ends in _edges(backward):
@@ -122,10 +128,14 @@ def _append(goal: Goal, production: Production) -> Iterator[Term]:
         *date_pieces(goal),
         *joined_pieces(goal),
     ]
-    join_bits = float(goal.bank.task.bits(goal.holes(production)[0])[goal.bank.task.index[production]])
+    join_bits = float(
+        goal.bank.task.bits(goal.holes(production)[0])[goal.bank.task.index[production]]
+    )
     spelling = Spelling(goal, pieces, join_bits)
     yield from (_term(goal, path) for path in spelling.complete[:_TEMPLATES])
-    if goal.depth > 2 and not goal.is_solved and not goal.is_late:
+    # A long solution, such as a case for each key of a table, may have a shorter one with a gap.
+    if goal.depth > 2 and not (goal.is_solved and goal.reach < _LONG):
+        goal.extend_deadline(1)
         gaps = _gaps(wanted_of(goal), spelling, Spelling(goal, pieces, join_bits, mirrored=True))
         if more := list(_solved_gaps(goal, pieces, gaps)):
             spelling = Spelling(goal, pieces + more, join_bits)
