@@ -75,6 +75,7 @@ first, last, word, place = _one(_FIRST), _one(_LAST), _one(_WORDS), _one(_PLACES
 _few = _one("red green fox oak")
 name = _template("{} {}", first, last)
 long_name = _either(name, _template("{} {} {}", first, first, last))
+odd_name = _either(long_name, _template("{} {}", first, _one("McAdam Lévi-Strauss O'Neil DiSalvo")))
 words = _some(word, " ", 2, 5)
 three, four = _number(0, 999, 3), _number(0, 9999, 4)
 phone = _template("{}-{}-{}", three, three, four)
@@ -97,12 +98,12 @@ spaced = _template(
 amount = _either(_decimal(100, 3), _decimal(100000, 2), _decimal(1000, 1))
 
 EXERCISES: dict[str, tuple[Draw, Callable[[Any], str]]] = {
-    "first name": (long_name, lambda x: x.split()[0]),
-    "last name": (long_name, lambda x: x.split()[-1]),
+    "first name": (odd_name, lambda x: x.split()[0]),
+    "last name": (odd_name, lambda x: x.split()[-1]),
     "last name first": (name, lambda x: ", ".join(x.split()[::-1])),
-    "all initials": (long_name, lambda x: "".join(part[0] for part in x.split())),
-    "initial and surname": (long_name, lambda x: f"{x[0]}. {x.split()[-1]}"),
-    "dotted initials": (long_name, lambda x: "".join(f"{part[0]}." for part in x.split())),
+    "all initials": (odd_name, lambda x: "".join(part[0] for part in x.split())),
+    "initial and surname": (odd_name, lambda x: f"{x[0]}. {x.split()[-1]}"),
+    "dotted initials": (odd_name, lambda x: "".join(f"{part[0]}." for part in x.split())),
     "login": (name, lambda x: (x[0] + x.split()[1]).lower()),
     "title and surname": (name, lambda x: f"Dr. {x.split()[1].upper()}"),
     "join columns": (_columns(first, last), lambda x: f"{x[1]}, {x[0][0]}."),

@@ -38,7 +38,7 @@ _KINDS = str.maketrans(
     f"{string.ascii_uppercase}Ä{string.ascii_lowercase}ä\u0301{string.digits}\u0660",
     "A" * 27 + "a" * 28 + "0" * 11,
 )
-_RUN = re.compile(r"(?<=[Aa])[Aa]+|(?<=0)0+|(?<=\s)\s+")
+_RUN = re.compile(r"(?<=A)A+|(?<=a)a+|(?<=0)0+|(?<=\s)\s+")
 _COLUMN = "\0"
 
 
@@ -55,7 +55,7 @@ def _outline(x: Value) -> str:
 
 
 def _shape(text: Value) -> str:
-    """Returns the outline with each run of letters, digits or spaces as its first: `A 0-0`."""
+    """Returns the outline with each run of one kind as one character, as in `Aa 0-0`."""
     return _RUN.sub("", _outline(text))
 
 

@@ -15,7 +15,7 @@ from rapidfuzz.distance import Levenshtein
 from parametric_aug.examples import Tokens
 from parametric_aug.theory.core.hypothesis import Fit
 from parametric_aug.theory.core.noise import Code
-from parametric_aug.theory.core.program import Program
+from parametric_aug.theory.core.program import Program, run_terms
 from parametric_aug.theory.core.terms import Term
 
 FITTED_RATES: dict[str, float] = json.loads(
@@ -102,6 +102,15 @@ def _is_periodic_in_length(term: Term) -> bool:
     return bool(term.primitive.parameters[0].depth or names & {"i", "position", "length"})
 
 
+def _branching(code: Code, fit: Fit) -> float:
+    """Counts a program's conditionals. One counts more if few examples take one of its branches."""
+    parts = fit.hypothesis.term.parts() if isinstance(fit.hypothesis, Program) else ()
+    tests = [p.arguments[0] for p in parts if p.primitive and p.primitive.form == "conditional"]
+    closed = [test for test in tests if test.closed]
+    rows = run_terms(closed, [code.pairs[index][0] for index in code.order])
+    return len(tests) + sum(2 / max(min(row.count(True), row.count(False)), 1) for row in rows)
+
+
 class Doubts:
     """The reasons to doubt one hypothesis.
 
@@ -128,7 +137,6 @@ class Doubts:
         # Text has too many ways to give one or two outputs for even those to be sure.
         is_early = count < 3 and getattr(fit.hypothesis, "on_text", False)
         need = 1 if self.constant or self.unchanged or is_early else min(2.5 * length, 1)
-        parts = fit.hypothesis.term.parts() if isinstance(fit.hypothesis, Program) else ()
         missed = -math.log(1 - len(self._wrong) / (count + 0.1))
         self.sizes = {
             "few_examples": need * min((2 / count) ** 4, 0.4),
@@ -141,8 +149,7 @@ class Doubts:
             * (len(self._wrong) == 1)
             * (1 + 2 * length**2),
             "exceptions": missed * (1 - self._slips) * (len(self._wrong) > 1),
-            "branches": unseen
-            * sum(p.primitive.form == "conditional" for p in parts if p.primitive),
+            "branches": unseen * _branching(code, fit) if self._rates["branches"] else 0,
             "beyond": unseen * length,
             "far_beyond": unseen * length**2,
         }

@@ -4,7 +4,7 @@ import functools
 import math
 import string
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -25,7 +25,7 @@ _SHARES = {
 _ASCII = {c: share / len(group) for group, share in _SHARES.items() for c in group}
 _OTHER = 0.01 / 0x110000
 
-_NO_THEORY_BITS = 12.0
+_NO_THEORY_BITS = 22.0
 """A further prior against outputs that follow no rule, as even a simple program on text is long."""
 
 _UNRELATED_BITS = 4.0
@@ -62,10 +62,16 @@ class TextCode(Code):
         as_labels = seating / math.log(2) + sum(map(self._text_bits, self._labels))
         return _NO_THEORY_BITS + min(sum(self.literal_bits.values()), as_labels)
 
+    def data_bits(self, wrong: Mapping[int, Any]) -> float:
+        # A label that no right example has cannot be copied from one, so it is written out once.
+        labels = Counter(self.pairs[index][1] for index in wrong)
+        unwritten = (y for y, count in labels.items() if 1 < count == self._labels[y])
+        return super().data_bits(wrong) + sum(map(self._text_bits, unwritten))
+
     def exception_bits(self, index: int, answer: Any) -> float:
         x, y = self.pairs[index]
         whole = _UNRELATED_BITS + self._text_bits(y)
-        if y in ("", *columns_of(x)):
+        if y in ("", *columns_of(x), "".join(x)):
             whole = MIXED_UP_BITS + _UNRELATED_BITS
         elif self._labels[y] > 1:  # It may have been copied from another row.
             whole = min(whole, MIXED_UP_BITS + _UNRELATED_BITS + math.log2(len(self._labels)))

@@ -107,7 +107,7 @@ def test_an_accent_stays_with_its_letter(form):
 
 
 def test_a_script_without_case_needs_its_own_examples_and_keeps_its_vowel_signs():
-    assert initials().label(["किरण शर्मा"]) == [None]
+    assert initials().label(["किरण शर्मा", "Tom McDonald"]) in ([None, None], [None, "T.M."])
     pairs = [("अमित जोशी", "अ.जो."), ("सुनील गुप्ता", "सु.गु."), ("दीपक सिंह", "दी.सिं.")]
     assert infer(pairs).predict("किरण शर्मा").output == "कि.श."
 
@@ -124,6 +124,19 @@ def test_outputs_that_follow_no_rule_give_no_sure_answer():
         pairs = [(x, rng.choice(outputs)) for x, _ in CLEAN["slug"].tests[:10]]
         theory = infer(pairs, budget=200_000)
         assert set(theory.label(x for x, _ in CLEAN["slug"].tests[10:])) == {None}
+
+
+def test_outputs_that_recur_are_not_all_taken_for_copying_errors():
+    theory = infer(
+        [(f"{n}:00", f"{n // 20 * 20}:00-{n // 20 * 20 + 19}:00") for n in (0, 25, 3, 15, 34)]
+    )
+    assert theory.predict("12:00").output == "0:00-19:00" and not theory.beliefs[0].exceptions
+
+
+def test_a_day_of_one_digit_is_doubted_if_no_example_has_one():
+    pairs = [(f"2001-0{m}-{d}", f"{d}/{m}/2001") for m, d in ((1, 22), (3, 15), (7, 30), (9, 11))]
+    assert infer(pairs).predict("2001-04-06").output == "6/4/2001"
+    assert infer(pairs).label(["2001-04-06"]) == [None]
 
 
 def test_the_order_of_the_examples_does_not_matter():

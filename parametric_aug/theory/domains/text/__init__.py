@@ -24,7 +24,7 @@ _RATES = {
     "spent_budget": 0.3,
     "lone_exception": 0.1,
     # Some test separates almost any few strings, and few of those tests are the true one.
-    "branches": 0.5,
+    "branches": 0.4,
 }
 
 TEXT = DSL(

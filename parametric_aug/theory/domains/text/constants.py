@@ -63,9 +63,10 @@ def _normalised(weights: Mapping[Any, float]) -> dict[Any, float]:
 DIRECTIVES = _normalised(
     dict.fromkeys(["%Y", "%m", "%d", "%H", "%M", "%-I", "%p", "%b"], 8)
     | dict.fromkeys(["%-m", "%-d", "%B", "%S", "%-H", "%a", "%A", "%y", "%I"], 4)
-    | dict.fromkeys(["%q", "%o", "%V", "%-V", "%j", "%-j", "%G", "%#p", "%^b", "%-M"], 1)
+    | dict.fromkeys(["%q", "%o", "%V", "%-V", "%j", "%-j", "%#p", "%^b", "%-M"], 1)
     | dict.fromkeys(["%K", "%u", "%w", "%U", "%L", "%-S", "%^B", "%^a", "%^A"], 0.3)
     | dict.fromkeys(["%#b", "%#B", "%#a", "%#A"], 0.3)
+    | {"%G": 0.15}
 )
 _AFTER: dict[str, dict[str, float]] = {
     "": {"M": 0.1, "S": 0.1, "p": 0.05},
@@ -79,10 +80,16 @@ _AFTER: dict[str, dict[str, float]] = {
 """Factors on those weights by the letter of the last directive. Minutes follow an hour, and an ISO
 week follows its own year, `%G`. The first entry is for any other letter, and for the start."""
 
-_FOLLOWING = {
-    last: _normalised({d: weight * factors.get(d[-1], 1) for d, weight in DIRECTIVES.items()})
-    for last, factors in _AFTER.items()
+_ALONGSIDE: dict[str, dict[str, float]] = {
+    "%-d": {"%-m": 2, "%m": 0.1},
+    "%-m": {"%-d": 2, "%d": 0.1},
+    "%d": {"%-m": 0.1},
+    "%m": {"%-d": 0.1},
+    "%H": {"%p": 0.02, "%#p": 0.02},
+    "%-H": {"%p": 0.02, "%#p": 0.02},
 }
+"""Factors by any earlier directive. Days and months are padded alike, and 17:00 has no PM."""
+
 _IS_DIRECTIVE, _IS_LITERAL, _IS_END = 0.5, 0.3, 0.2
 _ORDER_CHANCES = _normalised(dict(zip(ORDERS, (8, 6, 2, 1, 1, 0.5, 0.5), strict=True)))
 _MANTISSAS = {1: 0.35, 5: 0.14, 2: 0.09, 25: 0.03, 6: 0.03, 9: 0.02, 12: 0.02, 24: 0.01, 36: 0.01}
@@ -97,9 +104,21 @@ _IN_SEQUENCES = dict.fromkeys(CLASSES, 0.01) | {"<digits>": 0.25, "<letters>": 0
 """The chance of each class as a part of a longer pattern. They sum to a half."""
 
 
-def directive_chance(directive: str, last: str = "") -> float:
-    """Returns the chance that a date's format goes on with a directive, after the last one."""
-    return _IS_DIRECTIVE * _FOLLOWING.get(last[-1:], _FOLLOWING[""]).get(directive, 0)
+@functools.cache
+def _following(letter: str, earlier: frozenset[str]) -> dict[str, float]:
+    after, alongside = _AFTER.get(letter, _AFTER[""]), [_ALONGSIDE[d] for d in sorted(earlier)]
+    return _normalised(
+        {
+            d: weight * after.get(d[-1], 1) * math.prod(factors.get(d, 1) for factors in alongside)
+            for d, weight in DIRECTIVES.items()
+        }
+    )
+
+
+def directive_chance(directive: str, earlier: Sequence[str] = ()) -> float:
+    """Returns the chance that a date's format goes on with a directive, after the earlier ones."""
+    chances = _following(earlier[-1][-1] if earlier else "", frozenset(_ALONGSIDE.keys() & earlier))
+    return _IS_DIRECTIVE * chances.get(directive, 0)
 
 
 def _decimal_chance(text: str) -> float:
@@ -204,9 +223,9 @@ class TextConstants(Constants):
         parts = DIRECTIVE.split(layout)
         directives = [f"%{flag}{c}" for flag, c in zip(parts[1::3], parts[2::3], strict=True)]
         literal = "".join(parts[::3]) + "%" * directives.count("%%")
-        steps = itertools.pairwise(["", *(d for d in directives if d != "%%")])
+        shown = [directive for directive in directives if directive != "%%"]
         return _IS_END * math.prod(
-            [directive_chance(directive, last) for last, directive in steps]
+            [directive_chance(directive, shown[:index]) for index, directive in enumerate(shown)]
             + [_IS_LITERAL * self.character_chance(character) for character in literal]
         )
 

@@ -279,6 +279,13 @@ def _roundings(term: Term, u: np.ndarray, shown: _Shown, tolerance: int) -> Iter
         for index, offset in _offsets(values, shown, tolerance):
             factor, step = options[index]
             yield _shifted(apply(member, _scaled(term, factor), _text(step)), offset)
+        # The multiples may be counted from another number than 0, as in 9, 19, 29.
+        origins = np.round(np.nanmedian(y % steps[:, None], axis=1), 9)
+        values = rounding(np.round((u - origins[:, None]) / steps[:, None], 7)) * steps[:, None]
+        for index, offset in _offsets(values + origins[:, None], shown, tolerance):
+            if origins[index] and not offset:
+                moved = apply(member, _shifted(term, -origins[index]), _text(steps[index]))
+                yield _shifted(moved, origins[index])
 
 
 def _computed(goal: Goal, sources: list, shown: _Shown) -> Iterator[Term]:

@@ -43,6 +43,10 @@ class Path(NamedTuple):
     date: Term | int | None = None
 
 
+def _value(part: Piece | str, row: int) -> str:
+    return part if isinstance(part, str) else part.values[row] or ""
+
+
 class Spelling:
     """The search for one goal. If `mirrored`, it works from the ends of the strings.
 
@@ -68,6 +72,32 @@ class Spelling:
         self.reached: dict[Offsets, float] = {}
         goal.bank.task.spend(items=len(pieces) * len(self._wanted))
         self._search()
+
+    def rivals(self, path: Path) -> Iterator[Path]:
+        """Yields a path with one piece, or one date throughout, replaced by another that fits too."""
+        wanted, pieces = self._wanted, [p for p in path.parts if isinstance(p, Piece)]
+        rows = [r for r, y in enumerate(wanted) if "".join(_value(p, r) for p in path.parts) == y]
+        alike: dict[tuple, list[Piece]] = defaultdict(list)
+        for piece in self._pieces:
+            alike[tuple(piece.values[row] for row in rows)].append(piece)
+        others = {id(p): alike[tuple(p.values[row] for row in rows)] for p in pieces}
+        for piece in pieces:
+            plain = [other for other in others[id(piece)] if not other.directive][:_EDGES]
+            dated = [
+                other for other in others[id(piece)] if other.directive and other.term == piece.term
+            ]
+            for other in (*plain, *dated):
+                yield path._replace(parts=tuple(other if p is piece else p for p in path.parts))
+        for date in dict.fromkeys(piece.term for piece in pieces if piece.directive):
+            options = {
+                id(p): {o.term: o for o in others[id(p)] if o.directive == p.directive}
+                for p in pieces
+                if p.directive and p.term == date
+            }
+            first, *later = options.values()
+            for new in [term for term in first if all(term in each for each in later)][:_PATHS]:
+                parts = (options[id(p)][new] if id(p) in options else p for p in path.parts)
+                yield path._replace(parts=tuple(parts))
 
     def _offsets_after(self, row: int, offset: int) -> np.ndarray:
         offsets = np.full(len(self._pieces), GIVEN_UP, np.int16)
@@ -115,8 +145,8 @@ class Spelling:
             return Path(path.bits + self._join_bits + opening + piece.bits, parts, piece.term)
         # Literal text between two directives joins their format, and is no part of its own.
         refund = self._join_bits + self._cost(constant("")) if isinstance(parts[-2], str) else 0
-        last = next(part for part in reversed(path.parts) if isinstance(part, Piece))
-        bits = -math.log2(directive_chance(piece.directive, last.directive))
+        earlier = [p.directive for p in path.parts if isinstance(p, Piece) and p.term == path.date]
+        bits = -math.log2(directive_chance(piece.directive, earlier))
         return Path(path.bits - refund + bits, parts, piece.term)
 
     def _search(self) -> None:

@@ -83,6 +83,11 @@ def _term(goal: Goal, path: Path) -> Term:
     return functools.reduce(functools.partial(apply, append), terms or [constant("")])
 
 
+def _templates(goal: Goal, spelling: Spelling) -> Iterator[Term]:
+    rivals = (rival for path in spelling.complete[:2] for rival in spelling.rivals(path))
+    return (_term(goal, path) for path in (*spelling.complete[:_TEMPLATES], *rivals))
+
+
 def _edges(spelling: Spelling) -> list[tuple[int, ...]]:
     """Returns the nodes that explain the most for their cost, and then the start."""
     nodes = spelling.reached
@@ -132,11 +137,11 @@ def _append(goal: Goal, production: Production) -> Iterator[Term]:
         goal.bank.task.bits(goal.holes(production)[0])[goal.bank.task.index[production]]
     )
     spelling = Spelling(goal, pieces, join_bits)
-    yield from (_term(goal, path) for path in spelling.complete[:_TEMPLATES])
+    yield from _templates(goal, spelling)
     # A long solution, such as a case for each key of a table, may have a shorter one with a gap.
     if goal.depth > 2 and not (goal.is_solved and goal.reach < _LONG):
         goal.extend_deadline(1)
         gaps = _gaps(wanted_of(goal), spelling, Spelling(goal, pieces, join_bits, mirrored=True))
         if more := list(_solved_gaps(goal, pieces, gaps)):
             spelling = Spelling(goal, pieces + more, join_bits)
-            yield from (_term(goal, path) for path in spelling.complete[:_TEMPLATES])
+            yield from _templates(goal, spelling)
