@@ -74,7 +74,7 @@ class Spelling:
         self._search()
 
     def rivals(self, path: Path) -> Iterator[Path]:
-        """Yields a path with one piece, or one date throughout, replaced by another that fits too."""
+        """Yields the path with one piece, or one date throughout, replaced by another that fits."""
         wanted, pieces = self._wanted, [p for p in path.parts if isinstance(p, Piece)]
         rows = [r for r, y in enumerate(wanted) if "".join(_value(p, r) for p in path.parts) == y]
         alike: dict[tuple, list[Piece]] = defaultdict(list)
