@@ -96,7 +96,7 @@ def test_only_the_commands_own_rows_are_replaced(file, doubled, refused):
         (STORED / "sorting" / "results.jsonl").read_text(),
         '{"input": [1], "output": [1], "format_version": 1}\n',
         released + '{"input": [1], "output": [1]}\n',
-        released.replace('"format_version": 1', '"format_version": 2'),
+        released.replace('"format_version": 1', '"format_version": 99'),
     ):
         target.write_text(foreign)
         assert "did not write it" in refused(main, "--examples=mine.csv", *doubled)

@@ -82,7 +82,8 @@ def test_what_python_writes_is_read_back(tmp_path_factory, examples):
         ("a.tsv", "1 " * 129 + "\t1", "line 1: the input has 129 tokens; the limit is 128"),
         ("a.csv", "1,2\ninput,output\n3,4", "line 1: this row stands above the header"),
         ("a.jsonl", '[[1], ["1"]]', "line 1: 1 is written both with and without quotes"),
-        ("a.xlsx", "", "must end in one of"),
+        ("a.xlsx", "", "damaged, or not what its ending says"),
+        ("a.docx", "", "must end in one of"),
     ],
 )
 def test_bad_files_get_the_file_and_the_line(tmp_path, name, text, message):

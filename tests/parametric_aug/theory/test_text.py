@@ -32,7 +32,7 @@ CLEAN, NOISY = text_exercises(1000), text_exercises(1000, noisy=True)
 NAMES = ["Ada Byron", "Alan Turing", "Emmy Noether", "Kurt Gödel", "Grace Hopper"]
 INITIALS = list(zip(NAMES, ["A.B.", "A.T.", "E.N.", "K.G.", "G.H."], strict=True))
 KINDS = [
-    *("last name", "all initials", "join columns", "slug", "reverse words", "tidy spaces"),
+    *("last name", "join columns", "slug", "reverse words", "tidy spaces"),
     *("company", "drop two symbols", "default domain", "two decimals", "percent", "total"),
     *("iso date", "twelve hours", "time zone", "two-hour slot", "pad each", "years and months"),
 ]
@@ -79,6 +79,12 @@ def test_one_wrong_label_in_ten_is_named_and_does_no_harm(name):
 def test_three_names_give_initials_and_not_the_middle_character():
     pairs = [("John Okafor", "J.O."), ("Wei Jones", "W.J."), ("Emma Tanaka", "E.T.")]
     assert infer(pairs).predict("Liam Chen").output == "L.C."
+
+
+def test_a_third_name_leaves_it_unsure_until_an_example_has_one():
+    assert initials().label(["Tom Li", "Olga Fatima Haddad"]) == ["T.L.", None]
+    theory = infer([*INITIALS, ("Sara Lund Berg", "S.L.B.")])
+    assert theory.predict("Olga Fatima Haddad").output == "O.F.H."
 
 
 def test_a_long_month_and_a_short_day_are_padded_though_no_example_has_both():

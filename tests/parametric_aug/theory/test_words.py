@@ -29,7 +29,7 @@ def search(pairs, steps=4_000_000):
 def shares(pairs, command):
     """Returns the posterior weight behind each answer."""
     code, weights = Code(pairs), {}
-    for grammar, bits, wrong in search(pairs):
+    for grammar, bits, wrong, _ in search(pairs):
         answer = grammar.answer(tuple(command.split()))
         key = None if answer is None else " ".join(answer)
         weights[key] = weights.get(key, 0) + 2 ** -(bits + code.data_bits(wrong))
@@ -114,7 +114,7 @@ def test_generated_grammars(kind, seed):
     train, test, _ = draw_puzzle(seed, kind)
     fits = search(train)
     assert sum(fits[0].hypothesis.answer(x) == y for x, y in test) >= 9
-    for grammar, _, wrong in fits:
+    for grammar, _, wrong, _ in fits:
         assert wrong == {
             i: grammar.answer(x) for i, (x, y) in enumerate(train) if grammar.answer(x) != y
         }

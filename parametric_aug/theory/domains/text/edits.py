@@ -158,6 +158,18 @@ def _differences(values: Sequence[str], wanted: Sequence[str]) -> list[tuple[str
     return [pair for pair, _ in counts.most_common(_REPLACEMENTS)]
 
 
+def _is_table(term: Term, values: Sequence[str]) -> bool:
+    """Whether each value is wholly one of several replacements.
+
+    No example then shows that other text passes through, so a lookup table should say it.
+    """
+    news = set()
+    while term.primitive is replace:
+        news.add(term.arguments[2].value)
+        term = term.arguments[0]
+    return len(news) > 1 and news.issuperset(values)
+
+
 @replace.witness
 def _replace(goal: Goal, production: Production) -> Iterator[Term]:
     """A source is near the wanted strings, and each replacement brings it nearer."""
@@ -189,7 +201,8 @@ def _replace(goal: Goal, production: Production) -> Iterator[Term]:
                     term = apply(replace, source.term, constant(old), constant(new))
                     if (bits := task.prior.cost(term, goal.hole)) > goal.bound:
                         continue
-                    if sum(map(str.__ne__, values, wanted)) <= goal.tolerance:
+                    fits = sum(map(str.__ne__, values, wanted)) <= goal.tolerance
+                    if fits and not _is_table(term, values):
                         yield term
                     edited = _Edited(bits + _BITS_PER_EDIT * left, left, term, values)
                     if left and edited.score < better.get(tuple(values), [goal.bound * 9])[0]:
