@@ -15,6 +15,7 @@ from parametric_aug.examples import (
 )
 from parametric_aug.inputs import InputModel, fit_inputs
 from parametric_aug.inputs.strings import StringModel, default_alphabet
+from parametric_aug.theory.classes import search_classes
 from parametric_aug.theory.core.dsl import DSL
 from parametric_aug.theory.core.hypothesis import Fit
 from parametric_aug.theory.core.noise import MARGIN, Code, pair_order
@@ -24,7 +25,8 @@ from parametric_aug.theory.core.terms import INPUT, apply, constant
 from parametric_aug.theory.core.text_noise import TextCode
 from parametric_aug.theory.domains import sequences
 from parametric_aug.theory.domains.choice import list_dsl, search_lists, search_text
-from parametric_aug.theory.grammar import search_grammars
+from parametric_aug.theory.grammar import search_grammars, search_terms
+from parametric_aug.theory.grammar.rules import SETTLED
 from parametric_aug.theory.laws.search import search_laws
 from parametric_aug.theory.laws.stated import (
     ANY_ORDER,
@@ -50,8 +52,8 @@ _STEPS_PER_EXAMPLE = 500
 _SHARE_FOR_NEW_WORDS = 0.05
 """The budget's share that programs get if the outputs are mostly words that the inputs lack."""
 
-_GRAMMAR_SHARE = 4
-"""Grammars may take this many times the budget. Their search leaves early on other data."""
+_GRAMMAR_SHARE = 5
+"""Grammars may take this many times the budget. Their searches leave early on other data."""
 
 _TABLE_BITS = 7.0
 """The cost of being a table of laws, as users' functions mostly have a closed form."""
@@ -75,20 +77,42 @@ def _writes_new_words(code: Code) -> bool:
     return 2 * sum(new) > len(new) and not code.ordered
 
 
+def _is_settled(code: Code, fits: Sequence[Fit]) -> bool:
+    """Whether the best fit is worth its cost, and has so few exceptions that they may be slips."""
+    checked = [fit for fit in fits if fit.wrong is not None]
+    best = min(checked, key=lambda fit: _best_total(code, [fit]), default=None)
+    if best is None or _best_total(code, [best]) >= code.baseline_bits:
+        return False
+    return len(best.wrong or ()) <= SETTLED * len(code.order)
+
+
 def _programs_and_grammars(
     code: Code, dsl: DSL | None, steps: float, whole: Budget
 ) -> tuple[list[Fit], bool]:
     """Returns the fits, and whether the search that matters came to an end within its budget."""
-    share = _SHARE_FOR_NEW_WORDS if _writes_new_words(code) and not list_dsl(dsl).added else 1
+    translates = _writes_new_words(code)
+    share = _SHARE_FOR_NEW_WORDS if translates and not list_dsl(dsl).added else 1
     fits, finished = search_lists(code, dsl, Budget(share * steps, whole=whole))
     total = _best_total(code, fits)
     if total < code.baseline_bits / 2 and (code.ordered or not fits[0].wrong):
         return fits, finished
-    budget = Budget(_GRAMMAR_SHARE * steps + _STEPS_PER_EXAMPLE * len(code.order), whole=whole)
-    grammars = with_exceptions(code, search_grammars(code, budget))
-    if _best_total(code, grammars) < total:
-        finished = not budget.exhausted
-    return fits + grammars, finished
+    searches: list[Callable[[Budget], list[Fit]]] = [
+        lambda budget: search_terms(code, list_dsl(dsl), budget),
+        lambda budget: search_grammars(code, budget),
+    ]
+    found: list[Fit] = []
+    both = Budget(_GRAMMAR_SHARE * steps + _STEPS_PER_EXAMPLE * len(code.order), whole=whole)
+    for search, part in zip(searches[:: -1 if translates else 1], (0.8, 1), strict=True):
+        budget = both.part(part)
+        found += with_exceptions(code, search(budget))
+        if (best := _best_total(code, found)) < total:
+            total, finished = best, not budget.exhausted
+        if _is_settled(code, found):
+            break
+    if not _is_settled(code, fits + found) and (tables := search_classes(code)):
+        found += tables
+        finished |= _best_total(code, tables) < total
+    return fits + found, finished
 
 
 def _searched(

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from parametric_aug.examples import Pair, Tokens, is_text, plain_pairs, plain_tokens, shown
 from parametric_aug.inputs import InputModel, fit_inputs
+from parametric_aug.theory.classes import PatternTable
 from parametric_aug.theory.core.dsl import DSL
 from parametric_aug.theory.core.hypothesis import Hypothesis
 from parametric_aug.theory.core.posterior import Belief, answers_of
@@ -18,7 +19,7 @@ from parametric_aug.theory.laws.search import Lawful
 from parametric_aug.theory.laws.structure import Conflict
 from parametric_aug.theory.stages.adapter import read_term, upgraded
 
-FORMAT_VERSION = 4
+FORMAT_VERSION = 5
 
 
 class Fields(NamedTuple):
@@ -88,7 +89,9 @@ def _hypothesis(
     kind: str, stored: Any, pairs: Sequence[Pair], dsl: DSL, version: int
 ) -> Hypothesis:
     if kind == Grammar.kind:
-        return Grammar.from_json(stored)
+        return Grammar.from_json(stored, dsl)
+    if kind == PatternTable.kind:
+        return PatternTable.from_json(stored)
     saved = stored if kind == Program.kind else stored["view"]
     term = read_term(saved if version >= 3 else upgraded(saved), dsl)
     return (

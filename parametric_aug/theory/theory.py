@@ -39,7 +39,6 @@ from parametric_aug.theory.core.posterior import (
     is_sure,
 )
 from parametric_aug.theory.core.program import Program
-from parametric_aug.theory.grammar import Grammar
 from parametric_aug.theory.laws.symmetries import symmetries_of
 from parametric_aug.theory.probes import probes
 from parametric_aug.theory.sampling import (
@@ -158,8 +157,8 @@ class Theory:
         return sorted((p for i, p in enumerate(self.pairs) if i not in suspects), key=pair_order)
 
     @property
-    def _is_grammar(self) -> bool:
-        return bool(self.beliefs) and isinstance(self.beliefs[0].hypothesis, Grammar)
+    def _on_words(self) -> bool:
+        return bool(self.beliefs) and self.beliefs[0].hypothesis.on_words
 
     @cached_property
     def uses_input_model(self) -> bool:
@@ -168,8 +167,10 @@ class Theory:
         A grammar can compose its words in ways that no template has. That is what is wanted where
         a word is shown alone, or where the examples are too diverse for a few templates.
         """
-        if not self._is_grammar:
+        if not self._on_words:
             return True
+        if self.beliefs[0].hypothesis.knows_inputs:
+            return False
         return self.input_model.is_complete and all(len(x) > 1 for x, _ in self.pairs)
 
     @cached_property
@@ -180,7 +181,7 @@ class Theory:
             shapes = StringModel(explained, self.alphabet, unexplained=[x for x, _ in wrong])
             return TextCommittee(self.beliefs, False, 1.0, shapes, frozenset(), frozenset())
         repeats = any(len(set(x)) < len(x) for x, _ in self._trusted)
-        tie_factor = 1.0 if self.assumed or self._is_grammar or repeats else 1 - FIRST_TIE
+        tie_factor = 1.0 if self.assumed or self._on_words or repeats else 1 - FIRST_TIE
         # The user vouches for a stated law on every list, whatever its format.
         formatted = self.uses_input_model and not self.input_model.uniform and not self.assumed
         model = self.input_model if formatted else None
@@ -325,7 +326,7 @@ class Theory:
     def rivals(self) -> list[Rival]:
         """The other hypotheses that fit about as well, and differ on some well-formed inputs."""
         others = () if self.assumed else self.beliefs[1:]
-        if others and not self.input_model.uniform and not self._is_grammar:
+        if others and not self.input_model.uniform and not self._on_words:
             best, *rows = answers_of([belief.hypothesis for belief in self.beliefs], self._probes)
             others = [belief for belief, row in zip(others, rows, strict=True) if row != best]
         return [Rival(belief.hypothesis.describe(), belief.weight) for belief in others]
@@ -339,7 +340,7 @@ class Theory:
     @cached_property
     def symmetries(self) -> list[str]:
         """The symmetries that the best hypothesis obeys on a few hundred random inputs."""
-        if not self.beliefs or self._is_grammar or self.is_text:
+        if not self.beliefs or self._on_words or self.is_text:
             return []
         inputs = [x for x in self._probes if len(x) <= 32] or self._probes
         return symmetries_of(self.beliefs[0].hypothesis, inputs, self.vocabulary.tokens)

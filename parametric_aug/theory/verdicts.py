@@ -89,6 +89,8 @@ class Committee:
             confidence *= self.tie_factor
         if output is not None and self.new_token_factor < 1:
             confidence *= self.new_token_factor ** len(set(x) - self.shown)
+        if output is not None and (doubt := self.beliefs[0].hypothesis.doubt(x)):
+            confidence *= 1 - doubt.chance
         return Verdict(output, confidence, dissent)
 
     def verdicts(self, xs: Sequence[Tokens]) -> list[Verdict]:
@@ -107,6 +109,8 @@ class Committee:
             return "the input repeats a token, and no example does"
         if verdict.dissent > MAX_DISSENT:
             return "hypotheses that fit the examples disagree"
+        if (doubt := self.beliefs[0].hypothesis.doubt(x)) and doubt.chance > MAX_DISSENT:
+            return doubt.reason
         if self.new_token_factor < 1 and not self.shown.issuperset(x):
             return "the input holds a token that may be a special case, as no example shows it"
         if verdict.confidence * self.beliefs[0].trust >= SURE * self.at_length(len(x))[0].trust:

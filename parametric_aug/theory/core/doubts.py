@@ -58,6 +58,9 @@ UNLIKE_INPUT = 0.5
 NEW_SHAPE = 0.04
 """The doubt for text of a shape that no example has, where the examples have no one format."""
 
+NEW_STRUCTURE = 0.15
+"""The doubt for a sentence whose structure no example has. It keeps the answer from being sure."""
+
 MOST_WRONG = 0.3
 """The largest share of labels that can be wrong. Past it, the exceptions are real."""
 

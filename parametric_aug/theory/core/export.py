@@ -9,7 +9,7 @@ import keyword
 import pprint
 import re
 import textwrap
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from types import ModuleType
 from typing import Any, NewType
 
@@ -18,7 +18,7 @@ from parametric_aug.theory.core.primitives import Primitive
 from parametric_aug.theory.core.terms import Term
 
 _OPPOSITES: dict[type, ast.cmpop] = {ast.Eq: ast.NotEq(), ast.Lt: ast.GtE(), ast.In: ast.NotIn()}
-_RESERVED = re.compile(r"f|x|(v|i|xs|state)\d*")
+_RESERVED = re.compile(r"f|x|y|(v|i|xs|state)\d*")
 
 
 @functools.cache
@@ -224,6 +224,13 @@ def _in_words(term: Term) -> str:
     return term.primitive.phrase.format(*bracketed)
 
 
+def expressions(terms: Sequence[Term]) -> tuple[list[str], list[str]]:
+    """Returns the imports and definitions that some terms need, and an expression for each term."""
+    writer = _Writer(standalone=True)
+    written = list(map(writer.expression, terms))
+    return list(filter(None, ["\n".join(sorted(writer.imports)), *writer.definitions])), written
+
+
 def to_python(
     term: Term, around: str = "{}", table: dict | None = None, as_list: bool = True
 ) -> str:
@@ -232,8 +239,7 @@ def to_python(
     `f` returns the expression `around` with the term in it, which may use `table` as `TABLE`. If
     `as_list`, it first makes `x` a list.
     """
-    writer = _Writer(standalone=True)
-    expression = writer.expression(term)
+    blocks, (expression,) = expressions([term])
     if (
         as_list
         and term.primitive
@@ -242,7 +248,6 @@ def to_python(
         expression = f"list({expression})"  # A type of a domain's own is held as a tuple.
     expression = around.format(expression)
     if table is not None:
-        writer.definitions.append(f"TABLE = {pprint.pformat(table, sort_dicts=False)}")
+        blocks.append(f"TABLE = {pprint.pformat(table, sort_dicts=False)}")
     function = "def f(x):\n" + "    x = list(x)\n" * as_list + f"    return {expression}"
-    blocks = ["\n".join(sorted(writer.imports)), *writer.definitions, function]
-    return "\n\n\n".join(filter(None, blocks)) + "\n"
+    return "\n\n\n".join([*blocks, function]) + "\n"

@@ -7,14 +7,25 @@ from typing import Any, ClassVar, NamedTuple
 from parametric_aug.examples import Pair, Tokens
 
 
+class Doubt(NamedTuple):
+    """The chance that an answer is wrong for a cause that only its hypothesis can see, and why."""
+
+    chance: float
+    reason: str
+
+
 class Hypothesis:
-    """One guess at the function: a program, a table under laws, or a grammar.
+    """One guess at the function: a program, a table under laws, a grammar or word classes.
 
     Attributes:
         kind: names the subclass in a saved theory.
+        on_words: whether it reads an input as a sentence, so that most lists of tokens get no answer.
+        knows_inputs: whether it tells well-formed inputs from others better than an input model can.
     """
 
     kind: ClassVar[str]
+    on_words: ClassVar[bool] = False
+    knows_inputs: bool = False
 
     def answer(self, x: Tokens) -> Tokens | None:
         """Returns the output for `x`, or `None` where the hypothesis leaves it open."""
@@ -23,6 +34,10 @@ class Hypothesis:
     def answer_all(self, xs: Sequence[Tokens]) -> list[Tokens | None]:
         """Returns `answer` for each input."""
         return [self.answer(x) for x in xs]
+
+    def doubt(self, x: Tokens) -> Doubt | None:
+        """Returns any reason to trust the answer for `x` less than others."""
+        return None
 
     def describe(self) -> str:
         """Returns the hypothesis in words."""

@@ -144,11 +144,11 @@ class Code:
             for new in (uniform, uniform / 4 + 1.5 * np.array(small))
         ]
         copies = (np.array(copied), np.array(continued) + _JUMP * np.array(copied))
-        chances = [r * c + (1 - r) * f for r in _COPY_RATES for c in copies for f in fresh]
+        options = itertools.product(_COPY_RATES, copies, fresh)
         with np.errstate(divide="ignore"):
-            bits = -np.log2(chances)
+            bits = min((-np.log2(r * c + (1 - r) * f) for r, c, f in options), key=np.sum)
         ends = np.cumsum([len(self.pairs[index][1]) for index in self.order])
-        parts = np.split(bits[bits.sum(axis=1).argmin()], ends[:-1])
+        parts = np.split(bits, ends[:-1])
         return {index: part.tolist() for index, part in zip(self.order, parts, strict=True)}
 
     @cached_property

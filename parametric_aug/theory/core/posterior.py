@@ -101,9 +101,9 @@ class _Scored(NamedTuple):
 
 def _merged(code: Code, fits: Sequence[Fit], new_inputs: Sequence[Tokens]) -> list[list[Fit]]:
     """Groups the fits that give the same answers on many new inputs, and on the given ones."""
-    compared = [fit for fit in fits if fit.hypothesis.kind != "grammar"]
+    compared = [fit for fit in fits if not fit.hypothesis.on_words]
     groups: dict[object, list[Fit]] = {
-        number: [fit] for number, fit in enumerate(fits) if fit.hypothesis.kind == "grammar"
+        number: [fit] for number, fit in enumerate(fits) if fit.hypothesis.on_words
     }
     inputs = [code.pairs[index][0] for index in code.order[:: 1 + len(code.order) // _PROBES]]
     inputs += new_inputs

@@ -151,7 +151,8 @@ def is_modest(goal: Goal, type_: Type) -> np.ndarray:
     """Returns which lists are not far longer than the inputs. Longer ones hold almost anything."""
     lengths = goal.bank.task.codebook.lengths(goal.bank.tables[type_].codes)
     inputs = goal.bank.scope(INPUT)
-    return lengths.sum(axis=1) <= 2 * sum(map(len, inputs)) + 2 * len(inputs)
+    items = sum(len(part) if isinstance(part, tuple) else 1 for x in inputs for part in x)
+    return lengths.sum(axis=1) <= 2 * items + 2 * len(inputs)
 
 
 def _lengths_suffice(goal: Goal, production: Production) -> np.ndarray:

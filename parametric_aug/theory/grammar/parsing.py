@@ -1,6 +1,6 @@
 """Groups a phrase by the precedence of its operators, and works out its output."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple, TypeAlias
 
 from parametric_aug.examples import Token
@@ -62,6 +62,23 @@ class Precedence:
             tree.append((start, place, stop))
             spans += (start, place), (place + 1, stop)
         return tuple(tree), natural
+
+
+def neighbours(precedence: Precedence) -> Iterator[Precedence]:
+    """Yields the precedences in which one level groups the other way, or one operator has moved."""
+    levels, narrow = precedence.levels, precedence.narrow
+    for rank, (words, from_right) in enumerate(levels):
+        yield Precedence(
+            [*levels[:rank], Level(words, not from_right), *levels[rank + 1 :]], narrow
+        )
+    for word in precedence.binding:
+        rest = [Level(tuple(w for w in ws if w != word), from_right) for ws, from_right in levels]
+        rest = [level for level in rest if level.words]
+        for rank in range(len(rest) + 1):
+            yield Precedence([*rest[:rank], Level((word,)), *rest[rank:]], narrow)
+        for rank, (words, from_right) in enumerate(rest):
+            joined = Level((*words, word), from_right)
+            yield Precedence([*rest[:rank], joined, *rest[rank + 1 :]], narrow)
 
 
 def evaluate(phrase: Phrase, tree: Tree) -> str | None:

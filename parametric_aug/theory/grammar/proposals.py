@@ -1,14 +1,14 @@
 """Makes new inputs by exchanging the words and phrases that play the same part in the examples."""
 
+import itertools
 import random
 from collections import defaultdict
-from collections.abc import Hashable, Iterator, Sequence
-from itertools import combinations
+from collections.abc import Container, Hashable, Iterator, Sequence
 from typing import NamedTuple
 
 from parametric_aug.examples import Token, Tokens
-from parametric_aug.theory.grammar.parsing import Precedence
-from parametric_aug.theory.grammar.rules import JOIN, LEFT, RIGHT, Lexicon, Phrase, phrase_of
+from parametric_aug.theory.grammar.rules import JOIN
+from parametric_aug.theory.grammar.syntax import RUN, Reading, Syntax
 
 _EXCHANGE = 0.3
 """The chance that an argument gives way to another that was seen in the same part."""
@@ -20,52 +20,52 @@ _PATIENCE = 2000
 """After this many draws in a row bring nothing new, the inputs are taken to have run out."""
 
 
-class _Node(NamedTuple):
-    """One word of a parsed example.
-
-    Attributes:
-        word: the word.
-        part: the operator whose argument it heads, and on which side. `()` heads the whole input.
-        arguments: the indices of the nodes that head its own arguments, by side.
-    """
+class _Phrase(NamedTuple):
+    """A word of an example, with its arguments. A run of copied tokens has its `length`."""
 
     word: Token
-    part: tuple[Token, ...]
-    arguments: dict[int, int]
+    arguments: list["_Phrase"]
+    length: int
 
 
-def _add_nodes(nodes: list[_Node], phrase: Phrase, precedence: Precedence) -> None:
-    heads = {(start, stop): place for start, place, stop in precedence.parse(phrase)[0]}
-    todo: list[tuple[int, int, _Node | None, int]] = [(0, len(phrase), None, 0)]
-    while todo:
-        start, stop, parent, side = todo.pop()
-        if start < stop:
-            place = heads.get((start, stop), start)
-            node = _Node(phrase[place].word, (parent.word, side) if parent else (), {})
-            if parent:
-                parent.arguments[side] = len(nodes)
-            nodes.append(node)
-            todo += (start, place, node, LEFT), (place + 1, stop, node, RIGHT)
+_Part = tuple[Token, ...]
+"""An operator and the index of one of its arguments. `()` is the whole input."""
 
 
-def _classes(nodes: Sequence[_Node], lexicon: Lexicon) -> dict[Token, tuple[Token, ...]]:
+def _phrases(reading: Reading) -> Iterator[tuple[_Phrase, _Part]]:
+    """Yields each phrase of a tree, with the part that it plays."""
+    stack: list[_Phrase] = []
+    for word, arity, run in reading:
+        arguments = [stack.pop() for _ in range(arity)][::-1]
+        yield from ((argument, (word, index)) for index, argument in enumerate(arguments))
+        stack.append(_Phrase(word, arguments, len(run)))
+    yield stack[0], ()
+
+
+def _classes(
+    phrases: Sequence[tuple[_Phrase, _Part]], syntax: Syntax, silent: Container[Token]
+) -> dict[Token, tuple[Token, ...]]:
     """Returns, for each word, the words that can stand in for it.
 
     Two words can if they have one role, were seen in one part, and took a common argument on each
     side. A word with no output is no stand-in for one that has some.
     """
     contexts: dict[Token, defaultdict[int, set[Hashable]]] = {}
-    for word, part, arguments in nodes:
+    for (word, arguments, _), part in phrases:
         context = contexts.setdefault(word, defaultdict(set))
-        context[0].add(part)
-        for side, index in arguments.items():
-            context[side].add(nodes[index].word)
+        context[-1].add(part)
+        for index, argument in enumerate(arguments):
+            context[index].add(argument.word)
     classes: dict[Token, tuple[Token, ...]] = {word: (word,) for word in contexts}
-    for a, b in combinations([word for word in contexts if word is not JOIN], 2):
+    kinds = {
+        word: (syntax.roles[word], syntax.arity(word), word in silent)
+        for word in contexts
+        if word not in (JOIN, RUN)
+    }
+    for a, b in itertools.combinations(kinds, 2):
         if (
             classes[a] is not classes[b]
-            and lexicon[a].role == lexicon[b].role
-            and bool(lexicon[a].template) == bool(lexicon[b].template)
+            and kinds[a] == kinds[b]
             and all(seen & contexts[b][side] for side, seen in contexts[a].items())
         ):
             merged = classes[a] + classes[b]
@@ -74,50 +74,56 @@ def _classes(nodes: Sequence[_Node], lexicon: Lexicon) -> dict[Token, tuple[Toke
 
 
 def propose(
-    lexicon: Lexicon, precedence: Precedence, rng: random.Random, inputs: Sequence[Tokens]
+    syntax: Syntax, silent: Container[Token], rng: random.Random, inputs: Sequence[Tokens]
 ) -> Iterator[Tokens]:
-    """Yields distinct well-formed inputs that are not among `inputs`, until they run out."""
-    nodes: list[_Node] = []
-    for x in dict.fromkeys(inputs):
-        if phrase := phrase_of(x, lexicon):
-            _add_nodes(nodes, phrase, precedence)
-    classes = _classes(nodes, lexicon)
-    attested = {(node.word, node.part) for node in nodes}
+    """Yields distinct well-formed inputs that are not among `inputs`, until they run out.
 
-    def widen(part: tuple[Token, ...]) -> tuple[Token, ...]:
+    Copied tokens are drawn anew. They repeat within an input only if they do in an example.
+    """
+    readings = list(filter(None, map(syntax.read, dict.fromkeys(inputs))))
+    phrases = list(itertools.chain.from_iterable(map(_phrases, readings)))
+    classes = _classes(phrases, syntax, silent)
+    attested = {(phrase.word, part) for phrase, part in phrases}
+    runs = [[token for node in reading for token in node.run] for reading in readings]
+    copied = list(dict.fromkeys(itertools.chain(*runs)))
+    repeats = any(len(set(tokens)) < len(tokens) for tokens in runs)
+    layouts = {word: syntax.layout(word)[::-1] for word in classes if word != RUN}
+
+    def widen(part: _Part) -> _Part:
         return part and (classes[part[0]][0], part[1])
 
     fillers = defaultdict(list)
-    for node in nodes:
-        fillers[widen(node.part)].append(node)
+    for phrase, part in phrases:
+        fillers[widen(part)].append(phrase)
 
-    def draw(limit: int) -> Tokens | None:
+    def draw(limit: int) -> list[Token] | None:
         words: list[Token] = []
-        # An entry is a node to write out in some part, or a word that is ready, with no node.
-        todo: list[tuple[_Node | None, Token]] = [(rng.choice(fillers[()]), ())]
+        # An entry is a phrase to write out in some part, or words that are ready.
+        todo: list[tuple[_Phrase, _Part] | list[Token]] = [(rng.choice(fillers[()]), ())]
         while todo and len(words) <= limit and len(todo) <= 4 * limit:
-            node, held = todo.pop()
-            if node is None:
-                words += [] if held is JOIN else [held]
+            if isinstance(entry := todo.pop(), list):
+                words += entry
                 continue
+            phrase, part = entry
             if rng.random() < _EXCHANGE:
-                node = rng.choice(fillers[widen(held)])
-            options = classes[node.word]
-            weights = [1 if (word, held) in attested else _NOVELTY for word in options]
+                phrase = rng.choice(fillers[widen(part)])
+            options = classes[phrase.word]
+            weights = [1 if (word, part) in attested else _NOVELTY for word in options]
             (word,) = rng.choices(options, weights)
-            left, right = (
-                [(nodes[node.arguments[side]], (word, side))] if side in node.arguments else []
-                for side in (LEFT, RIGHT)
-            )
-            todo += *right, (None, word), *left
-        return tuple(words) if not todo and len(words) <= limit else None
+            for item in layouts.get(word, [[RUN] * phrase.length]):
+                todo.append(
+                    item if isinstance(item, list) else (phrase.arguments[item], (word, item))
+                )
+        return words if not todo and len(words) <= limit else None
 
     seen, stale = set(inputs), 0
     limit = 3 * max(map(len, inputs), default=0) // 2
-    while nodes and stale < _PATIENCE:
-        new = draw(limit)
-        stale += 1
-        if new is not None and new not in seen:
+    while phrases and stale < _PATIENCE:
+        words, stale = draw(limit), stale + 1
+        if words is None or ((count := words.count(RUN)) > len(copied) and not repeats):
+            continue
+        tokens = rng.choices(copied, k=count) if repeats else rng.sample(copied, count)
+        if (new := tuple(tokens.pop() if word == RUN else word for word in words)) not in seen:
             seen.add(new)
             stale = 0
             yield new

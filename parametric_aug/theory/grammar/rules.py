@@ -44,6 +44,12 @@ class Costs:
 
 COSTS = Costs()
 
+MOST_WRONG = 1 / 3
+"""A grammar that gets a larger share of the examples wrong is not put forward."""
+
+SETTLED = 0.03
+"""A search ends once a grammar gets at most this share of the examples wrong."""
+
 LEFT, RIGHT = 1, 2
 """The sides on which a word may take an argument. Its role is the sum of its sides."""
 

@@ -17,7 +17,16 @@ from parametric_aug.theory.grammar.grammar import Grammar
 from parametric_aug.theory.grammar.lexicons import Beam, Scope
 from parametric_aug.theory.grammar.parsing import Precedence, Tree, evaluate
 from parametric_aug.theory.grammar.precedence import Chain
-from parametric_aug.theory.grammar.rules import COSTS, JOIN, Lexicon, Phrase, Rule, phrase_of
+from parametric_aug.theory.grammar.rules import (
+    COSTS,
+    MOST_WRONG,
+    SETTLED,
+    JOIN,
+    Lexicon,
+    Phrase,
+    Rule,
+    phrase_of,
+)
 from parametric_aug.theory.search.budget import Budget
 
 _PASSES = (
@@ -42,12 +51,6 @@ _FITS = 16
 
 _EXCEPTION_BITS = 8.0
 """About what a wrong label costs, apart from naming its example. The code has the exact cost."""
-
-_MOST_WRONG = 1 / 3
-"""A grammar that gets a larger share of the examples wrong is not put forward."""
-
-_SETTLED = 0.03
-"""No wider pass is tried once a grammar gets at most this share of the examples wrong."""
 
 
 class _Rated(NamedTuple):
@@ -81,7 +84,7 @@ class _Search:
     @property
     def settled(self) -> bool:
         """Whether the best grammar gets so few examples wrong that they may be wrong labels."""
-        return bool(self._rated) and self._rated[0].wrong <= _SETTLED * len(self._corpus.examples)
+        return bool(self._rated) and self._rated[0].wrong <= SETTLED * len(self._corpus.examples)
 
     @property
     def promising(self) -> bool:
@@ -115,7 +118,7 @@ class _Search:
         explained: list[tuple[Phrase, str]] = []
         unexplained: list[Example] = []
         for example in examples:
-            if bits > limit or len(unexplained) > _MOST_WRONG * len(examples):
+            if bits > limit or len(unexplained) > MOST_WRONG * len(examples):
                 return None
             right, steps = explains(lexicon, example)
             self._budget.spend(steps)
@@ -128,7 +131,7 @@ class _Search:
         cost, missed = chain.fit()
         bits += cost + missed * self._exception_bits
         wrong = missed + len(unexplained)
-        if wrong > _MOST_WRONG * len(examples):
+        if wrong > MOST_WRONG * len(examples):
             return None
         return _Rated(bits, lexicon, chain, unexplained, wrong)
 
@@ -164,8 +167,8 @@ class _Search:
             wrongs = _exceptions(corpus, lexicon, [precedence for precedence, _ in found])
             self._budget.spend(8 * len(code.order))
             for (precedence, cost), wrong in zip(found, wrongs, strict=True):
-                if len(wrong) <= _MOST_WRONG * len(code.order):
-                    grammar = Grammar(lexicon, precedence, corpus.spelling)
+                if len(wrong) <= MOST_WRONG * len(code.order):
+                    grammar = Grammar.of_templates(lexicon, precedence, corpus.spelling)
                     fits.append(Fit(grammar, own + cost, wrong))
         return _thin(code, fits)
 

@@ -14,7 +14,7 @@ def answer_by_swaps(grammar: Grammar, model: InputModel, x: Tokens) -> Tokens | 
     If `above 14`, `above 85` and `above 7` all write their number, `above 53` writes 53. If each
     stand-in is translated, the answers differ, and there is none.
     """
-    unknown = {token: place for place, token in enumerate(x) if token not in grammar.lexicon}
+    unknown = {token: place for place, token in enumerate(x) if token not in grammar.meanings}
     answers: dict[Tokens, Tokens | None] = {}
     for example in model.given if unknown else ():
         if len(example) != len(x):

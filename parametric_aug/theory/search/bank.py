@@ -161,6 +161,8 @@ class Bank:
         if self.root is self and focus.depth:
             lags |= {t: lag - _STRIDE for t, lag in lags.items() if t not in (focus, BOOL)}
         lags |= {t: lag for t, lag in self.task.grammar.signature.lags if t != focus}
+        if self.root is self and self.task.grammar.signature.input not in lags:
+            self._grow(self.task.grammar.signature.input, level)  # No primitive gives this type.
         for stride in reversed(range(max(math.ceil(level / _STRIDE) - 1, 1))):
             for type_, lag in lags.items():
                 self._grow(type_, level - lag - _STRIDE * stride)

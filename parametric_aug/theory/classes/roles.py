@@ -1,0 +1,169 @@
+"""Word classes: which words take which roles, and how well a word suits a role that it never had.
+
+A role is a kind of blank, such as a verb after `was` whose token comes before `theme`. Words whose
+roles look drawn from one distribution form a class, as in a Dirichlet process mixture. Classes that
+share roles form a category, such as the nouns.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from scipy.sparse import bmat, csr_array
+from scipy.sparse.csgraph import connected_components
+from scipy.special import gammaln, softmax
+
+from parametric_aug.examples import Token
+from parametric_aug.theory.classes.patterns import BLANK, Pattern, Slot
+
+_CONTEXT = 2
+"""How many of the output tokens after a word's own belong to its role."""
+
+_STRAY = 0.05
+"""A class has a role if it takes it at least this share as often as chance would have it. Fewer
+uses are put down to wrong labels."""
+
+_LINKING = 4
+"""A role joins its classes into one category if it is used at least this often."""
+
+_VOUCHED = 4
+"""A word that has several roles can bring this many into its class by one of them."""
+
+_FOREIGN = 1e-6
+"""The lift of a word in a role of another category."""
+
+
+def role_keys(pattern: Pattern) -> list[str]:
+    """Names the role of each blank, by its neighbours in the input and what follows its token."""
+    frame, first = ((), *pattern.frame, ()), {later: first for first, later in pattern.ties}
+    items = [BLANK if isinstance(item, Slot) else item for item in pattern.template]
+    following = defaultdict(set)
+    for index, item in enumerate(pattern.template, 1):
+        if isinstance(item, Slot):
+            following[item.at].add(ascii(items[index : index + _CONTEXT]))
+    return [
+        ascii([frame[at], frame[at + 2], *sorted(following[first.get(at, at)])])
+        for at in pattern.blanks
+    ]
+
+
+def _log_evidence(counts: np.ndarray, priors: np.ndarray) -> np.ndarray:
+    """Returns the Dirichlet-multinomial log probability of `counts` under each row of `priors`."""
+    used, totals = counts > 0, priors.sum(axis=1)
+    terms = gammaln(priors[:, used] + counts[used]) - gammaln(priors[:, used])
+    return terms.sum(axis=1) + gammaln(totals) - gammaln(totals + counts.sum())
+
+
+def _matrix(uses: Mapping[Token, Mapping[str, int]]) -> tuple[dict[str, int], np.ndarray]:
+    """Returns the index of each role, and `[words, roles]` counts."""
+    roles = dict.fromkeys(role for counts in uses.values() for role in counts)
+    rows = [[counts.get(role, 0) for role in roles] for counts in uses.values()]
+    return {role: index for index, role in enumerate(roles)}, np.array(rows, float)
+
+
+def cluster(uses: Mapping[Token, Mapping[str, int]]) -> list[list[Token]]:
+    """Returns the classes. Each word, commonest first, joins the likeliest or starts a new one."""
+    _, counts = _matrix(uses)
+    words, base = list(uses), counts.sum(axis=0) / counts.sum()
+    classes: list[list[Token]] = []
+    priors = base[None].copy()  # The last row is that of a new class.
+    for index in np.argsort(-counts.sum(axis=1), kind="stable"):
+        scores = _log_evidence(counts[index], priors) + np.log([*map(len, classes), 1])
+        if (best := int(scores.argmax())) == len(classes):
+            classes.append([])
+            priors = np.vstack([priors, base])
+        classes[best].append(words[index])
+        priors[best] += counts[index]
+    return [part for members in classes for part in _without_strangers(members, uses)]
+
+
+def _without_strangers(
+    members: list[Token], uses: Mapping[Token, Mapping[str, int]]
+) -> Iterator[list[Token]]:
+    """Splits off the words of a class that have one role, if few of its other words have that.
+
+    `split` is both a past tense and an infinitive, but it alone does not make `freeze` a past tense.
+    """
+    only, vouching = defaultdict(list), Counter[str]()
+    for word in members:
+        if len(uses[word]) == 1:
+            only[next(iter(uses[word]))].append(word)
+        else:
+            vouching.update(uses[word].keys())
+    strangers = [
+        words for role, words in only.items() if len(words) > _VOUCHED * vouching[role] > 0
+    ]
+    yield [word for word in members if not any(word in words for words in strangers)]
+    yield from strangers
+
+
+class Roles:
+    """Says how well each word suits each role.
+
+    Attributes:
+        uses: how often each word has had each role.
+        classes: the words of each class, the commonest first.
+        index: numbers the roles.
+        category: numbers the category of each word.
+        role_category: `int[roles]`, the same for each role.
+        membership: for each word, `[classes]` chances that it belongs there.
+        class_lift: `[classes, roles]`, how much likelier the role is for the class than for any word.
+        lift: the same for each word, `[roles]`.
+        licence: for each word, `[roles]` chances that its class has the role.
+    """
+
+    def __init__(
+        self, uses: Mapping[Token, Mapping[str, int]], classes: Sequence[Sequence[Token]]
+    ) -> None:
+        self.uses, self.classes = uses, classes
+        self.index, counts = _matrix(uses)
+        rows, base = dict(zip(uses, counts, strict=True)), counts.sum(axis=0) / counts.sum()
+        totals = np.array([sum(rows[word] for word in words) for words in classes])
+        has = totals > _STRAY * totals.sum(axis=1, keepdims=True) * base
+        links = has & (totals.sum(axis=0) >= _LINKING)
+        links[totals.argmax(axis=0), np.arange(len(base))] = True
+        graph = bmat([[None, csr_array(links)], [csr_array(links.T), None]])
+        labels = connected_components(graph)[1]
+        self.role_category = labels[len(classes) :]
+        self.category = {w: int(labels[c]) for c, words in enumerate(classes) for w in words}
+        is_near = labels[: len(classes), None] == self.role_category
+        smoothed = totals + np.where(is_near, base / (is_near @ base + _FOREIGN)[:, None], 0)
+        self.class_lift = smoothed / smoothed.sum(axis=1, keepdims=True) / base + _FOREIGN
+        self.membership = {}
+        for own, words in enumerate(classes):
+            for word in words:
+                others, sizes = totals + base, np.array([len(c) for c in classes], float)
+                others[own] -= rows[word]
+                sizes[own] = max(sizes[own] - 1, 1)
+                chances = softmax(
+                    _log_evidence(rows[word], np.maximum(others, base)) + np.log(sizes)
+                )
+                self.membership[word] = chances.round(3)
+        self.lift = {word: chances @ self.class_lift for word, chances in self.membership.items()}
+        self.licence = {word: chances @ has for word, chances in self.membership.items()}
+
+    def categories(self) -> list[list[Token]]:
+        """Returns the words of each category. The commonest come first, within and among them."""
+        counts = Counter({word: sum(roles.values()) for word, roles in self.uses.items()})
+        groups = defaultdict(list)
+        for word, _ in counts.most_common():
+            groups[self.category[word]].append(word)
+        return sorted(groups.values(), key=lambda words: -sum(counts[word] for word in words))
+
+    def to_json(self) -> Any:
+        """Returns the roles' names, and each class's words with their counts by role number."""
+        return {
+            "roles": list(self.index),
+            "classes": [
+                [[w, [[self.index[r], n] for r, n in self.uses[w].items()]] for w in words]
+                for words in self.classes
+            ],
+        }
+
+    @classmethod
+    def from_json(cls, stored: Any) -> "Roles":
+        """The inverse of `to_json`."""
+        names, classes = stored["roles"], stored["classes"]
+        uses = {w: {names[r]: n for r, n in counts} for words in classes for w, counts in words}
+        return cls(uses, [[word for word, _ in words] for words in classes])

@@ -1,0 +1,125 @@
+"""The terms that a word may mean: short ones by enumeration, and longer ones from examples."""
+
+import functools
+import itertools
+import random
+from collections.abc import Iterator, Sequence
+
+from parametric_aug.examples import Pair, Token, Tokens
+from parametric_aug.theory.core.dsl import DSL
+from parametric_aug.theory.core.evaluation import Scope
+from parametric_aug.theory.core.grammar import Frame
+from parametric_aug.theory.core.noise import Code
+from parametric_aug.theory.core.prior import Prior
+from parametric_aug.theory.core.program import Program
+from parametric_aug.theory.core.terms import INPUT, Term, apply, constant
+from parametric_aug.theory.domains.logic import if_, less
+from parametric_aug.theory.domains.sequences import length
+from parametric_aug.theory.grammar.arguments import ArgumentCode, with_two_arguments
+from parametric_aug.theory.grammar.meanings import function_of
+from parametric_aug.theory.search.bank import Bank
+from parametric_aug.theory.search.budget import Budget
+from parametric_aug.theory.search.programs import search_programs
+from parametric_aug.theory.search.task import Task
+
+_BITS, _STEPS = 21.0, 200_000
+"""Terms are enumerated up to this cost, which gives about a thousand, or for this many steps."""
+
+_PLAIN_BITS = 11.0
+"""About the cost of one primitive on the argument, such as `unique(x)`."""
+
+_NUMBERS = (0, 1, 2, 3, 4, 5, -1)
+
+_SIZES = (1, 2, 3, 4, 5, 6, 7, 9, 12)
+_PAIRED_SIZES = ((1, 1), (1, 3), (2, 1), (2, 2), (3, 5), (5, 2), (4, 4), (7, 3), (3, 8), (6, 7))
+"""The lengths of the lists that tell terms apart."""
+
+
+def _code(pairs: Sequence[Pair], arity: int) -> Code:
+    return Code(pairs) if arity == 1 else ArgumentCode(pairs)
+
+
+def _dsl(dsl: DSL, arity: int) -> DSL:
+    return dsl if arity == 1 else with_two_arguments(dsl)
+
+
+@functools.lru_cache(maxsize=8)
+def short_terms(dsl: DSL, arity: int, ordered: bool) -> tuple[Term, ...]:
+    """Returns the distinct short terms that only copy from their arguments, the cheapest first.
+
+    Args:
+        dsl: what they are made of.
+        arity: the number of arguments, 1 or 2.
+        ordered: whether the tokens are integers.
+    """
+    rng = random.Random(0)
+    tokens: list[Token] = [n if ordered else f"{n}" for n in range(20, 100)]
+
+    def probes(sizes: Sequence[int]) -> Iterator[Tokens]:
+        """Yields lists of distinct tokens, and then lists with many repeats."""
+        yield from (tuple(rng.sample(tokens, size)) for size in sizes)
+        yield from (tuple(rng.choices(tokens[:4], k=size)) for size in sizes[-3:])
+
+    inputs: list = [*probes(_SIZES), ()]
+    if arity == 2:
+        sides = (probes(sizes) for sizes in zip(*_PAIRED_SIZES, strict=True))
+        inputs = [*zip(*sides, strict=True), ((), ()), ((), (tokens[0],)), ((tokens[0],), ())]
+    code = _code([(x, ()) for x in inputs], arity)
+    prior = Prior(_dsl(dsl, arity), code.pairs)
+    prior.constants.values = {**prior.constants.values, prior.constants.signature.token: _NUMBERS}
+    task, root = Task(prior, code.spelled, Budget(_STEPS)), prior.grammar.root
+    bank = Bank(task, Scope(inputs, task.limit), Frame())
+    bank.grow(_BITS, root.type)
+    entries, _ = bank.cheapest(root)
+    outputs = task.codebook.decode(bank.tables[root.type].codes[entries])
+    terms = (
+        bank.term(root.type, entry)
+        for entry, ys in zip(entries, outputs, strict=True)
+        if all(set(y or ()) <= set(x) for (x, _), y in zip(code.spelled, ys, strict=True))
+    )
+    return tuple(term for term in terms if meaning_bits(prior, term, arity) <= _BITS)
+
+
+@functools.lru_cache(maxsize=2**13)
+def inspects_tokens(term: Term, arity: int) -> bool:
+    """Returns whether a term depends on what its tokens are, as `unique` and `sort` do.
+
+    A term that does not commutes with any map of tokens, even one that merges some.
+    """
+    rng, function = random.Random(0), function_of(term)
+    for sizes in _PAIRED_SIZES if arity else ():
+        tokens = iter(rng.sample(range(20, 100), sum(sizes)))
+        lists = [tuple(itertools.islice(tokens, size)) for size in sizes[:arity]]
+        merged = {token: rng.randrange(20, 23) for token in range(20, 100)}
+        others = [tuple(map(merged.get, tokens)) for tokens in lists]
+        (y,), (other,) = (function(tuple(x) if arity == 2 else x[0]) for x in (lists, others))
+        if other != (y and tuple(map(merged.get, y, y))):
+            return True
+    return False
+
+
+def meaning_bits(prior: Prior, term: Term, arity: int) -> float:
+    """Returns the cost of a meaning. Past a few bits, one that inspects its tokens pays double.
+
+    Examples seldom repeat a token, and then `unique` is a cheap way to imitate a rearrangement.
+    """
+    bits = prior.cost(term)
+    return bits + max(bits - _PLAIN_BITS, 0) if inspects_tokens(term, arity) else bits
+
+
+def guarded(term: Term) -> list[Term]:
+    """Returns the versions of a term of one argument that leave short lists as they are."""
+    tests = (apply(less, apply(length, INPUT), constant(size)) for size in range(1, 5))
+    return [apply(if_, test, INPUT, term) for test in tests]
+
+
+def searched_terms(dsl: DSL, arity: int, pairs: Sequence[Pair], budget: Budget) -> list[Term]:
+    """Returns the terms that the search for programs finds for a word's arguments and outputs."""
+    fits, _ = search_programs(_code(pairs, arity), Prior(_dsl(dsl, arity), pairs), budget)
+    return [fit.hypothesis.term for fit in fits if isinstance(fit.hypothesis, Program)]
+
+
+def priors(dsl: DSL, pairs: Sequence[Pair]) -> dict[int, Prior]:
+    """Returns what gives a meaning its cost, for each number of arguments."""
+    paired: list = [((x, ()), y) for x, y in pairs]
+    return dict.fromkeys((0, 1), Prior(dsl, pairs)) | {2: Prior(with_two_arguments(dsl), paired)}
