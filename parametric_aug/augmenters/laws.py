@@ -32,7 +32,7 @@ class Laws:
         trust_labels: allow no exceptions, as every label is known to be right.
     """
 
-    revision: ClassVar[int] = 5
+    revision: ClassVar[int] = 6
 
     assume: Sequence[str] = ()
     progress: Callable[[float], object] | None = field(default=None, compare=False)

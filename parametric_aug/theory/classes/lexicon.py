@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from parametric_aug.examples import Pair, Token
 
-_MOSTLY = 0.75
+_MOSTLY = 0.6
 """The share of a word's examples that must have its token, and of a token's that must have a word
 for it. The rest may be wrong labels."""
 
@@ -24,14 +24,14 @@ def align(pairs: Sequence[Pair]) -> dict[Token, Token]:
         for token in y:
             unexplained[token].add(index)
     counts, lexicon = {token: len(rows) for token, rows in unexplained.items()}, {}
-    for word, rows in sorted(having.items(), key=lambda entry: -len(entry[1])):
+    # Of two words that are seen only together, one that is copied chooses first.
+    for word, rows in sorted(having.items(), key=lambda e: (-len(e[1]), e[0] not in counts)):
         sample = rows[:: 1 + len(rows) // 50]
         shared = Counter(
             t for i in sample for t in dict.fromkeys(pairs[i][1]) if i in unexplained[t]
         )
         options = [token for token, n in shared.items() if n >= _MOSTLY * len(sample)]
         if options:
-            # Two words that are seen only together tie, and then a copy is the likelier.
             token = lexicon[word] = min(options, key=lambda t: (len(unexplained[t]), t != word))
             unexplained[token].difference_update(rows)
     return {w: t for w, t in lexicon.items() if len(unexplained[t]) <= (1 - _MOSTLY) * counts[t]}

@@ -21,7 +21,7 @@ _Context: TypeAlias = tuple[int, Any]
 """A side, 0 for the left and 1 for the right, and the neighbour there. `()` is the input's end."""
 
 _LONGEST_CUT = 6
-_SUPPORT, _PRECISION = 3, 0.95
+_SUPPORT, _PRECISION = 3, 0.9
 """A reduction has to hold in so many patterns, and in this share of the places where it applies."""
 
 _MOST_PATTERNS, _DERIVATIONS, _SPARE_STEPS = 2000, 12, 200

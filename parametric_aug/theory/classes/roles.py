@@ -5,6 +5,7 @@ roles look drawn from one distribution form a class, as in a Dirichlet process m
 share roles form a category, such as the nouns.
 """
 
+import itertools
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
@@ -26,6 +27,12 @@ uses are put down to wrong labels."""
 
 _LINKING = 4
 """A role joins its classes into one category if it is used at least this often."""
+
+_CONTRAST = 0.1
+"""Of two roles that compete for a blank, the rarer must have this share of the uses."""
+
+_SPREAD = 0.85
+"""A role is usual for a class if it has this share of the takers that chance would give it."""
 
 _VOUCHED = 4
 """A word that has several roles can bring this many into its class by one of them."""
@@ -62,19 +69,45 @@ def _matrix(uses: Mapping[Token, Mapping[str, int]]) -> tuple[dict[str, int], np
     return {role: index for index, role in enumerate(roles)}, np.array(rows, float)
 
 
-def cluster(uses: Mapping[Token, Mapping[str, int]]) -> list[list[Token]]:
-    """Returns the classes. Each word, commonest first, joins the likeliest or starts a new one."""
-    _, counts = _matrix(uses)
+def contrasts(counts: Mapping[Pattern, int]) -> list[tuple[str, str]]:
+    """Returns pairs of roles between which the word alone decides, as in `it froze` and `it slept`.
+
+    Both must be common, as wrong labels make rare roles of their own.
+    """
+    rivals = defaultdict(Counter[str])
+    for pattern, count in counts.items():
+        roles = role_keys(pattern)
+        for index, role in enumerate(roles):
+            rivals[pattern.frame, index, *roles[:index], *roles[index + 1 :]][role] += count
+    uses = defaultdict(Counter[str])
+    for roles_seen in rivals.values():
+        for pair in itertools.combinations(sorted(roles_seen), 2):
+            uses[pair].update({role: roles_seen[role] for role in pair})
+    return [pair for pair, n in uses.items() if min(n.values()) >= max(2, _CONTRAST * n.total())]
+
+
+def cluster(
+    uses: Mapping[Token, Mapping[str, int]], apart: Sequence[tuple[str, str]]
+) -> list[list[Token]]:
+    """Returns the classes. Each word, commonest first, joins the likeliest or starts a new one.
+
+    It joins none that leans the other way between two roles that are `apart`.
+    """
+    numbers, counts = _matrix(uses)
     words, base = list(uses), counts.sum(axis=0) / counts.sum()
+    first, second = ([numbers[pair[side]] for pair in apart] for side in (0, 1))
     classes: list[list[Token]] = []
     priors = base[None].copy()  # The last row is that of a new class.
     for index in np.argsort(-counts.sum(axis=1), kind="stable"):
-        scores = _log_evidence(counts[index], priors) + np.log([*map(len, classes), 1])
+        own, totals = counts[index], (priors - base).round()
+        scores = _log_evidence(own, priors) + np.log([*map(len, classes), 1])
+        leanings = (totals[:, first] - totals[:, second]) * (own[first] - own[second])
+        scores[(leanings < 0).any(axis=1)] = -np.inf
         if (best := int(scores.argmax())) == len(classes):
             classes.append([])
             priors = np.vstack([priors, base])
         classes[best].append(words[index])
-        priors[best] += counts[index]
+        priors[best] += own
     return [part for members in classes for part in _without_strangers(members, uses)]
 
 
@@ -98,6 +131,13 @@ def _without_strangers(
     yield from strangers
 
 
+def _is_spread(counts: np.ndarray) -> np.ndarray:
+    """Returns which roles are taken by about as many words as if any could, from `[words, roles]`."""
+    shares, uses = counts.sum(axis=0) / counts.sum(), counts.sum(axis=1, keepdims=True)
+    takers = (counts > 0).sum(axis=0)
+    return takers >= _SPREAD * (1 - (1 - shares) ** uses).sum(axis=0)
+
+
 class Roles:
     """Says how well each word suits each role.
 
@@ -111,6 +151,7 @@ class Roles:
         class_lift: `[classes, roles]`, how much likelier the role is for the class than for any word.
         lift: the same for each word, `[roles]`.
         licence: for each word, `[roles]` chances that its class has the role.
+        usual: the same, where the role is not confined to some words of the class.
     """
 
     def __init__(
@@ -130,18 +171,19 @@ class Roles:
         is_near = labels[: len(classes), None] == self.role_category
         smoothed = totals + np.where(is_near, base / (is_near @ base + _FOREIGN)[:, None], 0)
         self.class_lift = smoothed / smoothed.sum(axis=1, keepdims=True) / base + _FOREIGN
-        self.membership = {}
+        usual = has & np.array([_is_spread(np.array([rows[w] for w in c])) for c in classes])
+        self.membership, self.lift, self.licence, self.usual = {}, {}, {}, {}
         for own, words in enumerate(classes):
             for word in words:
-                others, sizes = totals + base, np.array([len(c) for c in classes], float)
+                # The word is left out of its class. A role that no other word has says nothing.
+                others, sizes = totals.copy(), np.array([len(c) for c in classes], float)
                 others[own] -= rows[word]
                 sizes[own] = max(sizes[own] - 1, 1)
-                chances = softmax(
-                    _log_evidence(rows[word], np.maximum(others, base)) + np.log(sizes)
-                )
-                self.membership[word] = chances.round(3)
-        self.lift = {word: chances @ self.class_lift for word, chances in self.membership.items()}
-        self.licence = {word: chances @ has for word, chances in self.membership.items()}
+                shared = rows[word] * others.any(axis=0)
+                chances = softmax(_log_evidence(shared, others + base) + np.log(sizes)).round(3)
+                self.membership[word], self.lift[word] = chances, chances @ self.class_lift
+                self.licence[word] = np.maximum(chances @ has, rows[word] > 0)
+                self.usual[word] = np.maximum(chances @ usual, rows[word] > 0)
 
     def categories(self) -> list[list[Token]]:
         """Returns the words of each category. The commonest come first, within and among them."""

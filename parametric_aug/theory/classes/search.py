@@ -7,7 +7,7 @@ from typing import TypeAlias
 from parametric_aug.examples import Pair, Token
 from parametric_aug.theory.classes.lexicon import align
 from parametric_aug.theory.classes.patterns import BLANK, Pattern, Slot, pattern_of
-from parametric_aug.theory.classes.roles import Roles, cluster, role_keys
+from parametric_aug.theory.classes.roles import Roles, cluster, contrasts, role_keys
 from parametric_aug.theory.classes.table import PatternTable
 from parametric_aug.theory.core.doubts import MOST_WRONG
 from parametric_aug.theory.core.hypothesis import Fit
@@ -68,9 +68,9 @@ def _table(
     if not 0 < len(set().union(*uses.values())) <= _MOST_ROLES:
         return None
     alone = {x[0]: y for x, y in pairs if len(x) == 1}
-    classes = cluster(uses)
-    roles = Roles({word: uses[word] for words in classes for word in words}, classes)
     counts = {pattern: len(rows) for pattern, rows in groups.items()}
+    classes = cluster(uses, contrasts(counts))
+    roles = Roles({word: uses[word] for words in classes for word in words}, classes)
     noise = 1 - sum(counts.values()) / len(pairs)
     return PatternTable({word: lexicon[word] for word in roles.uses}, counts, roles, alone, noise)
 

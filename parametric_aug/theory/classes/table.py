@@ -215,7 +215,7 @@ class PatternTable(Hypothesis):
     def propose(self, rng: random.Random, pairs: Sequence[Pair]) -> Iterator[Tokens]:
         """Yields known patterns with new words. A rare word is drawn as often as a common one."""
         fillers = defaultdict(list)
-        for word, chances in self.roles.licence.items():
+        for word, chances in self.roles.usual.items():
             for role in (chances >= _LIKELY).nonzero()[0].tolist():
                 fillers[role].append(word)
         entries = [

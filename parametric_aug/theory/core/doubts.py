@@ -67,6 +67,9 @@ MOST_WRONG = 0.3
 _SHORT_BITS = 40.0
 """Nine in ten of the solved tasks have a program that costs less."""
 
+_FEW_UNANSWERED = 0.05
+"""Among many wrong labels, a few fall on inputs that no other example resembles."""
+
 _MANY, _MANY_IF_TRIVIAL = 6, 20
 """From so many examples up, a lone exception is likelier to be a wrong label than a rare case."""
 
@@ -77,7 +80,8 @@ def _slip_share(code: Code, wrong: Mapping[int, Tokens | None]) -> float:
     The sign of a slip is a stray token, which neither the input nor the answer holds. Alone, an
     exception is a slip if it replaces a token or two by strays. Several exceptions say more, since
     a rare case would treat them alike: if one has a stray and they differ in kind, the labels are
-    noisy. Small edits are then slips too, as are strays where the function only copies.
+    noisy. Small edits are then slips too, as are strays where the function only copies, and another
+    example's label where labels hardly ever recur.
     """
     if not wrong or len(wrong) > MOST_WRONG * len(code.order):
         return 0.0
@@ -90,9 +94,12 @@ def _slip_share(code: Code, wrong: Mapping[int, Tokens | None]) -> float:
             growth[index] = len(y) - len(answer)
     if not any(strays.values()) or len({(strays[i], growth[i]) for i in strays}) < 2:
         return float(len(wrong) == 1 and any(near[i] and strays[i] and not growth[i] for i in near))
-    agreeing = (code.spelled[index] for index in code.order if index not in wrong)
+    agreeing = [code.spelled[index] for index in code.order if index not in wrong]
     copies = all(set(y) <= set(x) for x, y in agreeing)
-    return sum(near[i] or (copies and bool(strays[i])) for i in strays) / len(wrong)
+    labels = {y for _, y in agreeing}
+    labels = labels if len(labels) >= max(0.9 * len(agreeing), _MANY_IF_TRIVIAL) else set()
+    slips = (near[i] or (strays[i] and (copies or code.spelled[i][1] in labels)) for i in strays)
+    return sum(map(bool, slips)) / len(wrong)
 
 
 def _is_periodic_in_length(term: Term) -> bool:
@@ -193,7 +200,8 @@ class Doubts:
     @property
     def blames_labels(self) -> bool:
         """Whether the exceptions are likelier to be wrong labels than what it fails to explain."""
-        if not self._wrong or None in self._wrong.values():
+        unanswered = sum(answer is None for answer in self._wrong.values())
+        if not self._wrong or unanswered > _FEW_UNANSWERED * len(self._wrong):
             return False
         many = _MANY_IF_TRIVIAL if self.constant or self.unchanged else _MANY
         is_lone = len(self._wrong) == 1 and len(self._code.order) >= many
