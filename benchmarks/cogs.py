@@ -87,7 +87,7 @@ class _Sentence:
     def _clause(self) -> str:
         subject, is_passive = self._phrase("subject"), self._takes("was")
         at, verb = self._next()
-        objects = []
+        objects: list[str] = []
         while len(objects) < 2 - is_passive and self._starts_phrase():
             objects.append(self._phrase("object"))
         use, roles = (self._passive if is_passive else self._active)(verb, subject, objects)
@@ -164,7 +164,7 @@ class English:
                 self.lone_roles[words[int(at)]] = role
 
     def check(self, verb: str, use: str) -> None:
-        """Raises `LookupError` unless a verb has had this use, or one that COGS's cases lead from."""
+        """Raises `LookupError` unless a verb has had this use, or one that leads to it."""
         earlier = {first for first, then in LEXICAL_CASES if then == use}
         if use in ("passive", "transitive") and not verb.endswith("ed"):
             earlier -= {"passive", "transitive"}  # An irregular verb has two forms.
@@ -195,7 +195,7 @@ def lexical_split(
 ) -> tuple[list[Pair], list[list[Pair]]]:
     """Returns training rows in which some words occur once, and the test rows of each lexical case.
 
-    The words are drawn from those with 10 to 200 rows. The test rows are real rows that were taken out.
+    The words are drawn from those with 10 to 200 rows. The tests are real rows, taken out.
     """
     rng, english = random.Random(seed), English(pairs)
     rows: dict[tuple[str, str], list[Pair]] = defaultdict(list)
@@ -210,7 +210,8 @@ def lexical_split(
             if uses.issuperset(case) and 10 <= counts[word] <= 200 and word not in held
         ]
         held |= dict.fromkeys(rng.sample(options, min(words, len(options))), case)
-    train, tests = [pair for pair in pairs if held.keys().isdisjoint(pair[0])], defaultdict(list)
+    train = [pair for pair in pairs if held.keys().isdisjoint(pair[0])]
+    tests = defaultdict[tuple[str, str], list[Pair]](list)
     for word, case in held.items():
         shown, tested = (
             [pair for pair in rows[word, use] if held.keys() & set(pair[0]) == {word}]

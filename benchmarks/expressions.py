@@ -58,7 +58,7 @@ class Language:
     Attributes:
         names: the token for each function, and for the separator ",".
         tokens: those that are copied.
-        notation: one of `NOTATIONS`. With no separator, an operator has to stand between two runs of
+        notation: one of `NOTATIONS`. With no separator, an operator stands between any two runs of
             tokens. Polish notation is prefix with no separator, and each run is a single token.
     """
 

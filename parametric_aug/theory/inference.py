@@ -1,4 +1,4 @@
-"""`infer`: runs the three searches on some examples, and weighs what they find."""
+"""`infer`: runs the searches on some examples, and weighs what they find."""
 
 import math
 from collections.abc import Callable, Iterable, Sequence
@@ -58,6 +58,9 @@ _GRAMMAR_SHARE = 5
 _TABLE_BITS = 7.0
 """The cost of being a table of laws, as users' functions mostly have a closed form."""
 
+_PATTERN_SHARE = 0.8
+"""A table of sentence patterns is kept if it costs less than this share of the best other fit."""
+
 _TABLE_SOURCES = (
     apply(sequences.reverse, INPUT),
     apply(sequences.unique, INPUT),
@@ -109,9 +112,6 @@ def _programs_and_grammars(
             total, finished = best, not budget.exhausted
         if _is_settled(code, found):
             break
-    if not _is_settled(code, fits + found) and (tables := search_classes(code)):
-        found += tables
-        finished |= _best_total(code, tables) < total
     return fits + found, finished
 
 
@@ -139,6 +139,12 @@ def _searched(
         sources = [(t, bits) for t in _TABLE_SOURCES if (bits := prior.cost(t)) < math.inf]
         tables = search_laws(code, budget, _best_total(code, fits), sources)
         fits += [fit._replace(bits=fit.bits + _TABLE_BITS) for fit in tables]
+        total = _best_total(code, fits)
+        if total > code.baseline_bits / 2 or not _is_settled(code, fits):
+            # A table of patterns answers few inputs, so it must be far cheaper than the rest.
+            patterns = search_classes(code)
+            if _best_total(code, patterns) < _PATTERN_SHARE * total:
+                return *weigh(code, patterns, model, True), False
     return *weigh(code, fits, model, finished), not finished or budget.exhausted
 
 
@@ -182,8 +188,9 @@ def infer(
 ) -> Theory:
     """Finds what a few examples say about the function behind them. It runs on the host.
 
-    It searches over programs, symmetry laws and grammars. A hypothesis has the weight `2 ** -bits`,
-    where the bits describe it and the examples that it gets wrong. Their order does not matter.
+    It searches over programs, symmetry laws, grammars and word classes. A hypothesis has the weight
+    `2 ** -bits`, where the bits describe it and the examples that it gets wrong. Their order does
+    not matter.
 
     Args:
         pairs: `(input, output)` lists of integers or strings. Or text: each output is a string, and

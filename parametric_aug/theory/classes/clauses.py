@@ -16,7 +16,7 @@ from parametric_aug.examples import Token
 from parametric_aug.theory.classes.patterns import BLANK, Slot, Template
 
 _NEARLY_ALWAYS, _OFTEN, _SOMETIMES = 0.9, 0.3, 0.05
-"""Shares of the templates, or of a token's uses. Wrong labels keep any from being exactly 0 or 1."""
+"""Shares of the templates, or of a token's uses. Wrong labels keep them from 0 and 1."""
 
 
 class Reference(NamedTuple):

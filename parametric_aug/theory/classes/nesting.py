@@ -64,7 +64,7 @@ def _reach(clauses: frozenset[Clause]) -> int:
 def _cuts(
     shape: Shape, clauses: frozenset[Clause], shapes: Mapping[frozenset[Clause], Sequence[Shape]]
 ) -> Iterator[Reduction]:
-    """Yields the reductions that turn a pattern into another. `shapes` has all, by their clauses."""
+    """Yields the reductions that turn a pattern into another. `shapes` has all, by clauses."""
     referred = {clause: indices(clause) for clause in clauses}
     for start, size in itertools.product(range(len(shape)), range(1, _LONGEST_CUT + 1)):
         stop = start + size
@@ -149,7 +149,7 @@ class Nesting:
         """Returns the templates that reductions give for a sentence.
 
         The search is depth first. It prefers contexts in which a reduction was seen to hold, and
-        cuts near an end of the sentence. Where a phrase can attach to several words, the nearest wins.
+        cuts near an end of the sentence. A phrase attaches to the nearest word that can take it.
         """
         order, found, seen = itertools.count(), list[frozenset[Clause]](), set[tuple]()
         heap: list = [(0, 0, 0, 0, shape, tuple(range(len(shape))), frozenset())]

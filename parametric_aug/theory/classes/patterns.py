@@ -1,7 +1,7 @@
 """A pattern: an example with the lexicon's words blanked, and the output written by reference."""
 
 from collections.abc import Mapping
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from parametric_aug.examples import Token, Tokens
 
@@ -46,6 +46,19 @@ class Pattern(NamedTuple):
         return tuple(
             [tokens[item.at] if isinstance(item, Slot) else item for item in self.template]
         )
+
+
+class Entry(NamedTuple):
+    """A pattern, how many examples have it, and each blank's index with the number of its role."""
+
+    pattern: Pattern
+    examples: int
+    roles: list[tuple[int, int | None]]
+
+
+def written(template: Template, sequence: type) -> list[Any]:
+    """Returns a template as plain data, in which a slot is a `sequence` that holds its index."""
+    return [sequence(item) if isinstance(item, Slot) else item for item in template]
 
 
 def pattern_of(x: Tokens, y: Tokens, lexicon: Mapping[Token, Token]) -> Pattern:

@@ -74,12 +74,12 @@ def contrasts(counts: Mapping[Pattern, int]) -> list[tuple[str, str]]:
 
     Both must be common, as wrong labels make rare roles of their own.
     """
-    rivals = defaultdict(Counter[str])
+    rivals: dict[tuple, Counter[str]] = defaultdict(Counter)
     for pattern, count in counts.items():
         roles = role_keys(pattern)
         for index, role in enumerate(roles):
             rivals[pattern.frame, index, *roles[:index], *roles[index + 1 :]][role] += count
-    uses = defaultdict(Counter[str])
+    uses: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
     for roles_seen in rivals.values():
         for pair in itertools.combinations(sorted(roles_seen), 2):
             uses[pair].update({role: roles_seen[role] for role in pair})
@@ -116,7 +116,7 @@ def _without_strangers(
 ) -> Iterator[list[Token]]:
     """Splits off the words of a class that have one role, if few of its other words have that.
 
-    `split` is both a past tense and an infinitive, but it alone does not make `freeze` a past tense.
+    `split` is both a past tense and an infinitive, but that does not make `freeze` a past tense.
     """
     only, vouching = defaultdict(list), Counter[str]()
     for word in members:
@@ -132,7 +132,7 @@ def _without_strangers(
 
 
 def _is_spread(counts: np.ndarray) -> np.ndarray:
-    """Returns which roles are taken by about as many words as if any could, from `[words, roles]`."""
+    """Returns which roles have about as many takers as by chance. `counts` is `[words, roles]`."""
     shares, uses = counts.sum(axis=0) / counts.sum(), counts.sum(axis=1, keepdims=True)
     takers = (counts > 0).sum(axis=0)
     return takers >= _SPREAD * (1 - (1 - shares) ** uses).sum(axis=0)
@@ -148,7 +148,7 @@ class Roles:
         category: numbers the category of each word.
         role_category: `int[roles]`, the same for each role.
         membership: for each word, `[classes]` chances that it belongs there.
-        class_lift: `[classes, roles]`, how much likelier the role is for the class than for any word.
+        class_lift: `[classes, roles]`, how many times likelier the role is in the class.
         lift: the same for each word, `[roles]`.
         licence: for each word, `[roles]` chances that its class has the role.
         usual: the same, where the role is not confined to some words of the class.

@@ -1,4 +1,4 @@
-"""Fits a table of patterns: the lexicon, the patterns, the classes, and the labels that are wrong."""
+"""Fits a table of patterns: the lexicon, the patterns, the classes, and the wrong labels."""
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
@@ -76,7 +76,7 @@ def _table(
 
 
 def search_classes(code: Code) -> list[Fit]:
-    """Returns the table of patterns, if many examples are swaps of others. It reads each a few times.
+    """Returns the table of patterns, if many examples are swaps of others.
 
     The table costs one output for each pattern, and a token for each word that is no copy.
 

@@ -2,7 +2,6 @@
 
 import itertools
 import math
-import pprint
 import random
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -10,9 +9,18 @@ from functools import cached_property
 from typing import Any, NamedTuple, Self
 
 from parametric_aug.examples import Pair, Token, Tokens
+from parametric_aug.theory.classes import export
 from parametric_aug.theory.classes.clauses import Notation
 from parametric_aug.theory.classes.nesting import Nesting, Shape
-from parametric_aug.theory.classes.patterns import BLANK, Frame, Pattern, Slot, Template
+from parametric_aug.theory.classes.patterns import (
+    BLANK,
+    Entry,
+    Frame,
+    Pattern,
+    Slot,
+    Template,
+    written,
+)
 from parametric_aug.theory.classes.roles import Roles, role_keys
 from parametric_aug.theory.core.doubts import NEW_STRUCTURE, UNLIKE_INPUT
 from parametric_aug.theory.core.hypothesis import Doubt, Hypothesis
@@ -29,37 +37,11 @@ _PATIENCE = 2000
 
 _SHOWN = 6
 
-_EXPORTED = '''
-def f(x):
-    """Fills in the pattern that has the input's frame, and whose roles suit its words best."""
-    if len(x) == 1 and x[0] in ALONE:
-        return list(ALONE[x[0]])
-    tokens, options = [LEXICON[word][0] if word in LEXICON else word for word in x], []
-    frame = tuple(None if word in LEXICON else word for word in x)
-    for weight, roles, ties, template in PATTERNS.get(frame, []):
-        for word, role in zip([word for word in x if word in LEXICON], roles):
-            weight *= sum(chance * LIFT[c][role] for c, chance in LEXICON[word][1].items())
-        if all(tokens[a] == tokens[b] for a, b in ties):
-            options.append((weight, template))
-    if not options:
-        raise ValueError("no example has the pattern of this input")
-    _, template = max(options, key=lambda option: option[0])
-    return [tokens[item[0]] if isinstance(item, tuple) else item for item in template]
-'''
-
-
-class _Entry(NamedTuple):
-    """A pattern, how many examples have it, and each blank's index with the number of its role."""
-
-    pattern: Pattern
-    examples: int
-    roles: list[tuple[int, int | None]]
-
 
 class _Match(NamedTuple):
     weight: float
     output: Tokens
-    entry: _Entry
+    entry: Entry
 
 
 class PatternTable(Hypothesis):
@@ -88,17 +70,17 @@ class PatternTable(Hypothesis):
     ) -> None:
         self.lexicon, self.counts, self.roles = lexicon, counts, roles
         self.alone, self.noise = alone, noise
-        self._entries: dict[Frame, list[_Entry]] = {}
+        self._entries: dict[Frame, list[Entry]] = {}
         for pattern, count in counts.items():
             self._entries.setdefault(pattern.frame, []).append(self._entry(pattern, count))
         self._fixed = {word for frame in self._entries for word in frame}
 
-    def _entry(self, pattern: Pattern, count: int) -> _Entry:
+    def _entry(self, pattern: Pattern, count: int) -> Entry:
         roles = map(self.roles.index.get, role_keys(pattern))
-        return _Entry(pattern, count, list(zip(pattern.blanks, roles, strict=True)))
+        return Entry(pattern, count, list(zip(pattern.blanks, roles, strict=True)))
 
     def _shapes(self) -> list[tuple[Shape, Template]]:
-        """Returns the patterns of sentences without ties, with the category of each blank's role."""
+        """Returns the sentence patterns without ties, with the category of each blank's role."""
         shapes = []
         for pattern, _, roles in itertools.chain(*self._entries.values()):
             marks = {at: (int(self.roles.role_category[role]),) for at, role in roles}
@@ -122,7 +104,7 @@ class PatternTable(Hypothesis):
             if sum(self.lexicon[word] != word for word in words) <= len(words) / 20
         ]
 
-    def _matches(self, x: Tokens, tokens: Tokens, entries: Sequence[_Entry]) -> list[_Match]:
+    def _matches(self, x: Tokens, tokens: Tokens, entries: Sequence[Entry]) -> list[_Match]:
         lift, matches = self.roles.lift, []
         for entry in entries:
             if (output := entry.pattern.fill(tokens)) is not None:
@@ -131,11 +113,11 @@ class PatternTable(Hypothesis):
                 matches.append(_Match(weight, output, entry))
         return sorted(matches, key=lambda match: -match.weight)
 
-    def _is_licensed(self, x: Tokens, entry: _Entry) -> bool:
+    def _is_licensed(self, x: Tokens, entry: Entry) -> bool:
         """Returns whether each word may belong to a class that has its role."""
         return all(self.roles.licence[x[at]][role] >= _POSSIBLE for at, role in entry.roles)
 
-    def _is_foreign(self, x: Tokens, entry: _Entry) -> bool:
+    def _is_foreign(self, x: Tokens, entry: Entry) -> bool:
         """Returns whether a word stands in a blank of another category, as a noun for a verb."""
         roles = self.roles
         return any(roles.category[x[at]] != roles.role_category[r] for at, r in entry.roles)
@@ -239,30 +221,13 @@ class PatternTable(Hypothesis):
                 yield new
 
     def to_python(self) -> str:
-        """Returns a module with the table. It derives no patterns, as those answers are not sure."""
-        lexicon = {
-            word: (token, {c: p for c, p in enumerate(self.roles.membership[word].tolist()) if p})
-            for word, token in self.lexicon.items()
-        }
-        patterns = {
-            frame: [
-                (count, [role for _, role in roles], pattern.ties, _stored(pattern.template, tuple))
-                for pattern, count, roles in entries
-            ]
-            for frame, entries in self._entries.items()
-        }
-        lift = self.roles.class_lift.tolist()
-        tables = {"LEXICON": lexicon, "ALONE": self.alone, "LIFT": lift, "PATTERNS": patterns}
-        blocks = (
-            f"{name} = {pprint.pformat(table, width=100, compact=True, sort_dicts=False)}"
-            for name, table in tables.items()
-        )
-        return "\n".join([*blocks, "", _EXPORTED])
+        """Returns a module with the table. It derives no pattern, as such an answer is not sure."""
+        return export.to_python(self.lexicon, self.alone, self._entries, self.roles)
 
     def to_json(self) -> Any:
         """Returns the table. A blank is `null`, and a slot is a list that holds its index."""
         patterns = [
-            {"frame": frame, "template": _stored(template, list), "ties": ties, "examples": count}
+            {"frame": frame, "template": written(template, list), "ties": ties, "examples": count}
             for (frame, template, ties), count in self.counts.items()
         ]
         return {
@@ -288,7 +253,3 @@ class PatternTable(Hypothesis):
         table = cls(lexicon, counts, Roles.from_json(stored), alone, stored["noise"])
         table.nesting = Nesting.from_json(stored["nesting"], table._shapes())
         return table
-
-
-def _stored(template: Template, sequence: type) -> list[Any]:
-    return [sequence(item) if isinstance(item, Slot) else item for item in template]

@@ -19,8 +19,8 @@ class Hypothesis:
 
     Attributes:
         kind: names the subclass in a saved theory.
-        on_words: whether it reads an input as a sentence, so that most lists of tokens get no answer.
-        knows_inputs: whether it tells well-formed inputs from others better than an input model can.
+        on_words: whether it reads an input as a sentence, so that most lists get no answer.
+        knows_inputs: whether it tells well-formed inputs from others better than an input model.
     """
 
     kind: ClassVar[str]

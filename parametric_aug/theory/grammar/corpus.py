@@ -131,7 +131,9 @@ def _choose(code: Code) -> list[int]:
     return chosen
 
 
-def syllabus(examples: Sequence[Example], known: Iterable[Token], checks: int) -> Iterator[Example]:
+def syllabus(
+    examples: Sequence[Example], known: Iterable[Token], checks: int, repeats: bool = True
+) -> Iterator[Example]:
     """Yields examples so that each brings as few new words as possible.
 
     Among equals, those come first whose outputs have many distinct tokens for their length, since
@@ -141,15 +143,20 @@ def syllabus(examples: Sequence[Example], known: Iterable[Token], checks: int) -
         examples: the examples.
         known: the words that are not new at the start.
         checks: how many examples with no new word may follow one that has some.
+        repeats: whether a word that an example repeats is free. If not, it counts as a new one.
     """
 
     def vagueness(example: Example) -> tuple[int, int]:
         return len(example.words) - len(set(example.groupings.output)), len(example.words)
 
+    def burden(new: set[Token], example: Example) -> tuple[int, int]:
+        repeated = len(example.words) - len(set(example.words))
+        return len(new) + repeated * (not repeats), len(example.words)
+
     seen = set(known)
     todo = [(set(example.words) - seen, example) for example in sorted(examples, key=vagueness)]
     while todo := [(new, example) for new, example in todo if new]:
-        taught, lesson = min(todo, key=lambda entry: (len(entry[0]), len(entry[1].words)))
+        taught, lesson = min(todo, key=lambda entry: burden(*entry))
         todo = [(new - taught, example) for new, example in todo if example is not lesson]
         ready = [example for new, example in todo if not new]
         # The clearest examples are needed to learn a word, and the others to check it.

@@ -29,17 +29,17 @@ from parametric_aug.theory.grammar.candidates import (
 )
 from parametric_aug.theory.grammar.grammar import Grammar, Lengths
 from parametric_aug.theory.grammar.meanings import (
+    Function,
     arguments_of,
     concatenation,
     function_of,
     functions_of,
-    Function,
     is_template,
     run,
 )
 from parametric_aug.theory.grammar.parsing import neighbours
 from parametric_aug.theory.grammar.roles import guess_syntax, precedences
-from parametric_aug.theory.grammar.rules import COSTS, MOST_WRONG, SETTLED
+from parametric_aug.theory.grammar.rules import COSTS, MOST_WRONG
 from parametric_aug.theory.grammar.syntax import Reading, Syntax
 from parametric_aug.theory.search.budget import Budget
 
@@ -259,7 +259,7 @@ class _Descent:
             level = min(level, 1) if loss < before - _MISS_BITS else level + 1
 
     def solve(self) -> None:
-        """Descends from the plain meanings, again and again, until all is right or two end alike."""
+        """Descends from the plain meanings, repeatedly, until all is right or two end alike."""
         best = math.inf, self.meanings, self.syntax
         for _ in range(_RESTARTS):
             self.meanings = dict(self._plain)
@@ -275,7 +275,7 @@ class _Descent:
 
     def tested(self) -> dict[Token, Lengths]:
         """Returns the lengths of argument for which the right outputs vouch, for each operator."""
-        functions, lengths = functions_of(self.meanings), defaultdict(list)
+        functions, lengths = functions_of(self.meanings), defaultdict[Token, list[int]](list)
         for reading, label, _ in self._rows:
             calls: list[tuple[Token, tuple]] = []
             for word, given in calls if run(reading, functions, calls=calls) == label else ():

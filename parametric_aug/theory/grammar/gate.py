@@ -14,6 +14,10 @@ _LEAST_STEPS = 400
 _TRANSLATION_BITS = 8.0
 """The evidence in outputs of another vocabulary, whose tokens come with particular words."""
 
+_GLOSSARY_BITS = 3.0
+"""The further evidence in a few such words that are shown alone. Where phrases stand side by side,
+almost any order of words is well-formed, so the inputs give little."""
+
 _COPYING_STEPS = 2000
 """The most steps for inputs that are all long and largely copied, such as spelt-out words."""
 
@@ -38,6 +42,8 @@ def plausible_steps(corpus: Corpus) -> float:
     tokens = set().union(*outputs.values())
     if 2 * len(tokens - counts.keys()) > len(tokens):
         bits += _TRANSLATION_BITS * _sourced(corpus) ** 2
+        alone = {e.groupings.output for e in examples if len(e.words) == 1}
+        bits += _GLOSSARY_BITS * (len(alone) >= 3)
     # Reading the examples once is always allowed.
     return 5 * counts.total() + _LEAST_STEPS * 2 ** min(bits, 30)
 

@@ -45,6 +45,8 @@ class Scope(NamedTuple):
         share: a word may bring in a token that is in this share of its examples' outputs.
         strays: how many examples a word's role may leave ill-formed.
         width: how many lexicons the beam holds.
+        repeats: whether examples that repeat a word may come first. They bring few new words, but
+            `x after x` does not show the order of the arguments.
     """
 
     operators: bool
@@ -52,6 +54,7 @@ class Scope(NamedTuple):
     share: float
     strays: int
     width: int
+    repeats: bool = True
 
 
 class Draft(NamedTuple):
@@ -83,7 +86,7 @@ class Beam:
         """
         beam, seen = [Draft(0.0, given, 0)], set(given) - {JOIN}
         stop = min(self._budget.used + steps, self._budget.steps)
-        lessons = syllabus(examples, given, _CHECKS)
+        lessons = syllabus(examples, given, _CHECKS, self._scope.repeats)
         self._budget.spend(len(examples))
         for count, example in enumerate(lessons, 1):
             seen.update(example.words)

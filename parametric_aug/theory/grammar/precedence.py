@@ -7,11 +7,12 @@ the examples that have refuted an earlier sample, which are few however many the
 import math
 import random
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import islice, product
 from typing import NamedTuple
 
 from parametric_aug.examples import Token
+from parametric_aug.theory.grammar.equations import Groupings
 from parametric_aug.theory.grammar.parsing import Level, Precedence, evaluate
 from parametric_aug.theory.grammar.rules import (
     INFIX,
@@ -22,11 +23,19 @@ from parametric_aug.theory.grammar.rules import (
     Lexicon,
     Phrase,
     Rule,
+    fill,
+    roots,
 )
 from parametric_aug.theory.search.budget import Budget
 
 _MISTAKE_BITS = 6.0
 """What the chain pays for a wrong example: less than an exception, so that it can cross them."""
+
+_UNUSUAL_JOIN_BITS = 3.0
+"""Phrases side by side are mostly read last, a word at a time, as in MiniSCAN (Nye et al. 2020)."""
+
+_ORDERED_BY = 30
+"""About how many examples choose the order from which the chain starts."""
 
 _RARE = {"tied": (0.15, 0.85), "from_right": (0.15, 0.6), "narrow": (0.4, 0.9)}
 """The Beta prior of each kind of flag. Grammars tend to set none of a kind, or else many."""
@@ -72,6 +81,39 @@ def _flag_bits(chosen: int, total: int, a: float, b: float) -> float:
     return (log_beta(a, b) - log_beta(a + chosen, b + total - chosen)) / math.log(2)
 
 
+def _outputs(phrase: Phrase, ranks: Mapping[Token, int], groupings: Groupings) -> Iterable:
+    """Returns a phrase's outputs if the ranked operators are loosest, and the rest in any order."""
+    places = roots(phrase, 0, len(phrase)) if len(phrase) > 1 else []
+    if not (ranked := [place for place in places if phrase[place].word in ranks]):
+        return groupings.outputs(phrase)
+    loosest = min(ranks[phrase[place].word] for place in ranked)
+    place = max(place for place in ranked if ranks[phrase[place].word] == loosest)
+    xs, ys = (_outputs(side, ranks, groupings) for side in (phrase[:place], phrase[place + 1 :]))
+    return {fill(phrase[place].template, x, y) for x in xs for y in ys}
+
+
+def _greedy_order(
+    operators: Sequence[Token], examples: Sequence[tuple[Phrase, str]], budget: Budget
+) -> tuple[Token, ...]:
+    """Returns an order to start from, in which each next operator leaves most examples possible.
+
+    A long command is right only once all its operators are in order, so a chain that starts far
+    from the truth gets no hint of it.
+    """
+    tables = [(phrase, Groupings(output)) for phrase, output in examples]
+    ranks: dict[Token, int] = {}
+
+    def possible(word: Token) -> int:
+        budget.spend(sum(len(phrase) for phrase, _ in tables))
+        trial = ranks | {word: len(ranks)}
+        return sum(g.output in _outputs(phrase, trial, g) for phrase, g in tables)
+
+    while len(ranks) < len(operators):
+        ranks[max((word for word in operators if word not in ranks), key=possible)] = len(ranks)
+    budget.spend(sum(groupings.steps for _, groupings in tables))
+    return tuple(ranks)
+
+
 class Chain:
     """Walks over the precedences of one lexicon."""
 
@@ -83,7 +125,9 @@ class Chain:
         self._lexicon, self._budget, self._rng = lexicon, budget, random.Random(0)
         self._unchecked = [e for e in examples if sum(rule.role > 0 for rule in e[0]) > 1]
         self._witnesses: list[tuple[Phrase, str]] = []
-        self._state, self._mistakes = _Binding(tuple(rule.word for rule in operators)), 0
+        sample = self._unchecked[:: 1 + len(self._unchecked) // _ORDERED_BY]
+        order = _greedy_order([rule.word for rule in operators], sample, budget)
+        self._state, self._mistakes = _Binding(order), 0
         self._flags: dict[str, list] = {
             "tied": list(range(1, len(operators))),
             "from_right": list(self._state.order),
@@ -127,6 +171,8 @@ class Chain:
         if not self._size:
             return [(self._state.precedence(), 0.0)]
         drawn, visited = self._draw(count)
+        # A late witness can rule out every state that was met.
+        visited = visited or {state: self._bits(state) for state in drawn}
         total = -math.log2(sum(2**-bits for bits in visited.values()))
         probes = _probes(self._lexicon, self._rng)
         groups: dict[tuple[str | None, ...], list[_Binding]] = {}
@@ -172,7 +218,15 @@ class Chain:
 
     def _bits(self, state: _Binding) -> float:
         flags = sum([costs[len(getattr(state, kind))] for kind, costs in self._costs.items()])
-        return self._order_bits + flags
+        return self._order_bits + flags + self._join_bits(state)
+
+    def _join_bits(self, state: _Binding) -> float:
+        """Returns the cost of a join that departs from the usual last rule, `[u] [y]`."""
+        if JOIN not in state.order:
+            return 0.0
+        is_tightest = state.order[-1] is JOIN and self._size - 1 not in state.tied
+        usual = is_tightest, (JOIN, LEFT) in state.narrow, (JOIN, RIGHT) not in state.narrow
+        return _UNUSUAL_JOIN_BITS * usual.count(False)
 
     def _energy(self, state: _Binding) -> float:
         """Returns a state's cost, less the evidence in the inputs for its single words."""

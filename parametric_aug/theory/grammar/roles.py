@@ -68,7 +68,7 @@ def _separators(syntax: Syntax, inputs: Sequence[Tokens]) -> dict[Token, Token]:
     unary = [word for word, role in syntax.roles.items() if role in (PREFIX, POSTFIX)]
     between = [word for word, role in syntax.roles.items() if role == INFIX]
     table = np.array([[row[word] for word in unary] for row in counts], float)
-    separators = {}
+    separators: dict[Token, Token] = {}
     for separator in [*between, JOIN] if unary else ():
         wanted = np.array([row[separator] for row in counts], float)
         is_binary = nnls(table, wanted)[0] > 0.5
@@ -88,9 +88,12 @@ def precedences(roles: Mapping[Token, int], separators: Mapping[Token, Token]) -
 
 
 def guess_syntax(pairs: Sequence[Pair]) -> Syntax | None:
-    """Returns a syntax with an operator under which most inputs are well-formed, if it finds one."""
+    """Returns a syntax with an operator under which most inputs are well-formed, or `None`."""
     inputs, words = [x for x, _ in pairs], _words(pairs)
     if len(words) > MOST_WORDS or not any((roles := _roles(words, inputs)).values()):
+        return None
+    # In a fixed format the same words always come together, and say nothing each on its own.
+    if len({tuple(filter(roles.__contains__, x)) for x in inputs}) < len(roles):
         return None
     runs = [
         len(list(run))

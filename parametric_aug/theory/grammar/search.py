@@ -19,9 +19,9 @@ from parametric_aug.theory.grammar.parsing import Precedence, Tree, evaluate
 from parametric_aug.theory.grammar.precedence import Chain
 from parametric_aug.theory.grammar.rules import (
     COSTS,
+    JOIN,
     MOST_WRONG,
     SETTLED,
-    JOIN,
     Lexicon,
     Phrase,
     Rule,
@@ -32,6 +32,7 @@ from parametric_aug.theory.search.budget import Budget
 _PASSES = (
     (Scope(operators=False, plain=True, share=0.85, strays=0, width=16), 0.1),
     (Scope(operators=True, plain=True, share=0.85, strays=0, width=32), 0.15),
+    (Scope(operators=True, plain=True, share=0.85, strays=0, width=64, repeats=False), 0.25),
     (Scope(operators=True, plain=False, share=0.7, strays=0, width=64), 0.25),
     (Scope(operators=True, plain=False, share=0.2, strays=1, width=256), 0.6),
 )

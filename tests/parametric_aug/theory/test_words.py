@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from benchmarks.grammars import Kind, draw_puzzle
 from parametric_aug import augment, infer
-from parametric_aug.theory import Theory
+from parametric_aug.theory import LISTS, Theory
 from parametric_aug.theory.core.noise import Code
 from parametric_aug.theory.grammar import Grammar, search_grammars
 from parametric_aug.theory.search.budget import Budget
@@ -174,7 +174,7 @@ def test_no_answer_where_the_output_would_fill_the_memory():
 @given(data=st.data())
 def test_a_loaded_or_exported_grammar_answers_alike(robot, data):
     train, _, grammar = robot
-    loaded = Grammar.from_json(json.loads(json.dumps(grammar.to_json())))
+    loaded = Grammar.from_json(json.loads(json.dumps(grammar.to_json())), LISTS)
     parts = data.draw(st.lists(st.sampled_from([x for x, _ in train]), min_size=1, max_size=3))
     x = sum(parts, ())
     assert loaded.answer(x) == grammar.answer(x) is not None
