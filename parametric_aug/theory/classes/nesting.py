@@ -6,13 +6,14 @@ patterns differ in that way, it is a reduction, which can be applied any number 
 
 import heapq
 import itertools
+import operator
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
 from parametric_aug.examples import Token
 from parametric_aug.theory.classes.clauses import Clause, Notation, Reference, indices, moved
-from parametric_aug.theory.classes.patterns import Template
+from parametric_aug.theory.classes.patterns import BLANK, Frame, Template
 
 Shape: TypeAlias = tuple[Token | tuple[int], ...]
 """An input in which each word of the lexicon has given way to `(its category,)`."""
@@ -20,7 +21,9 @@ Shape: TypeAlias = tuple[Token | tuple[int], ...]
 _Context: TypeAlias = tuple[int, Any]
 """A side, 0 for the left and 1 for the right, and the neighbour there. `()` is the input's end."""
 
-_LONGEST_CUT = 6
+_LONGEST_CUT, _LONGEST_SENTENCE = 6, 40
+"""The most words that a reduction cuts, and in a pattern from which reductions are learned."""
+
 _SUPPORT, _PRECISION = 3, 0.9
 """A reduction has to hold in so many patterns, and in this share of the places where it applies."""
 
@@ -85,6 +88,36 @@ def _cuts(
                 yield Reduction(shape[low:high], start - low, stop - low, becomes, shifted)
 
 
+def _frame(shape: Shape) -> Frame:
+    return tuple([BLANK if isinstance(word, tuple) else word for word in shape])
+
+
+class _Index:
+    """Finds where reductions apply."""
+
+    def __init__(self, reductions: Iterable[Reduction]) -> None:
+        self._by_frame: dict[Frame, list[Reduction]] = {}
+        self._strict: dict[Reduction, set[int]] = {}
+        for cut in reductions:
+            self._by_frame.setdefault(_frame(cut.window), []).append(cut)
+            heads = (indices(clause)[0] for clause in cut.clauses)
+            self._strict[cut] = {*range(cut.start, cut.stop), *heads}
+        self._sizes = sorted(set(map(len, self._by_frame)))
+
+    def matches(self, shape: Shape) -> Iterator[tuple[Reduction, int, bool]]:
+        """Yields each reduction, its window's start, and whether all its words match.
+
+        The words that go, or that a clause starts with, must have their categories. The rest
+        may have others, as a complement clause can have any kind of verb.
+        """
+        frame = _frame(shape)
+        for size in self._sizes:
+            for at in range(len(shape) - size + 1):
+                for cut in self._by_frame.get(frame[at : at + size], ()):
+                    if all(shape[at + i] == cut.window[i] for i in self._strict[cut]):
+                        yield cut, at, shape[at : at + size] == cut.window
+
+
 class Nesting:
     """Derives templates for sentences that no pattern has.
 
@@ -102,23 +135,10 @@ class Nesting:
         """Reads the patterns, commonest first. Reductions are learned unless they are given."""
         self.notation, self._known = notation, defaultdict[Shape, list[frozenset[Clause]]](list)
         for shape, template in patterns if notation.separators else ():
-            if clauses := notation.read(template):
+            if len(shape) <= _LONGEST_SENTENCE and (clauses := notation.read(template)):
                 self._known[shape].append(clauses)
         self.reductions = self._learned() if reductions is None else reductions
-        self._by_window = self._index(self.reductions)
-
-    @staticmethod
-    def _index(reductions: Any) -> dict[int, dict[Shape, list[Reduction]]]:
-        index: dict[int, dict[Shape, list[Reduction]]] = defaultdict(dict)
-        for reduction in reductions:
-            index[len(reduction.window)].setdefault(reduction.window, []).append(reduction)
-        return index
-
-    @staticmethod
-    def _matches(shape: Shape, index: Mapping[int, Mapping]) -> Iterator[tuple[Reduction, int]]:
-        for size, windows in index.items():
-            for at in range(len(shape) - size + 1):
-                yield from ((reduction, at) for reduction in windows.get(shape[at : at + size], ()))
+        self._index = _Index(self.reductions)
 
     def _learned(self) -> dict[Reduction, dict[_Context, bool]]:
         rows = [(shape, c) for shape, sets in self._known.items() for c in sets][:_MOST_PATTERNS]
@@ -126,10 +146,10 @@ class Nesting:
         for shape, clauses in rows:
             shapes[clauses].append(shape)
         support = Counter(cut for row in rows for cut in dict.fromkeys(_cuts(*row, shapes)))
-        index = self._index(cut for cut, count in support.items() if count >= _SUPPORT)
+        index = _Index(cut for cut, count in support.items() if count >= _SUPPORT)
         trials = defaultdict(list)
         for shape, clauses in rows:
-            for cut, at in self._matches(shape, index):
+            for cut, at, _ in filter(operator.itemgetter(2), index.matches(shape)):
                 expected = {moved(c, range(at, len(shape))) for c in cut.clauses}
                 holds = _touching(clauses, at + cut.start, at + cut.stop) == expected
                 trials[cut].append((cut.contexts(shape, at), holds))
@@ -152,8 +172,8 @@ class Nesting:
         cuts near an end of the sentence. A phrase attaches to the nearest word that can take it.
         """
         order, found, seen = itertools.count(), list[frozenset[Clause]](), set[tuple]()
-        heap: list = [(0, 0, 0, 0, shape, tuple(range(len(shape))), frozenset())]
-        untried = 0
+        heap: list = [(False, 0, 0, 0, shape, tuple(range(len(shape))), frozenset())]
+        untried = False
         for _ in range(len(shape) + _SPARE_STEPS):
             if not heap or len(found) >= _DERIVATIONS or (found and heap[0][0] > untried):
                 break
@@ -161,7 +181,7 @@ class Nesting:
             for known in self._known.get(left, ()) if depth else ():
                 if (whole := clauses | {moved(c, places) for c in known}) not in found:
                     found.append(whole)
-            for cut, at in self._matches(left, self._by_window):
+            for cut, at, is_exact in self._index.matches(left):
                 verdicts = [self.reductions[cut].get(c) for c in cut.contexts(left, at)]
                 start, stop = at + cut.start, at + cut.stop
                 rest = (*left[:start], *cut.becomes, *left[stop + len(cut.becomes) :])
@@ -169,7 +189,7 @@ class Nesting:
                 if False not in verdicts and (rest, added) not in seen:
                     seen.add((rest, added))
                     edge, kept = min(start, len(left) - stop), places[:start] + places[stop:]
-                    rank = max(untried, verdicts.count(None)), depth - 1, edge, next(order)
+                    rank = untried or None in verdicts or not is_exact, depth - 1, edge, next(order)
                     heapq.heappush(heap, (*rank, rest, kept, added))
         least = min(map(_reach, found), default=0)
         return list(filter(None, (self.notation.write(c) for c in found if _reach(c) == least)))

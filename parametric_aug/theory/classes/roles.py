@@ -55,11 +55,16 @@ def role_keys(pattern: Pattern) -> list[str]:
     ]
 
 
-def _log_evidence(counts: np.ndarray, priors: np.ndarray) -> np.ndarray:
-    """Returns the Dirichlet-multinomial log probability of `counts` under each row of `priors`."""
-    used, totals = counts > 0, priors.sum(axis=1)
-    terms = gammaln(priors[:, used] + counts[used]) - gammaln(priors[:, used])
-    return terms.sum(axis=1) + gammaln(totals) - gammaln(totals + counts.sum())
+def _log_evidence(counts: np.ndarray, priors: np.ndarray, sums: np.ndarray) -> np.ndarray:
+    """Returns the Dirichlet-multinomial log probability of some counts under each of some priors.
+
+    Args:
+        counts: `[used]`, those that are not zero.
+        priors: `[classes, used]`, the pseudocounts for the same roles.
+        sums: `[classes]`, the total pseudocounts of all roles.
+    """
+    terms = gammaln(priors + counts) - gammaln(priors)
+    return terms.sum(axis=1) + gammaln(sums) - gammaln(sums + counts.sum())
 
 
 def _matrix(uses: Mapping[Token, Mapping[str, int]]) -> tuple[dict[str, int], np.ndarray]:
@@ -97,17 +102,18 @@ def cluster(
     words, base = list(uses), counts.sum(axis=0) / counts.sum()
     first, second = ([numbers[pair[side]] for pair in apart] for side in (0, 1))
     classes: list[list[Token]] = []
-    priors = base[None].copy()  # The last row is that of a new class.
+    totals, sums = np.zeros_like(counts), np.zeros(len(words))
     for index in np.argsort(-counts.sum(axis=1), kind="stable"):
-        own, totals = counts[index], (priors - base).round()
-        scores = _log_evidence(own, priors) + np.log([*map(len, classes), 1])
-        leanings = (totals[:, first] - totals[:, second]) * (own[first] - own[second])
+        own, used, options = counts[index], counts[index] > 0, slice(len(classes) + 1)
+        scores = _log_evidence(own[used], totals[options, used] + base[used], sums[options] + 1)
+        scores += np.log([*map(len, classes), 1])
+        leanings = (totals[options, first] - totals[options, second]) * (own[first] - own[second])
         scores[(leanings < 0).any(axis=1)] = -np.inf
         if (best := int(scores.argmax())) == len(classes):
             classes.append([])
-            priors = np.vstack([priors, base])
         classes[best].append(words[index])
-        priors[best] += own
+        totals[best] += own
+        sums[best] += own.sum()
     return [part for members in classes for part in _without_strangers(members, uses)]
 
 
@@ -159,10 +165,11 @@ class Roles:
     ) -> None:
         self.uses, self.classes = uses, classes
         self.index, counts = _matrix(uses)
-        rows, base = dict(zip(uses, counts, strict=True)), counts.sum(axis=0) / counts.sum()
+        rows, overall = dict(zip(uses, counts, strict=True)), counts.sum(axis=0)
+        base = overall / overall.sum()
         totals = np.array([sum(rows[word] for word in words) for words in classes])
         has = totals > _STRAY * totals.sum(axis=1, keepdims=True) * base
-        links = has & (totals.sum(axis=0) >= _LINKING)
+        links = has & (overall >= _LINKING)
         links[totals.argmax(axis=0), np.arange(len(base))] = True
         graph = bmat([[None, csr_array(links)], [csr_array(links.T), None]])
         labels = connected_components(graph)[1]
@@ -173,17 +180,20 @@ class Roles:
         self.class_lift = smoothed / smoothed.sum(axis=1, keepdims=True) / base + _FOREIGN
         usual = has & np.array([_is_spread(np.array([rows[w] for w in c])) for c in classes])
         self.membership, self.lift, self.licence, self.usual = {}, {}, {}, {}
-        for own, words in enumerate(classes):
+        sums, sizes = totals.sum(axis=1), np.array([len(words) for words in classes])
+        for own, words in zip(np.eye(len(classes)), classes, strict=True):
             for word in words:
                 # The word is left out of its class. A role that no other word has says nothing.
-                others, sizes = totals.copy(), np.array([len(c) for c in classes], float)
-                others[own] -= rows[word]
-                sizes[own] = max(sizes[own] - 1, 1)
-                shared = rows[word] * others.any(axis=0)
-                chances = softmax(_log_evidence(shared, others + base) + np.log(sizes)).round(3)
-                self.membership[word], self.lift[word] = chances, chances @ self.class_lift
-                self.licence[word] = np.maximum(chances @ has, rows[word] > 0)
-                self.usual[word] = np.maximum(chances @ usual, rows[word] > 0)
+                row, has_had = rows[word], rows[word] > 0
+                used = has_had & (row < overall)
+                priors = totals[:, used] - np.outer(own, row[used]) + base[used]
+                evidence = _log_evidence(row[used], priors, sums - own * row.sum() + 1)
+                chances = softmax(evidence + np.log(np.maximum(sizes - own, 1)))
+                chances *= chances >= chances.max() / 1000
+                self.membership[word], near = chances, chances > 0
+                self.lift[word] = chances[near] @ self.class_lift[near]
+                self.licence[word] = np.maximum(chances[near] @ has[near], has_had)
+                self.usual[word] = np.maximum(chances[near] @ usual[near], has_had)
 
     def categories(self) -> list[list[Token]]:
         """Returns the words of each category. The commonest come first, within and among them."""

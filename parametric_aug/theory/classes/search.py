@@ -23,8 +23,8 @@ _UNSWAPPED, _CHANCES = 0.9, 4
 """A word is fixed if it keeps its place in this share of its chances to be swapped, and has had at
 least so many."""
 
-_MOST_ROLES = 2000
-"""With more roles than this, the blanks have too little in common for classes to be found."""
+_MOST_CELLS = 5_000_000
+"""The most words times roles. It bounds the memory; COGS has about 70,000."""
 
 _REPEATED = 3
 """A pattern that so many examples have is no accident, even if it ignores a word."""
@@ -65,7 +65,7 @@ def _table(
         for at, role in zip(pattern.blanks, role_keys(pattern), strict=True):
             for word, count in Counter(pairs[index][0][at] for index in rows).items():
                 uses[word][role] += count
-    if not 0 < len(set().union(*uses.values())) <= _MOST_ROLES:
+    if not 0 < len(set().union(*uses.values())) * len(uses) <= _MOST_CELLS:
         return None
     alone = {x[0]: y for x, y in pairs if len(x) == 1}
     counts = {pattern: len(rows) for pattern, rows in groups.items()}

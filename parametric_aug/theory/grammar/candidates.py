@@ -87,11 +87,13 @@ def inspects_tokens(term: Term, arity: int) -> bool:
     A term that does not commutes with any map of tokens, even one that merges some.
     """
     rng, function = random.Random(0), function_of(term)
+    named = [part.value for part in term.parts() if isinstance(part.value, int | str)]
     for sizes in _PAIRED_SIZES if arity else ():
-        tokens = iter(rng.sample(range(20, 100), sum(sizes)))
+        drawn = list(dict.fromkeys([*named, *rng.sample(range(20, 100), sum(sizes))]))
+        merged, tokens = {token: rng.randrange(100, 103) for token in drawn}, itertools.cycle(drawn)
         lists = [tuple(itertools.islice(tokens, size)) for size in sizes[:arity]]
-        merged = {token: rng.randrange(20, 23) for token in range(20, 100)}
-        others = [tuple(map(merged.get, tokens)) for tokens in lists]
+        rng.shuffle(lists)  # Each argument in turn holds the tokens that the term names.
+        others = [tuple(map(merged.get, x)) for x in lists]
         (y,), (other,) = (function(tuple(x) if arity == 2 else x[0]) for x in (lists, others))
         if other != (y and tuple(map(merged.get, y, y))):
             return True

@@ -1,0 +1,192 @@
+"""Word classes on a small English like COGS's, against the interpreter in `benchmarks/cogs.py`."""
+
+import pickle
+import random
+
+import pytest
+
+from benchmarks.cogs import English, nesting
+from benchmarks.composition import mislabelled
+from parametric_aug import infer
+from parametric_aug.theory import Theory
+from parametric_aug.theory.classes import search_classes
+from parametric_aug.theory.core.noise import Code
+
+NOUNS = ["cat", "dog", "girl", "boy", "cake", "box", "hat", "cup", "bird", "fox"]
+NAMES = ["Ann", "Bob", "Cy", "Dee", "Eli", "Flo", "Gus", "Hal"]
+VERBS = {
+    "agent only": {"slept": "sleep", "ran": "run", "smiled": "smile", "ate": "eat"},
+    "theme only": {"rolled": "roll", "burned": "burn", "snapped": "snap"},
+    "transitive": {"rolled": "roll", "burned": "burn", "snapped": "snap", "ate": "eat"},
+    "passive": {"rolled": "roll", "burned": "burn", "snapped": "snap", "eaten": "eat"},
+    "clause": {"said": "say", "hoped": "hope"},
+}
+ONCE = ["A hedgehog slept .", "Ann ate Lina .", "The cup shattered ."]
+
+
+def english():
+    language = English([])
+    language.names = {*NAMES, "Lina"}
+    language.nouns = {noun: noun for noun in [*NOUNS, "hedgehog", "shark", "zebra"]}
+    extra = {use: {"shattered": "shatter"} for use in ("theme only", "transitive", "passive")}
+    for use, verbs in [*VERBS.items(), *extra.items()]:
+        language.verbs |= verbs
+        language.lone_roles |= dict.fromkeys(verbs if "only" in use else (), use.split()[0])
+        for verb in verbs:
+            language.uses[verb].add(use)
+    return language
+
+
+ENGLISH = english()
+
+
+def labelled(sentence):
+    x = tuple(sentence.split())
+    return x, ENGLISH.interpret(x).form
+
+
+def sentence(rng, clauses, places):
+    def phrase():
+        return rng.choice([rng.choice(NAMES), f"{rng.choice(['a', 'the'])} {rng.choice(NOUNS)}"])
+
+    def verb(use):
+        return rng.choice(list(VERBS[use]))
+
+    where = [f"{rng.choice(['in', 'on'])} a {noun}" for noun in rng.sample(NOUNS, places)]
+    endings = [" ".join([verb("transitive"), "the", rng.choice(NOUNS), *where])]
+    if not places:
+        endings += [verb("agent only"), verb("theme only"), f"{verb('transitive')} {phrase()}"]
+        endings.append(f"was {verb('passive')} by {phrase()}")
+    parts = [f"{phrase()} {verb('clause')} that" for _ in range(clauses)]
+    text = " ".join([*parts, phrase(), rng.choice(endings), "."])
+    return labelled(text[0].upper() + text[1:])
+
+
+def corpus(seed, count):
+    rng = random.Random(seed)
+    return [sentence(rng, rng.random() < 0.3, rng.random() < 0.2) for _ in range(count)]
+
+
+ALONE = [((noun,), ("LAMBDA", "a", ".", noun, "(", "a", ")")) for noun in [*NOUNS[:5], "shark"]]
+TRAIN = [*corpus(0, 1500), *map(labelled, ONCE), *ALONE]
+TEST = corpus(1, 200)
+
+
+@pytest.fixture(scope="module")
+def theory():
+    return infer(TRAIN, budget=100_000)
+
+
+def test_the_interpreter_gives_the_form_of_cogs():
+    assert " ".join(labelled("Ann said that a cat ate the cake on a box .")[1]) == (
+        "* cake ( x _ 7 ) ; say . agent ( x _ 1 , Ann ) AND say . ccomp ( x _ 1 , x _ 5 ) AND "
+        "cat ( x _ 4 ) AND eat . agent ( x _ 5 , x _ 4 ) AND eat . theme ( x _ 5 , x _ 7 ) AND "
+        "cake . nmod . on ( x _ 7 , x _ 10 ) AND box ( x _ 10 )"
+    )
+
+
+def test_new_sentences_are_right_and_mostly_sure(theory):
+    guesses = theory.predict_all(x for x, _ in TEST)
+    assert [guess.output for guess in guesses] == [y for _, y in TEST]
+    assert sum(guess.confidence > 0.93 for guess in guesses) > 190
+    assert not theory.beliefs[0].exceptions
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["Bob ate a hedgehog .", "Lina ran .", "A fox shattered the box .", "The shark burned a hat ."],
+)
+def test_a_word_seen_once_or_alone_takes_the_other_roles_of_its_class(theory, text):
+    x, y = labelled(text)
+    assert theory.label([x]) == [y]
+
+
+def test_the_verb_decides_the_role_of_its_subject(theory):
+    for verb, role in [("slept", "agent"), ("rolled", "theme"), ("shattered", "theme")]:
+        assert role in theory.label([["A", "dog", verb, "."]])[0]
+
+
+@pytest.mark.parametrize(("clauses", "places"), [(2, 0), (0, 2), (3, 3), (9, 0), (0, 9)])
+def test_deeper_nesting_is_right_but_not_sure(theory, clauses, places):
+    assert max(max(nesting(x)) for x, _ in TRAIN) == 1
+    rng = random.Random(0)
+    for x, y in (sentence(rng, clauses, places) for _ in range(10)):
+        guess = theory.predict(x)
+        assert guess.output == y
+        assert guess.confidence < 0.9
+
+
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [
+        ("The cat on a box slept .", "no example has the sentence's structure"),
+        ("Ann slept the cake .", "a word has a role that none of its class has"),
+        ("A ate cat .", "a word has a role that none of its class has"),
+        ("A zebra slept .", "the input has a word that no example has"),
+        ("slept . the by", "the theory leaves the output open"),
+    ],
+)
+def test_no_sure_answer_on_what_it_has_not_seen(theory, text, reason):
+    assert theory.label_or_explain([text.split()]) == [reason]
+
+
+def test_an_unknown_noun_is_guessed_to_stand_for_itself(theory):
+    x, y = labelled("A zebra slept .")
+    assert theory.predict(x).output == y
+
+
+def test_new_examples_are_english_and_use_the_rare_words(theory):
+    made = theory.make_examples(0, range(3, 12), 100)
+    assert len(made) > 700
+    assert all(ENGLISH.interpret(x).form == y for x, y in made)
+    assert sum("hedgehog" in x[2:] for x, _ in made) > 20
+
+
+def test_the_description_is_a_few_lines(theory):
+    summary = theory.summary()
+    assert len(summary.splitlines()) < 10
+    assert "ate -> eat" in summary
+
+
+def test_saved_and_exported_theories_answer_alike(theory):
+    xs = [x for x, _ in [*TEST, *ALONE, sentence(random.Random(0), 3, 2)]]
+    for copy in Theory.from_json(theory.to_json()), pickle.loads(pickle.dumps(theory)):
+        assert copy.predict_all(xs) == theory.predict_all(xs)
+        assert copy.summary() == theory.summary()
+    exec(theory.to_python(), namespace := {})
+    assert all(
+        tuple(namespace["f"](x)) == y for x, y in zip(xs, theory.label(xs), strict=True) if y
+    )
+
+
+def test_wrong_labels_are_suspects_and_spoil_few_answers():
+    clean = list(dict.fromkeys(TRAIN))
+    noisy = mislabelled(random.Random(0), clean, 0.02)
+    theory = infer(noisy, budget=100_000)
+    wrong = {index for index, pair in enumerate(clean) if noisy[index] != pair}
+    assert len(wrong ^ set(theory.suspects)) <= len(wrong) // 5
+    labels = theory.label(x for x, _ in TEST)
+    # A pattern that one example alone shows has that example's label, right or wrong.
+    assert sum(label not in (y, None) for label, (_, y) in zip(labels, TEST, strict=True)) <= 1
+    assert labels.count(None) < 20
+
+
+def test_nothing_depends_on_how_tokens_are_spelled():
+    def renaming(side, seed):
+        tokens = sorted({token for pair in TRAIN for token in pair[side]})
+        return dict(zip(tokens, random.Random(seed).sample(range(999), len(tokens)), strict=True))
+
+    names = renaming(0, 0), renaming(1, 1)
+
+    def renamed(pair):
+        return tuple(tuple(map(new.get, side)) for new, side in zip(names, pair, strict=True))
+
+    table = search_classes(Code(list(map(renamed, TRAIN))))[0].hypothesis
+    for x, y in map(renamed, [*TEST, labelled("Ann ate the cake on a box in a hat .")]):
+        assert table.answer(x) == y
+
+
+def test_labels_that_follow_no_rule_give_no_table():
+    outputs = [y for _, y in TRAIN]
+    random.Random(0).shuffle(outputs)
+    assert search_classes(Code([(x, y) for (x, _), y in zip(TRAIN, outputs, strict=True)])) == []
