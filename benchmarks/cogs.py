@@ -244,20 +244,20 @@ def structural_tests(english: English, seed: int, count: int) -> dict[str, list[
     def places(depth: int) -> list[str]:
         return [word for _ in range(depth) for word in (rng.choice(PREPOSITIONS), *noun("place"))]
 
-    def predicate() -> list[str]:
-        return rng.choice(
-            [
-                [pick("transitive"), *noun("object")],
-                [pick("theme only")],
-                [pick("agent only")],
-                [pick("to object"), *noun("object"), "to", pick("name other")],
-                ["was", pick("passive"), "by", *noun("other")],
-            ]
-        )
+    def clause(who: list[str]) -> list[str]:
+        predicates = [
+            [pick("transitive"), *noun("object")],
+            [pick("theme only")],
+            [pick("agent only")],
+            [pick("to object"), *noun("object"), "to", pick("name other")],
+            ["was", pick("passive"), "by", *noun("other")],
+        ]
+        # In COGS, a name is never the subject of a plain passive.
+        return who + rng.choice(predicates if len(who) > 1 else predicates[:-1])
 
     def clauses() -> list[str]:
         parts = ([*subject(), pick("clause"), "that"] for _ in range(rng.randint(3, 12)))
-        return [*(word for part in parts for word in part), *subject(), *predicate()]
+        return [*(word for part in parts for word in part), *clause(subject())]
 
     def labelled(sentences: Iterable[list[str]]) -> list[Pair]:
         xs = ((x[0].title() if x[0] in _ARTICLES else x[0], *x[1:], ".") for x in sentences)
@@ -273,6 +273,6 @@ def structural_tests(english: English, seed: int, count: int) -> dict[str, list[
             *(*subject(), pick("transitive"), *noun("object")),
             *places(rng.randint(3, 12)),
         ],
-        "a place on the subject": lambda: [*noun("subject"), *places(1), *predicate()],
+        "a place on the subject": lambda: clause([*noun("subject"), *places(1)]),
     }
     return {name: labelled(draw() for _ in range(count)) for name, draw in kinds.items()}

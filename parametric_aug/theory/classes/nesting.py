@@ -27,7 +27,7 @@ _LONGEST_CUT, _LONGEST_SENTENCE = 6, 40
 _SUPPORT, _PRECISION = 3, 0.9
 """A reduction has to hold in so many patterns, and in this share of the places where it applies."""
 
-_MOST_PATTERNS, _DERIVATIONS, _SPARE_STEPS = 2000, 12, 200
+_MOST_PATTERNS, _DERIVATIONS, _SPARE_STEPS = 2000, 24, 200
 """The most patterns that are compared, derivations for one input, and steps that lead to none."""
 
 
@@ -173,14 +173,16 @@ class Nesting:
         """
         order, found, seen = itertools.count(), list[frozenset[Clause]](), set[tuple]()
         heap: list = [(False, 0, 0, 0, shape, tuple(range(len(shape))), frozenset())]
-        untried = False
+        # Derivations in known contexts come first, and settle where phrases attach.
+        trusted = 0
         for _ in range(len(shape) + _SPARE_STEPS):
-            if not heap or len(found) >= _DERIVATIONS or (found and heap[0][0] > untried):
+            if not heap or len(found) >= _DERIVATIONS:
                 break
             untried, depth, _, _, left, places, clauses = heapq.heappop(heap)
             for known in self._known.get(left, ()) if depth else ():
                 if (whole := clauses | {moved(c, places) for c in known}) not in found:
                     found.append(whole)
+                    trusted += not untried
             for cut, at, is_exact in self._index.matches(left):
                 verdicts = [self.reductions[cut].get(c) for c in cut.contexts(left, at)]
                 start, stop = at + cut.start, at + cut.stop
@@ -191,7 +193,7 @@ class Nesting:
                     edge, kept = min(start, len(left) - stop), places[:start] + places[stop:]
                     rank = untried or None in verdicts or not is_exact, depth - 1, edge, next(order)
                     heapq.heappush(heap, (*rank, rest, kept, added))
-        least = min(map(_reach, found), default=0)
+        least = min(map(_reach, found[: trusted or None]), default=0)
         return list(filter(None, (self.notation.write(c) for c in found if _reach(c) == least)))
 
     def to_json(self) -> Any:
