@@ -182,9 +182,22 @@ class Chain:
             self._budget.spend(6 * len(probes))
             groups.setdefault(answers, []).extend([state] * times)
         return [
-            (group[0].precedence(), total - math.log2(len(group) / len(drawn)))
+            (self._tidied(group[0], probes), total - math.log2(len(group) / len(drawn)))
             for group in groups.values()
         ]
+
+    def _tidied(self, state: _Binding, probes: Sequence[Phrase]) -> Precedence:
+        """Lists operators of single words last, as people would, if no parse changes."""
+        own = state.precedence()
+
+        def is_tight(word: Token) -> bool:
+            return word is JOIN or own.narrow.get(word) == self._lexicon[word].role
+
+        if (order := tuple(sorted(state.order, key=is_tight))) == state.order:
+            return own
+        tidy = state._replace(order=order).precedence()
+        phrases = [*probes, *(phrase for phrase, _ in self._witnesses + self._unchecked)]
+        return tidy if all(tidy.parse(p) == own.parse(p) for p in phrases) else own
 
     def _draw(self, count: int) -> tuple[list[_Binding], dict[_Binding, float]]:
         """Returns the draws, and the cost of each state that was met and fits as well."""
