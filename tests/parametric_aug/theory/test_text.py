@@ -283,8 +283,9 @@ def test_every_hole_has_chances_that_sum_to_one():
             assert sum(grammar.chances(hole).values()) == pytest.approx(1)
 
 
-def test_a_version_4_theory_gives_what_it_gave():
-    stored = Path(__file__).parents[2] / "experiments/stored/theory_v4/theories.jsonl"
+@pytest.mark.parametrize("version", [4, 5])
+def test_a_stored_theory_gives_what_it_gave(version):
+    stored = Path(__file__).parents[2] / f"experiments/stored/theory_v{version}/theories.jsonl"
     for row in map(json.loads, stored.read_text("utf-8").splitlines()):
         guesses = Theory.from_json(json.dumps(row["theory"])).predict_all(row["inputs"])
         outputs = [y if isinstance(y, str | None) else list(y) for y, _ in guesses]
