@@ -182,7 +182,9 @@ class English:
         except LookupError:
             return None
         facts = " AND ".join(fact for _, fact in sorted(sentence.facts, key=lambda f: f[0]))
-        return Meaning(tuple(" ".join([*sentence.definites, facts]).split()), sentence.uses)
+        form = " ".join([*sentence.definites, facts]).split()
+        # The reader of files gives integers for the variables' numbers.
+        return Meaning(tuple(int(t) if t.isdigit() else t for t in form), sentence.uses)
 
     def uses_in(self, x: Tokens) -> list[tuple[str, str]]:
         """Returns the use of each word of a row."""

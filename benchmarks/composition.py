@@ -81,7 +81,7 @@ def _validity(name: str, trials: Sequence[tuple[_Run, Callable[[Tokens], Any]]])
 
 def mislabelled(rng: random.Random, pairs: Sequence[Pair], share: float) -> list[Pair]:
     """Spoils some labels. One token is replaced or lost, or the label is another example's."""
-    tokens, spoilt = sorted({token for _, y in pairs for token in y}), list(pairs)
+    tokens, spoilt = sorted({token for _, y in pairs for token in y}, key=str), list(pairs)
     for index in rng.sample(range(len(pairs)), round(share * len(pairs))):
         x, y = pairs[index]
         while spoilt[index][1] == y:

@@ -5,6 +5,7 @@ output is nearer to its label when more of its words are right. So each word in 
 that brings the outputs nearest, until they match.
 """
 
+import heapq
 import itertools
 import math
 import random
@@ -66,6 +67,9 @@ _SEARCHED, _SHOWN, _SEARCH_STEPS = 3, 16, 250_000
 
 _LONG_ENOUGH = 5
 """Few functions agree on lists of up to this length and differ on longer ones."""
+
+_VOUCHING = 4
+"""So many examples must reach a length, as operators further out may hide what a word did."""
 
 _RESTARTS, _PROBES = 6, 300
 _RIVALS, _RIVAL_BITS = 11, 7.0
@@ -275,19 +279,17 @@ class _Descent:
 
     def tested(self) -> dict[Token, Lengths]:
         """Returns the lengths of argument for which the right outputs vouch, for each operator."""
-        functions, lengths = functions_of(self.meanings), defaultdict[Token, list[int]](list)
+        functions, sizes = functions_of(self.meanings), defaultdict[Token, list[list[int]]](list)
         for reading, label, _ in self._rows:
             calls: list[tuple[Token, tuple]] = []
             for word, given in calls if run(reading, functions, calls=calls) == label else ():
-                lengths[word] += [len(part) for part in given if part is not None]
-        return {
-            word: Lengths(
-                0 if is_template(self.meanings[word]) else min(seen),
-                None if max(seen) >= _LONG_ENOUGH else max(seen),
-            )
-            for word, seen in lengths.items()
-            if seen
-        }
+                sizes[word].append([len(part or ()) for part in given])
+        tested = {}
+        for word, seen in sizes.items():
+            most = min(heapq.nlargest(_VOUCHING, side)[-1] for side in zip(*seen, strict=True))
+            least = 0 if is_template(self.meanings[word]) else min(map(min, seen))
+            tested[word] = Lengths(least, None if most >= _LONG_ENOUGH else most)
+        return tested
 
 
 def _rivals(descent: _Descent) -> list[tuple[Syntax, dict[Token, Term]]]:

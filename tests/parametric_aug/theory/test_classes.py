@@ -78,7 +78,7 @@ def theory():
 
 
 def test_the_interpreter_gives_the_form_of_cogs():
-    assert " ".join(labelled("Ann said that a cat ate the cake on a box .")[1]) == (
+    assert " ".join(map(str, labelled("Ann said that a cat ate the cake on a box .")[1])) == (
         "* cake ( x _ 7 ) ; say . agent ( x _ 1 , Ann ) AND say . ccomp ( x _ 1 , x _ 5 ) AND "
         "cat ( x _ 4 ) AND eat . agent ( x _ 5 , x _ 4 ) AND eat . theme ( x _ 5 , x _ 7 ) AND "
         "cake . nmod . on ( x _ 7 , x _ 10 ) AND box ( x _ 10 )"
@@ -173,7 +173,7 @@ def test_wrong_labels_are_suspects_and_spoil_few_answers():
 
 def test_nothing_depends_on_how_tokens_are_spelled():
     def renaming(side, seed):
-        tokens = sorted({token for pair in TRAIN for token in pair[side]})
+        tokens = sorted({token for pair in TRAIN for token in pair[side]}, key=str)
         return dict(zip(tokens, random.Random(seed).sample(range(999), len(tokens)), strict=True))
 
     names = renaming(0, 0), renaming(1, 1)
