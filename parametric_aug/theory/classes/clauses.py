@@ -104,7 +104,8 @@ class Notation:
     @classmethod
     def of(cls, templates: Sequence[Template]) -> "Notation":
         """Returns the notation that some templates seem to have."""
-        return cls(_separators(templates), _positions(templates))
+        separators, positions = _separators(templates), _positions(templates)
+        return cls(separators, {t: at for t, at in positions.items() if t not in separators})
 
     @cached_property
     def _numerals(self) -> tuple[type, int] | None:

@@ -75,7 +75,8 @@ def total(xs: Sequence[int]) -> int:
     return sum(xs)
 
 
-@primitive(inline=True)
+# A word has no bit length, so it is refused here. `math.prod` would repeat it without end.
+@primitive(inline=True, size=lambda xs: sum(map(int.bit_length, xs)) / 64)
 def product(xs: Sequence[int]) -> int:
     return math.prod(xs)
 

@@ -210,11 +210,15 @@ class _Descent:
             if self._budget.exhausted:
                 return
 
+    def _improve(self, word: Token, most: int | None) -> None:
+        if ranked := self.race(word, most):
+            self.meanings[word] = ranked[0][1]
+
     def _sweep(self, most: int | None) -> None:
         rates = self._rates()
         for word in sorted(self.meanings, key=lambda w: rates[w] + self._rng.random() / 10):
-            if not self._budget.exhausted and (ranked := self.race(word, most)):
-                self.meanings[word] = ranked[0][1]
+            if not self._budget.exhausted:
+                self._improve(word, most)
         _, self.syntax = min(self.regroupings(), key=lambda pair: pair[0])
         self._rows = self._read(self.syntax)
 
@@ -247,7 +251,7 @@ class _Descent:
                 self._searched.add(pairs)
                 budget = Budget(_SEARCH_STEPS, whole=self._budget)
                 self._found[word][:0] = searched_terms(self._dsl, arity, pairs, budget)[:_FINALISTS]
-                self.meanings[word] = self.race(word, _FIRST_TERMS)[0][1]
+                self._improve(word, _FIRST_TERMS)
                 if self.loss() < loss - _MISS_BITS:
                     return
 
@@ -340,4 +344,5 @@ def search_terms(code: Code, dsl: DSL, budget: Budget) -> list[Fit]:
         fits.setdefault(key, Fit(grammar, bits))
         if len(fits) > _RIVALS:
             break
-    return list(fits.values())
+    # A user's DSL may lack even the concatenation from which the descent starts.
+    return [fit for fit in fits.values() if fit.bits < math.inf]

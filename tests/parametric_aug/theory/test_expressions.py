@@ -162,3 +162,15 @@ def test_list_functions_cost_few_steps(function):
     inputs = [tuple(rng.choices(range(10), k=rng.randint(2, 8))) for _ in range(60)]
     assert search_terms(Code([(x, tuple(function(x))) for x in inputs]), LISTS, budget) == []
     assert budget.used < 1000
+
+
+def test_a_product_of_words_and_numbers_is_undefined():
+    assert LISTS["product"].run([[("a", 10**6, 10**6), (2, 3)]], limit=100) == [None, 6]
+
+
+def test_a_dsl_without_concatenation_gives_no_grammar_that_needs_it():
+    language = Language({name: name for name in ("reverse", "append", ",")}, TOKENS)
+    pairs = draw(language, 30, (1, 2))
+    assert search(pairs)
+    for fit in search_terms(Code(pairs), LISTS.without("concat"), Budget(200_000)):
+        assert "concat" not in repr(fit.hypothesis.meanings)
