@@ -16,6 +16,7 @@ from parametric_aug.examples import (
 from parametric_aug.inputs import InputModel, fit_inputs
 from parametric_aug.inputs.strings import StringModel, default_alphabet
 from parametric_aug.theory.classes import search_classes
+from parametric_aug.theory.core.doubts import MOST_WRONG
 from parametric_aug.theory.core.dsl import DSL
 from parametric_aug.theory.core.hypothesis import Fit
 from parametric_aug.theory.core.noise import MARGIN, Code, pair_order
@@ -99,8 +100,13 @@ def _programs_and_grammars(
     total = _best_total(code, fits)
     if total < code.baseline_bits / 2 and (code.ordered or not fits[0].wrong):
         return fits, finished
+    # A program that is right but for some slips keeps the inputs' format, where a grammar that
+    # copies tokens would read its separators as operators.
+    has_program = total < code.baseline_bits / 2 and (
+        len(fits[0].wrong or ()) <= MOST_WRONG * len(code.order)
+    )
     searches: list[Callable[[Budget], list[Fit]]] = [
-        lambda budget: search_terms(code, list_dsl(dsl), budget),
+        lambda budget: [] if has_program else search_terms(code, list_dsl(dsl), budget),
         lambda budget: search_grammars(code, budget),
     ]
     found: list[Fit] = []

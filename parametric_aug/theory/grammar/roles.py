@@ -92,8 +92,9 @@ def guess_syntax(pairs: Sequence[Pair]) -> Syntax | None:
     inputs, words = [x for x, _ in pairs], _words(pairs)
     if len(words) > MOST_WORDS or not any((roles := _roles(words, inputs)).values()):
         return None
-    # In a fixed format the same words always come together, and say nothing each on its own.
-    if len({tuple(filter(roles.__contains__, x)) for x in inputs}) < len(roles):
+    # In a fixed format the same words always come together, and say nothing each on its own. One
+    # word alone is a separator, which programs can split at.
+    if not 1 < len(roles) <= len({tuple(filter(roles.__contains__, x)) for x in inputs}):
         return None
     runs = [
         len(list(run))
