@@ -111,6 +111,12 @@ def odd_even(
     return scan_layers(step, rows, row)
 
 
+def bitonic_schedule(length: int) -> np.ndarray:
+    """Returns, for each layer, the size of the halves being merged and the distance compared."""
+    stages = (length - 1).bit_length()
+    return np.array([(1 << s, 1 << d) for s in range(stages) for d in range(s, -1, -1)])
+
+
 def bitonic(weigh: Weigh, rows: Sorted, count: jax.Array | int, norm: Norm) -> tuple[Sorted, Trace]:
     """Batcher's network, in the form where every comparator puts the smaller item first.
 
@@ -120,7 +126,6 @@ def bitonic(weigh: Weigh, rows: Sorted, count: jax.Array | int, norm: Norm) -> t
     length = len(rows.items)
     stages = (length - 1).bit_length()
     row = jnp.arange(length)
-    schedule = np.array([(1 << s, 1 << d) for s in range(stages) for d in range(s, -1, -1)])
 
     def step(rows: Sorted, layer: jax.Array) -> tuple[Sorted, Trace]:
         half, distance = layer
@@ -133,7 +138,7 @@ def bitonic(weigh: Weigh, rows: Sorted, count: jax.Array | int, norm: Norm) -> t
         first = jnp.minimum(row, partner)
         return _layer(weigh, rows, partner, lower, (first >> 1) & ~below | first & below, norm)
 
-    return scan_layers(step, rows, jnp.asarray(schedule))
+    return scan_layers(step, rows, jnp.asarray(bitonic_schedule(length)))
 
 
 def insertion(

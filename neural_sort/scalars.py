@@ -291,19 +291,21 @@ def _pairwise_ranks(
         return keys.astype(dtype)
     keys, temperature = widen_keys(keys, temperature)
 
-    keys, where, weights = jax.tree.map(lambda x: jnp.moveaxis(x, axis, -1), (keys, where, weights))
-    keys, weights = pairwise.hide(
-        pairwise.reverse_order(keys) if descending else keys, where, weights, temperature.dtype
-    )
-    if relaxation == "laplace":
-        result = laplace.ranks(keys, weights, temperature)
-    else:
-        one = functools.partial(pairwise.ranks, temperature=temperature, relaxation=relaxation)
-        result = along_axis(one, -1, keys, weights)
-    if straight_through:
-        result = with_slope_of(laplace.ranks(keys, weights, jnp.zeros_like(temperature)), result)
-    result += pairwise.nan_unless(pairwise.is_sound(keys, temperature, weights))[..., None]
-    if where is not None and weights is not None:
-        total = jax.lax.stop_gradient(weights).sum(axis=-1, keepdims=True)
-        result = jnp.where(where, result, total + jnp.cumsum(~where, axis=-1) - 1)
+    def one(keys: jax.Array, where: jax.Array | None, weights: jax.Array | None) -> jax.Array:
+        keys, weights = pairwise.hide(keys, where, weights, temperature.dtype)
+        if relaxation == "laplace":
+            result = laplace.ranks(keys, weights, temperature)
+        else:
+            result = pairwise.ranks(keys, weights, temperature, relaxation)
+        if straight_through:
+            exact = laplace.ranks(keys, weights, jnp.zeros_like(temperature))
+            result = with_slope_of(exact, result)
+        result += pairwise.nan_unless(pairwise.is_sound(keys, temperature, weights))
+        if where is None or weights is None:
+            return result
+        last = jax.lax.stop_gradient(weights).sum() + jnp.cumsum(~where) - 1
+        return jnp.where(where, result, last)
+
+    keys = pairwise.reverse_order(keys) if descending else keys
+    result = along_axis(one, axis, keys, where, weights)
     return jnp.moveaxis(result, -1, axis).astype(dtype)

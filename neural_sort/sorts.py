@@ -10,7 +10,7 @@ from jaxtyping import ArrayLike, Bool, PyTree, Real, Shaped
 
 from neural_sort import networks
 from neural_sort._fast import tracing
-from neural_sort._fast.permutations import PERMUTATIONS, multiply
+from neural_sort._fast.permutations import MOST_MOVED_BY_PRODUCTS, PERMUTATIONS, multiply
 from neural_sort.arguments import as_array, as_mask, as_temperature, choose
 from neural_sort.branch import (
     RELAXATIONS,
@@ -201,8 +201,11 @@ def soft_layers(
     temperature: ArrayLike,
     relaxation: str,
     norm: Norm,
-) -> tuple[Sorted, jax.Array]:
-    """Runs the relaxed network. Returns the sorted rows, and the items after each layer."""
+) -> tuple[Sorted, jax.Array | None]:
+    """Runs the relaxed network. Returns the sorted rows, and the items after each layer.
+
+    The second result may be None if there is a payload.
+    """
 
     def weigh(a: Sorted, b: Sorted) -> jax.Array:
         logits = jnp.asarray(jax.vmap(compare)(a.items, b.items))
@@ -220,15 +223,20 @@ def soft_layers(
     restore: Norm = _unchanged
     if norm is _unchanged and jnp.issubdtype(items.dtype, jnp.floating):
         items, restore = _without_infinities(items)
-    (items, moved), trace = network(weigh, Sorted(items, carried), count, norm)
-    if any(large):
-        matrix = PERMUTATIONS[network].build(trace.weights)
-        moved = [
-            multiply(matrix, leaf.reshape(length, -1)).reshape(leaf.shape) if skip else done
-            for leaf, done, skip in zip(leaves, moved, large, strict=True)
-        ]
+    # A few unmasked scalars whose whole payload is large need nothing but their swap weights.
+    few_scalars = items.ndim == 1 and length <= MOST_MOVED_BY_PRODUCTS and restore is not _unchanged
+    if large and all(large) and few_scalars and isinstance(count, int):
+        items, matrix = PERMUTATIONS[network].from_keys(weigh, items)
+        moved, after = carried, None
+    else:
+        (items, moved), (after, weights) = network(weigh, Sorted(items, carried), count, norm)
+        matrix = PERMUTATIONS[network].from_rows(weights) if any(large) else None
+    moved = [
+        multiply(matrix, leaf.reshape(length, -1)).reshape(leaf.shape) if skip else done
+        for leaf, done, skip in zip(leaves, moved, large, strict=True)
+    ]
     result = Sorted(restore(items), jax.tree.unflatten(structure, moved))
-    return jax.tree.map(lambda new, old: new.astype(old.dtype), result, rows), trace.items
+    return jax.tree.map(lambda new, old: new.astype(old.dtype), result, rows), after
 
 
 def _unchanged(items: jax.Array) -> jax.Array:

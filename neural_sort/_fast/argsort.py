@@ -4,7 +4,6 @@ With the key in the high half of a 64-bit integer and the index in the low half,
 integers is a stable argsort. NumPy runs that sort on vector instructions.
 """
 
-import math
 from typing import Any
 
 import jax
@@ -12,13 +11,17 @@ import jax.numpy as jnp
 import numpy as np
 from jax.experimental.buffer_callback import buffer_callback
 
+from neural_sort._fast.dispatch import dispatch
+
 _MOST_WITHOUT_NUMPY = 64
-"""Shorter sequences stay inside XLA, as a program with a callback cannot be exported or cached."""
+"""Shorter sequences stay inside XLA, as JAX's persistent cache keeps no program with a callback."""
 
-
-def _varying_as(keys: jax.Array, order: jax.Array) -> jax.Array:
-    """Tells `shard_map` that `order` differs between devices wherever `keys` does."""
-    return order + jnp.zeros_like(keys, order.dtype)
+# No index repeats, so the scatters here and in the gradients are deterministic on a GPU.
+_PERMUTATION: dict[str, Any] = {
+    "mode": "promise_in_bounds",
+    "unique_indices": True,
+    "wrap_negative_indices": False,
+}
 
 
 def _as_int32(keys: jax.Array) -> jax.Array:
@@ -31,15 +34,14 @@ def _as_int32(keys: jax.Array) -> jax.Array:
     return bits
 
 
-def _by_packed_sort(keys: jax.Array) -> jax.Array:
-    # XLA sorts one integer operand six times as fast as floats with their indices. The context
-    # manager allows 64 bits for these three operations only.
-    index = jax.lax.broadcasted_iota(jnp.int32, keys.shape, keys.ndim - 1)
-    halves = jnp.stack([index, keys], axis=-1)
-    with jax.enable_x64():
-        packed = jax.lax.sort(jax.lax.bitcast_convert_type(halves, jnp.int64), is_stable=False)
-        halves = jax.lax.bitcast_convert_type(packed, jnp.int32)
-    return halves[..., 0]
+def _by_xla(keys: jax.Array) -> list[jax.Array]:
+    return [jnp.argsort(keys, stable=True).astype(jnp.int32)]
+
+
+def _by_packed_sort(keys: jax.Array) -> list[jax.Array]:
+    # XLA sorts one integer operand six times as fast as floats with their indices.
+    index = jax.lax.broadcasted_iota(jnp.int64, keys.shape, keys.ndim - 1)
+    return [jax.lax.sort(keys.astype(jnp.int64) << 32 | index, is_stable=False).astype(jnp.int32)]
 
 
 def _write_order(_context: Any, order: Any, keys: Any) -> None:
@@ -49,40 +51,30 @@ def _write_order(_context: Any, order: Any, keys: Any) -> None:
     np.copyto(np.asarray(order), packed, casting="unsafe")
 
 
-def _by_numpy(keys: jax.Array) -> jax.Array:
+def _on_one_cpu(keys: jax.Array) -> list[jax.Array]:
+    if keys.shape[-1] <= _MOST_WITHOUT_NUMPY:
+        return _by_packed_sort(keys)
     # Unlike `pure_callback`, this lends XLA's buffers to NumPy. It starts no JAX transfer, which
     # could wait forever for the thread that runs the callback.
-    result = jax.ShapeDtypeStruct(keys.shape, jnp.int32)
-    order = buffer_callback(_write_order, result, vmap_method="broadcast_all")(keys)
-    return _varying_as(keys, order)
+    return [buffer_callback(_write_order, jax.ShapeDtypeStruct(keys.shape, jnp.int32))(keys)]
 
 
-def _by_xla(keys: jax.Array) -> jax.Array:
-    return _varying_as(keys, jnp.argsort(keys, stable=True).astype(jnp.int32))
+_argsort = dispatch(
+    "argsort", lambda _: [jnp.int32], default=_by_xla, one_cpu=_on_one_cpu, exported=_by_packed_sort
+)
 
 
 def argsort(keys: jax.Array) -> jax.Array:
-    """Returns the indices that sort along the last axis. NaN keys go to either end."""
+    """Returns the indices that sort one sequence. NaN keys go to either end."""
     keys = jax.lax.stop_gradient(keys)
-    if keys.dtype.itemsize != 4:
-        return _by_xla(keys)
-    on_cpu = _by_packed_sort if keys.shape[-1] <= _MOST_WITHOUT_NUMPY else _by_numpy
-    return jax.lax.platform_dependent(_as_int32(keys), cpu=on_cpu, default=_by_xla)
+    return (_argsort.bind(_as_int32(keys)) if keys.dtype.itemsize == 4 else _by_xla(keys))[0]
 
 
-def _indexing(order: jax.Array, size: int) -> dict[str, Any]:
-    # No index repeats, so the scatters here and in the gradients are deterministic on a GPU.
-    mode = "promise_in_bounds" if order.size == size else "fill"
-    return {"mode": mode, "unique_indices": True, "wrap_negative_indices": False}
+def take(values: jax.Array, order: jax.Array) -> jax.Array:
+    """Returns `values[order]`, for an `order` that has each index once."""
+    return values.at[order].get(**_PERMUTATION)
 
 
-def take(values: jax.Array, order: jax.Array, fill: float = 0) -> jax.Array:
-    """Returns `values.ravel()[order]`. `order` has each index once, and any more give `fill`."""
-    taken = values.ravel().at[order.ravel()].get(fill_value=fill, **_indexing(order, values.size))
-    return taken.reshape(order.shape)
-
-
-def put_back(values: jax.Array, order: jax.Array, shape: tuple[int, ...]) -> jax.Array:
-    """Undoes `take` from an array of this `shape`."""
-    flat = jnp.zeros(math.prod(shape), values.dtype)
-    return flat.at[order.ravel()].set(values.ravel(), **_indexing(order, flat.size)).reshape(shape)
+def put_back(values: jax.Array, order: jax.Array) -> jax.Array:
+    """Undoes `take`."""
+    return jnp.zeros_like(values).at[order].set(values, **_PERMUTATION)
