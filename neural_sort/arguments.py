@@ -10,6 +10,7 @@ import jax.numpy as jnp
 import numpy as np
 from jax.typing import ArrayLike
 
+from neural_sort import meshes
 from neural_sort.branch import is_float, widen
 
 _T = TypeVar("_T")
@@ -84,21 +85,61 @@ def as_keys(keys: ArrayLike, axis: int) -> jax.Array:
 
 
 def per_key(name: str, values: ArrayLike | None, keys: jax.Array, axis: int) -> jax.Array | None:
-    """Broadcasts an argument with one entry per key, such as `where`, over the batch axes."""
+    """Broadcasts an argument with one entry per key, such as `where`, to the keys' shape.
+
+    Only `where` and `weights` may also have one entry for a whole sequence.
+    """
     if values is None:
         return None
     array = as_mask(values) if name == "where" else as_array(values)
+    message, sizes = f"{name} needs one entry per item", [{size, 1} for size in keys.shape]
     # With fewer axes, it would be unclear which of them runs along a sequence that is not last.
-    least = 1 if axis in (-1, keys.ndim - 1) else keys.ndim
-    chex.assert_rank(
-        array, set(range(least, keys.ndim + 1)), custom_message=f"{name} needs one entry per item"
-    )
-    sizes = [{size, 1} for size in keys.shape]
-    sizes[axis] = {keys.shape[axis]}
-    chex.assert_shape(
-        array, sizes[-array.ndim :], custom_message=f"{name} needs one entry per item"
-    )
+    ranks = set(range(1 if axis in (-1, keys.ndim - 1) else keys.ndim, keys.ndim + 1))
+    if name in ("where", "weights"):
+        ranks.add(0)
+    else:
+        sizes[axis] = {keys.shape[axis]}
+    chex.assert_rank(array, ranks, custom_message=message)
+    chex.assert_shape(array, sizes[keys.ndim - array.ndim :], custom_message=message)
     return jnp.broadcast_to(array, keys.shape)
+
+
+def refuse_negative(name: str, values: ArrayLike | None, where: ArrayLike | None) -> None:
+    """Raises an error for a negative value that is not masked. Traced values pass."""
+    if values is None:
+        return
+    host, mask = known(values), known(True if where is None else where)
+    if host is not None and mask is not None and ((host < 0) & mask).any():
+        raise ValueError(f"{name} must be 0 or more; mask padding with `where`")
+
+
+def mask_and_weights(
+    where: ArrayLike | None, weights: ArrayLike | None, keys: jax.Array, axis: int
+) -> tuple[jax.Array | None, jax.Array | None]:
+    """Returns `where` and `weights`, checked and in the keys' shape."""
+    checked = per_key("where", where, keys, axis), per_key("weights", weights, keys, axis)
+    refuse_negative("weights", weights, where)
+    return checked
+
+
+def batch_shape(keys: jax.Array, axis: int) -> tuple[int, ...]:
+    """Returns the keys' shape without `axis`."""
+    return tuple(size for i, size in enumerate(keys.shape) if i != axis % keys.ndim)
+
+
+def per_sequence(k: ArrayLike, keys: jax.Array, axis: int, most: float = np.inf) -> jax.Array:
+    """Returns a `k` for each sequence, shaped as the keys but with size 1 along `axis`."""
+    host = known(k)
+    if host is not None and not ((host >= 0) & (host <= most)).all():
+        limit = "0 or more" if most == np.inf else f"between 0 and the {most} keys"
+        raise ValueError(f"k must be {limit}, not {k}")
+    array, batch = jnp.asarray(k), batch_shape(keys, axis)
+    if array.ndim == keys.ndim and array.shape[axis] == 1:
+        array = array.squeeze(axis)
+    sizes = zip(array.shape[::-1], batch[::-1], strict=False)
+    if array.ndim > len(batch) or any(size not in (1, wanted) for size, wanted in sizes):
+        raise ValueError(f"k is one number, or one for each sequence, {batch}, not {array.shape}")
+    return jnp.expand_dims(jnp.broadcast_to(array, batch), axis)
 
 
 def float_dtype(keys: jax.Array) -> np.dtype:
@@ -115,12 +156,16 @@ def widen_keys(keys: jax.Array, temperature: ArrayLike) -> tuple[jax.Array, jax.
     return keys, jnp.asarray(temperature, float_dtype(keys))
 
 
-def along_axis(function: Callable[..., Any], axis: int, keys: jax.Array, *others: Any) -> Any:
+def along_axis(
+    function: Callable[..., Any], axis: int, keys: jax.Array, *others: Any, shared: tuple = ()
+) -> Any:
     """Calls a function of one sequence on each. Its results get the batch axes in front.
 
-    `others` are pytrees whose arrays start with the axes of `keys`.
+    `others` are pytrees whose arrays start with the axes of `keys`. `shared` are the function's
+    last arguments, which are the same for all sequences. It may close over no array.
     """
     source, last = axis % keys.ndim, keys.ndim - 1
+    rows = jax.tree.map(lambda leaf: jnp.moveaxis(leaf, source, last), (keys, *others))
     for _ in range(last):
-        function = jax.vmap(function)
-    return function(*jax.tree.map(lambda leaf: jnp.moveaxis(leaf, source, last), (keys, *others)))
+        function = jax.vmap(function, (0,) * len(rows) + (None,) * len(shared))
+    return meshes.on_auto_axes(function, meshes.explicit_sharding(rows, last))(*rows, *shared)

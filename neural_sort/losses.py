@@ -1,7 +1,6 @@
 """Ranking losses. Each gives one loss for each sequence, in float32 or wider."""
 
 import functools
-import warnings
 from collections.abc import Callable
 
 import jax
@@ -16,11 +15,14 @@ from neural_sort.arguments import (
     as_array,
     as_keys,
     as_temperature,
+    batch_shape,
     float_dtype,
+    mask_and_weights,
     per_key,
+    per_sequence,
     widen_keys,
 )
-from neural_sort.selection import check_k
+from neural_sort.branch import with_slope_of
 
 _SPREAD_OF_EQUAL_SCORES = 10.0
 """Equal scores have no spread. At a temperature of 0.1, this gives a gradient of about 1."""
@@ -32,6 +34,7 @@ def spearman_loss(
     *,
     axis: int = -1,
     where: Bool[ArrayLike, "*#shape"] | None = None,
+    weights: Real[ArrayLike, "*#shape"] | None = None,
     temperature: Real[ArrayLike, ""] | None = None,
 ) -> Float[Array, "..."]:
     """Returns 1 minus the correlation of the scores' soft ranks with the targets' exact ranks.
@@ -43,19 +46,17 @@ def spearman_loss(
         targets: numbers whose order the scores should have. They get no gradient.
         axis: the axis along which a sequence runs. All others are batch axes.
         where: items marked false influence nothing.
+        weights: how many times each item counts. A weight of 0 masks the item.
         temperature: as a share of the scores' spread, and may be traced. 0 gives 1 minus Spearman's
             correlation. The default is `max(5 / n, 0.1)` for `n` unmasked items.
 
     Returns:
-        A loss from 0 to 2 for each sequence. It is 0 where no two targets differ. A sequence of
-        two items gives no gradient.
+        A loss from 0 to 2 for each sequence. It is 0 where no two targets differ.
 
     >>> float(spearman_loss(jnp.array([0.1, 0.9, 0.5]), jnp.array([1, 2, 3]), temperature=0))
     0.5
     """
-    scores = as_keys(scores, axis)
-    truth, where = per_key("targets", targets, scores, axis), per_key("where", where, scores, axis)
-    return _order_loss(scores, truth, where, _checked(temperature, scores, axis), axis, _spearman)
+    return _order_loss(_spearman, scores, targets, axis, where, weights, temperature)
 
 
 def kendall_loss(
@@ -64,6 +65,7 @@ def kendall_loss(
     *,
     axis: int = -1,
     where: Bool[ArrayLike, "*#shape"] | None = None,
+    weights: Real[ArrayLike, "*#shape"] | None = None,
     temperature: Real[ArrayLike, ""] | None = None,
 ) -> Float[Array, "..."]:
     """Returns twice the mean of `F((s_i - s_j) / temperature)` over pairs with `t_i < t_j`.
@@ -77,28 +79,27 @@ def kendall_loss(
         targets: numbers whose order the scores should have, `t`. They get no gradient.
         axis: the axis along which a sequence runs. All others are batch axes.
         where: items marked false influence nothing.
+        weights: how many times each item counts. A weight of 0 masks the item.
         temperature: as a share of the scores' spread, and may be traced. 0 counts the pairs.
             The default is `max(5 / n, 0.1)` for `n` unmasked items.
 
     Returns:
-        A loss from 0 to 2 for each sequence. It is 0 where no two targets differ. A sequence of
-        two items gives no gradient.
+        A loss from 0 to 2 for each sequence. It is 0 where no two targets differ.
 
     >>> float(kendall_loss(jnp.array([0.3, 0.2, 0.1]), jnp.array([1, 2, 3]), temperature=0))
     2.0
     """
-    scores = as_keys(scores, axis)
-    truth, where = per_key("targets", targets, scores, axis), per_key("where", where, scores, axis)
-    return _order_loss(scores, truth, where, _checked(temperature, scores, axis), axis, _kendall)
+    return _order_loss(_kendall, scores, targets, axis, where, weights, temperature)
 
 
 def top_k_cross_entropy(
     scores: Real[ArrayLike, "*shape"],
     labels: Real[ArrayLike, "..."] | Bool[ArrayLike, "*shape"],
-    k: Real[ArrayLike, ""],
+    k: Real[ArrayLike, "..."],
     *,
     axis: int = -1,
     where: Bool[ArrayLike, "*#shape"] | None = None,
+    weights: Real[ArrayLike, "*#shape"] | None = None,
     temperature: Real[ArrayLike, ""] = 1.0,
 ) -> Float[Array, "..."]:
     """Returns `-log(top_k_mask(scores, k)[label])`: low when the label is among the `k` best.
@@ -112,6 +113,7 @@ def top_k_cross_entropy(
         k: as for `top_k_mask`.
         axis: the axis along which a sequence runs. All others are batch axes.
         where: items marked false influence nothing.
+        weights: how many times each item counts. A weight of 0 masks the item.
         temperature: in the scores' units, and may be traced. At 0, a miss costs about 1e9.
 
     Returns:
@@ -121,28 +123,33 @@ def top_k_cross_entropy(
     0.07
     """
     scores, labels = as_keys(scores, axis), as_array(labels)
-    length, batch = scores.shape[axis], tuple(np.delete(scores.shape, axis).tolist())
-    check_k(k, length)
+    k = per_sequence(k, scores, axis, scores.shape[axis] if weights is None else np.inf)
+    batch = batch_shape(scores, axis)
     are_indices = labels.shape == batch and jnp.issubdtype(labels.dtype, jnp.integer)
     if labels.shape != scores.shape and not are_indices:
         raise ValueError(
             f"labels must be integer indices of shape {batch} or weights of shape "
             f"{scores.shape}, not {labels.dtype} of shape {labels.shape}"
         )
-    where, temperature = per_key("where", where, scores, axis), as_temperature(temperature)[0]
-    return _top_k_cross_entropy(scores, labels, where, k, temperature, axis)
+    where, weights = mask_and_weights(where, weights, scores, axis)
+    temperature = as_temperature(temperature)[0]
+    return _top_k_cross_entropy(scores, labels, where, weights, k, temperature, axis)
 
 
-def _checked(temperature: ArrayLike | None, scores: jax.Array, axis: int) -> ArrayLike | None:
-    """Returns an order loss's temperature, and warns if the lists are too short to train on."""
-    temperature, is_exact = (None, False) if temperature is None else as_temperature(temperature)
-    if scores.shape[axis] == 2 and not is_exact:
-        warnings.warn(
-            "This loss ignores the scores' scale, so lists of two items give it no gradient. "
-            "To learn from pairs, use top_k_cross_entropy(scores, targets.argmax(axis), k=1).",
-            stacklevel=3,
-        )
-    return temperature
+def _order_loss(
+    loss: Callable[..., jax.Array],
+    scores: ArrayLike,
+    targets: ArrayLike,
+    axis: int,
+    where: ArrayLike | None,
+    weights: ArrayLike | None,
+    temperature: ArrayLike | None,
+) -> jax.Array:
+    scores = as_keys(scores, axis)
+    targets = per_key("targets", targets, scores, axis)
+    where, weights = mask_and_weights(where, weights, scores, axis)
+    temperature = None if temperature is None else as_temperature(temperature)[0]
+    return _compiled_order_loss(loss, axis, scores, targets, where, weights, temperature)
 
 
 def _default_temperature(weights: jax.Array) -> jax.Array:
@@ -150,60 +157,80 @@ def _default_temperature(weights: jax.Array) -> jax.Array:
 
     Were it far below those gaps, most pairs in the wrong order would get no gradient.
     """
-    return jnp.maximum(5 / jnp.maximum(weights.sum(), 1), 0.1)
+    count = jnp.maximum(weights.sum(), (weights > 0).sum())
+    return jnp.maximum(5 / jnp.maximum(count, 1), 0.1)
 
 
-def _spread(scores: jax.Array, where: jax.Array) -> jax.Array:
-    """Returns the mean distance of the finite scores from their mean."""
-    where &= jnp.isfinite(scores)
-    count = jnp.maximum(where.sum(), 1)
-    # Counting from one of the scores keeps equal scores exactly equal to their mean.
-    origin = jax.lax.stop_gradient(scores)[where.argmax()]
-    scores = jnp.where(where, scores - origin, 0)
-    spread = jnp.abs(scores - (scores / count).sum()).sum(where=where) / count
+def _mean(values: jax.Array, weights: jax.Array) -> jax.Array:
+    shares = weights / jnp.where(weights.any(), weights.sum(), 1)
+    return jnp.sum(shares * jnp.where(weights > 0, values, 0))
+
+
+def _centred(values: jax.Array, weights: jax.Array) -> jax.Array:
+    """Returns `values` less their mean, and 0 where the weight is."""
+    # Counting from one of the values keeps equal values exactly equal to their mean.
+    values -= jax.lax.stop_gradient(values).sum(where=jnp.arange(len(values)) == weights.argmax())
+    return jnp.where(weights > 0, values - _mean(values, weights), 0)
+
+
+def _spread(scores: jax.Array, weights: jax.Array) -> jax.Array:
+    """Returns the mean distance of the scores from their mean."""
+    spread = _mean(jnp.abs(_centred(scores, weights)), weights)
     return jnp.where(spread > 0, spread, _SPREAD_OF_EQUAL_SCORES)
 
 
-def _spearman(
-    scores: jax.Array, targets: jax.Array, weights: jax.Array, temperature: jax.Array
-) -> jax.Array:
-    def centred_ranks(keys: jax.Array, temperature: jax.Array) -> jax.Array:
-        ranks = laplace.ranks(keys, weights, temperature)
-        return weights * (ranks - (weights.sum() - 1) / 2) / len(keys)
+def _pair_loss(scores: jax.Array, true_ranks: jax.Array, weights: jax.Array) -> jax.Array:
+    """Returns a logistic loss on the gap, if the scores take just two values, and otherwise 0.
 
+    A loss that ignores the scores' scale has no slope in that gap, so it borrows this one's. The
+    outer logarithm makes the slope fall as 1 / gap, as it does on longer lists.
+    """
+    fixed, used = jax.lax.stop_gradient(scores), weights > 0
+    low = weights * (fixed == fixed.min(where=used, initial=jnp.inf))
+    high = weights * (fixed == fixed.max(where=used, initial=-jnp.inf))
+    centred = _centred(true_ranks, weights)
+    wrong = jnp.sign(_mean(centred, low) - _mean(centred, high))
+    wrong *= (low + high == weights).all()
+    return jnp.log1p(jax.nn.softplus(wrong * (_mean(scores, high) - _mean(scores, low))))
+
+
+def _spearman(
+    scores: jax.Array, true_ranks: jax.Array, weights: jax.Array, temperature: jax.Array
+) -> jax.Array:
     soft, true = (
-        centred_ranks(scores, temperature),
-        centred_ranks(targets, jnp.zeros_like(temperature)),
+        _centred(ranks, weights) / jnp.maximum(weights.sum(), 1)
+        for ranks in (laplace.ranks(scores, weights, temperature), true_ranks)
     )
-    soft_size, true_size = jnp.sum(soft**2), jnp.sum(true**2)
+    soft_size, true_size = _mean(soft**2, weights), _mean(true**2, weights)
     # Equal scores, as from weights that start at 0, have no correlation. Lending them the targets'
     # variance gives a loss of 1, and a gradient that pulls them apart in the right order.
     sizes = jnp.where(soft_size > 0, soft_size, true_size) * true_size
-    correlation = jnp.sum(soft * true) / jnp.sqrt(jnp.where(true_size > 0, sizes, 1))
+    correlation = _mean(soft * true, weights) / jnp.sqrt(jnp.where(true_size > 0, sizes, 1))
     return jnp.where(true_size > 0, 1 - correlation, 0)
 
 
 def _kendall(
-    scores: jax.Array, targets: jax.Array, weights: jax.Array, temperature: jax.Array
+    scores: jax.Array, true_ranks: jax.Array, weights: jax.Array, temperature: jax.Array
 ) -> jax.Array:
     def should_beat(i: jax.Array) -> jax.Array:
-        return weights[i] * weights * (targets > targets[i])
+        return weights[i] * weights * (true_ranks > true_ranks[i])
 
     wrong = pairwise.sum_over_pairs(scores, temperature, "laplace", should_beat).sum()
     pairs = jax.lax.map(
         lambda i: should_beat(i).sum(), jnp.arange(len(scores)), batch_size=64
     ).sum()
-    return 2 * wrong / jnp.maximum(pairs, 1)
+    return 2 * wrong / jnp.where(pairs > 0, pairs, 1)
 
 
-@functools.partial(jax.jit, static_argnums=(4, 5))
-def _order_loss(
+@functools.partial(jax.jit, static_argnums=(0, 1))
+def _compiled_order_loss(
+    loss: Callable[..., jax.Array],
+    axis: int,
     scores: jax.Array,
     targets: jax.Array,
     where: jax.Array | None,
+    weights: jax.Array | None,
     temperature: ArrayLike | None,
-    axis: int,
-    loss: Callable[..., jax.Array],
 ) -> jax.Array:
     scores = widen_keys(scores, 0)[0]
     dtype = float_dtype(scores)
@@ -211,29 +238,41 @@ def _order_loss(
         return scores.sum(axis, dtype)
     targets = jax.lax.stop_gradient(widen_keys(targets, 0)[0])
 
-    def one(scores: jax.Array, targets: jax.Array, where: jax.Array) -> jax.Array:
-        scores, targets = (pairwise.hide(keys, where, None, dtype)[0] for keys in (scores, targets))
-        weights = where.astype(dtype)
+    def one(
+        scores: jax.Array,
+        targets: jax.Array,
+        where: jax.Array | None,
+        weights: jax.Array | None,
+        temperature: ArrayLike | None,
+    ) -> jax.Array:
+        scores, weights, _ = pairwise.copies(scores, where, weights, dtype)
+        targets = pairwise.hide(targets, weights != 0, None, dtype)[0]
         share = (
             _default_temperature(weights)
             if temperature is None
             else jnp.asarray(temperature, dtype)
         )
-        scaled = share * _spread(scores.astype(dtype), where)
-        sound = pairwise.is_sound(scores, share) & pairwise.is_sound(targets, share)
-        return loss(scores, targets, weights, scaled) + pairwise.nan_unless(sound)
+        # Padding is ranked like any score, but would swamp the spread.
+        padding = pairwise.is_padding(jnp.where(weights == 0, jnp.inf, scores.astype(dtype)))
+        scores = jnp.where(padding, jax.lax.stop_gradient(scores), scores)
+        values, counts = jnp.where(padding, 0, scores.astype(dtype)), jnp.where(padding, 0, weights)
+        true_ranks = laplace.ranks(targets, weights, jnp.zeros((), dtype))
+        result = loss(scores, true_ranks, weights, share * _spread(values, counts))
+        pair = _pair_loss(values, *jax.lax.stop_gradient((true_ranks, counts)))
+        result += with_slope_of(jnp.zeros_like(pair), (share > 0) * pair)
+        sound = pairwise.is_sound(scores, share, weights) & pairwise.is_sound(targets, share)
+        return result + pairwise.nan_unless(sound)
 
-    return along_axis(
-        one, axis, scores, targets, jnp.ones(scores.shape, bool) if where is None else where
-    )
+    return along_axis(one, axis, scores, targets, where, weights, shared=(temperature,))
 
 
-@functools.partial(jax.jit, static_argnums=5)
+@functools.partial(jax.jit, static_argnums=6)
 def _top_k_cross_entropy(
     scores: jax.Array,
     labels: jax.Array,
     where: jax.Array | None,
-    k: ArrayLike,
+    weights: jax.Array | None,
+    k: jax.Array,
     temperature: ArrayLike,
     axis: int,
 ) -> jax.Array:
@@ -244,11 +283,20 @@ def _top_k_cross_entropy(
         found = jnp.expand_dims((labels >= 0) & (labels < length), axis)
         labels = jnp.where(found, jax.nn.one_hot(labels, length, axis=axis % scores.ndim), jnp.nan)
 
-    def one(scores: jax.Array, labels: jax.Array, where: jax.Array | None) -> jax.Array:
-        logits = thresholds.top_k_logits(scores, where, jnp.asarray(k, dtype), temperature)
+    def one(
+        scores: jax.Array,
+        labels: jax.Array,
+        where: jax.Array | None,
+        weights: jax.Array | None,
+        k: jax.Array,
+        temperature: jax.Array,
+    ) -> jax.Array:
+        logits = thresholds.top_k_logits(scores, where, weights, k[0], temperature)
         tail = jnp.exp(-jnp.where(logits < 0, 0, logits)) / 2
         losses = jnp.where(logits < 0, jnp.log(2.0) - logits, -jnp.log1p(-tail))
-        labels = labels if where is None else jnp.where(where, labels, 0)
+        counts = pairwise.copies(scores, where, weights, dtype)[1]
+        labels = jnp.where(counts != 0, labels, 0) * counts
         return jnp.sum(labels * losses) / jnp.where(labels.any(), labels.sum(), 1)
 
-    return along_axis(one, axis, scores, labels.astype(dtype), where)
+    lists = scores, labels.astype(dtype), where, weights, k.astype(dtype)
+    return along_axis(one, axis, *lists, shared=(temperature,))

@@ -14,6 +14,7 @@ from jax.typing import DTypeLike
 from neural_sort.branch import RELAXATIONS, SATURATED, is_float, least_temperature
 
 _PAIRS_AT_ONCE = 2**16
+_LEAST_PADDING = 1e4
 
 
 def subtract(a: jax.Array, b: jax.Array) -> jax.Array:
@@ -48,6 +49,38 @@ def hide(
         return keys, weights
     weights = where.astype(dtype) if weights is None else jnp.where(where, weights, 0)
     return jnp.where(where, keys, extremes(keys.dtype)[1]), weights
+
+
+def copies(
+    keys: jax.Array, where: jax.Array | None, weights: jax.Array | None, dtype: DTypeLike
+) -> tuple[jax.Array, jax.Array, jax.Array]:
+    """Is `hide`, for functions in which a weight of 0 masks an item.
+
+    Returns the keys, their weights, and the unit in which those are counted. The unit is 1 unless
+    all weights are below 1, and would be lost beside the 1/2 that is taken off a rank.
+    """
+    where = jnp.ones(len(keys), bool) if where is None else where
+    if weights is None:
+        return hide(keys, where, None, dtype)[0], where.astype(dtype), jnp.ones((), dtype)
+    weights = jnp.where(where, weights.astype(dtype), 0)
+    heaviest = jax.lax.stop_gradient(weights).max(initial=0)
+    unit = jnp.where((heaviest > 0) & (heaviest < 1), heaviest, 1)
+    return hide(keys, weights != 0, None, dtype)[0], weights / unit, unit
+
+
+def is_padding(keys: jax.Array) -> jax.Array:
+    """Marks float keys that are infinite, or stand for infinity as -1e9 and `finfo.min` do.
+
+    Those are within 1% of one size, which is about 10,000 or more and 100 times any other key's.
+    """
+    size, padding = jnp.abs(jax.lax.stop_gradient(keys)), ~jnp.isfinite(keys)
+    peaks = padding
+    for _ in range(2):  # One list may be padded in two ways.
+        peak = size.max(where=~peaks, initial=0)
+        peaks |= size >= 0.99 * peak
+        apart = size.max(where=~peaks, initial=0) <= peak / 100
+        padding |= peaks & apart & (peak >= 0.99 * _LEAST_PADDING) & ~peaks.all()
+    return padding
 
 
 def is_sound(

@@ -1,7 +1,7 @@
 """Ranks of scalar keys, and shorthands for sending them through a sorting network."""
 
 import functools
-from typing import Any
+from typing import Any, NamedTuple
 
 import chex
 import jax
@@ -17,7 +17,7 @@ from neural_sort.arguments import (
     as_temperature,
     choose,
     float_dtype,
-    known,
+    mask_and_weights,
     per_key,
     widen_keys,
 )
@@ -87,18 +87,38 @@ def ranks(
         return _network_ranks(keys, where, temperature, axis, descending, options).astype(dtype)
     relaxation = relaxation or "laplace"
     choose("relaxation", RELAXATIONS, relaxation)
-    where, weights = per_key("where", where, keys, axis), per_key("weights", weights, keys, axis)
-    if (
-        weights is not None
-        and (host := known(weights)) is not None
-        and where is None
-        and (host < 0).any()
-    ):
-        raise ValueError("weights must be 0 or more")
+    where, weights = mask_and_weights(where, weights, keys, axis)
     temperature = as_temperature(temperature)[0]
     return _pairwise_ranks(
         keys, where, weights, temperature, axis, descending, relaxation, straight_through, dtype
     )
+
+
+def rank_fn(
+    scores: Real[ArrayLike, "*shape"],
+    where: Bool[ArrayLike, "*#shape"] | None = None,
+    key: Any = None,
+    segments: Any = None,
+    **options: Any,
+) -> Float[Array, "*shape"]:
+    """Is `ranks` as the metrics of rax take it for their `rank_fn`: the best score has rank 1.
+
+    Args:
+        scores: lists along the last axis.
+        where: as for `ranks`.
+        key: unused, as tied scores share a rank and need no random order.
+        segments: must be None.
+        **options: as for `ranks`. Set them with `functools.partial`.
+
+    Returns:
+        Soft ranks from 1.
+
+    >>> rank_fn(jnp.array([5.0, 1.0, 3.0]), temperature=0).tolist()
+    [1.0, 3.0, 2.0]
+    """
+    if segments is not None:
+        raise ValueError("rank_fn takes no segments; give each list a row, and pad it with `where`")
+    return ranks(scores, descending=True, where=where, **options) + 1
 
 
 def sort_keys(
@@ -162,16 +182,8 @@ def permutation_matrix(
     """
     keys = as_keys(keys, axis)
     where = per_key("where", options.pop("where", None), keys, axis)
-    return along_axis(
-        lambda keys, where: (
-            sort_keys(
-                keys, payload=jnp.eye(len(keys), dtype=float_dtype(keys)), where=where, **options
-            ).payload
-        ),
-        axis,
-        keys,
-        where,
-    )
+    keys, where = jax.tree.map(lambda leaf: jnp.moveaxis(leaf, axis, -1), (keys, where))
+    return sort_keys(keys, payload=_Identity(), where=where, **options).payload
 
 
 def top_k(
@@ -204,6 +216,10 @@ def top_k(
     return jax.tree.map(
         lambda leaf: jax.lax.slice_in_dim(leaf, 0, int(k), axis=axis % keys.ndim), result
     )
+
+
+class _Identity(NamedTuple):
+    """A payload that stands for the identity matrix, which all sequences can then share."""
 
 
 def _can_count(dtype: Any, length: int) -> bool:
@@ -239,11 +255,15 @@ def _sort_keys(
     descending: bool,
     options: SortOptions,
 ) -> Sorted:
-    def one(keys: jax.Array, payload: Any, where: jax.Array | None) -> Sorted:
+    def one(
+        keys: jax.Array, payload: Any, where: jax.Array | None, temperature: ArrayLike
+    ) -> Sorted:
+        if isinstance(payload, _Identity):
+            payload = jnp.eye(len(keys), dtype=float_dtype(keys))
         compare = _descending if descending else _ascending
         return run_network(compare, Sorted(keys, payload), where, temperature, options)
 
-    result = along_axis(one, axis, keys, payload, where)
+    result = along_axis(one, axis, keys, payload, where, shared=(temperature,))
     return jax.tree.map(lambda leaf: jnp.moveaxis(leaf, keys.ndim - 1, axis % keys.ndim), result)
 
 
@@ -257,9 +277,8 @@ def _network_ranks(
     options: SortOptions,
 ) -> jax.Array:
     """Returns `P.T @ arange(n)`, found by running the network backwards without forming `P`."""
-    places = jax.lax.broadcasted_iota(
-        widen(jnp.zeros((), float_dtype(keys))).dtype, keys.shape, axis % keys.ndim
-    )
+    zeros = widen(jnp.zeros_like(keys, float_dtype(keys)))
+    places = zeros + jax.lax.broadcasted_iota(zeros.dtype, keys.shape, axis % keys.ndim)
 
     def transposed(options: SortOptions) -> jax.Array:
         def move(values: jax.Array) -> jax.Array:
@@ -287,11 +306,13 @@ def _pairwise_ranks(
     straight_through: bool,
     dtype: Any,
 ) -> jax.Array:
-    if keys.size == 0:
+    if keys.shape[axis] == 0:
         return keys.astype(dtype)
     keys, temperature = widen_keys(keys, temperature)
 
-    def one(keys: jax.Array, where: jax.Array | None, weights: jax.Array | None) -> jax.Array:
+    def one(
+        keys: jax.Array, where: jax.Array | None, weights: jax.Array | None, temperature: jax.Array
+    ) -> jax.Array:
         keys, weights = pairwise.hide(keys, where, weights, temperature.dtype)
         if relaxation == "laplace":
             result = laplace.ranks(keys, weights, temperature)
@@ -307,5 +328,5 @@ def _pairwise_ranks(
         return jnp.where(where, result, last)
 
     keys = pairwise.reverse_order(keys) if descending else keys
-    result = along_axis(one, axis, keys, where, weights)
+    result = along_axis(one, axis, keys, where, weights, shared=(temperature,))
     return jnp.moveaxis(result, -1, axis).astype(dtype)

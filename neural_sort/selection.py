@@ -14,7 +14,8 @@ from neural_sort.arguments import (
     as_temperature,
     float_dtype,
     known,
-    per_key,
+    mask_and_weights,
+    per_sequence,
     widen_keys,
 )
 from neural_sort.branch import RELAXATIONS, with_slope_of
@@ -22,11 +23,12 @@ from neural_sort.branch import RELAXATIONS, with_slope_of
 
 def top_k_mask(
     keys: Real[ArrayLike, "*shape"],
-    k: Real[ArrayLike, ""],
+    k: Real[ArrayLike, "..."],
     *,
     axis: int = -1,
     descending: bool = True,
     where: Bool[ArrayLike, "*#shape"] | None = None,
+    weights: Real[ArrayLike, "*#shape"] | None = None,
     temperature: Real[ArrayLike, ""] = 1.0,
     straight_through: bool = False,
 ) -> Float[Array, "*shape"]:
@@ -36,11 +38,14 @@ def top_k_mask(
 
     Args:
         keys: the numbers to select from.
-        k: how many to select, from 0 to the length. It may be traced, and need not be whole.
+        k: how many to select, from 0 to the length: one number, or one for each sequence. It may
+            be traced, and need not be whole.
         axis: the axis along which a sequence runs. All others are batch axes.
         descending: select the largest keys. If false, select the smallest.
         where: keys marked false get 0 and influence nothing. If fewer than `k` keys are left, they
             all get 1.
+        weights: how many times each key counts, so that `weights * mask` sums to `k`. A weight of
+            0 masks the key.
         temperature: in the keys' units, and may be traced. 0 gives zeros and ones, except that keys
             tied at the threshold share what is left of `k`.
         straight_through: return the exact mask, with the soft mask's derivatives.
@@ -54,9 +59,10 @@ def top_k_mask(
     [0.94, 0.07, 0.99]
     """
     keys = as_keys(keys, axis)
-    check_k(k, keys.shape[axis])
-    where, temperature = per_key("where", where, keys, axis), as_temperature(temperature)[0]
-    return _top_k_mask(keys, where, k, temperature, axis, descending, straight_through)
+    k = per_sequence(k, keys, axis, keys.shape[axis] if weights is None else np.inf)
+    where, weights = mask_and_weights(where, weights, keys, axis)
+    temperature = as_temperature(temperature)[0]
+    return _top_k_mask(keys, where, weights, k, temperature, axis, descending, straight_through)
 
 
 def quantile(
@@ -65,6 +71,7 @@ def quantile(
     *,
     axis: int = -1,
     where: Bool[ArrayLike, "*#shape"] | None = None,
+    weights: Real[ArrayLike, "*#shape"] | None = None,
     temperature: Real[ArrayLike, ""] | None = None,
     straight_through: bool = False,
 ) -> Float[Array, "..."]:
@@ -78,6 +85,8 @@ def quantile(
         q: a share from 0 to 1, or an array of them. It may be traced.
         axis: the axis along which a sequence runs. All others are batch axes.
         where: keys marked false influence nothing. A sequence with no key left gives NaN.
+        weights: how many times each key counts. Whole weights give the quantile of that many
+            copies. If some are below 1, the least that is not 0 counts as one copy.
         temperature: in the keys' units, and may be traced. 0 gives `np.quantile`. The default is a
             twentieth of each sequence's interquartile range, which suits keys in any units.
         straight_through: return the exact quantile, with the soft one's derivatives.
@@ -94,49 +103,52 @@ def quantile(
     if (host := known(q)) is not None and not ((host >= 0) & (host <= 1)).all():
         raise ValueError(f"q must be between 0 and 1, not {q}")
     temperature = None if temperature is None else as_temperature(temperature)[0]
-    where = per_key("where", where, keys, axis)
-    return _quantile(keys, where, jnp.asarray(q), temperature, axis, straight_through)
+    where, weights = mask_and_weights(where, weights, keys, axis)
+    return _quantile(keys, where, weights, jnp.asarray(q), temperature, axis, straight_through)
 
 
-def check_k(k: ArrayLike, length: int) -> None:
-    """Refuses a `k` that is not one number from 0 to `length`."""
-    if np.ndim(k):
-        raise ValueError("k is one number; use jax.vmap to give each sequence its own")
-    if (host := known(k)) is not None and not 0 <= host <= length:
-        raise ValueError(f"k must be between 0 and the {length} keys, not {k}")
-
-
-@functools.partial(jax.jit, static_argnums=(4, 5, 6))
+@functools.partial(jax.jit, static_argnums=(5, 6, 7))
 def _top_k_mask(
     keys: jax.Array,
     where: jax.Array | None,
-    k: ArrayLike,
+    weights: jax.Array | None,
+    k: jax.Array,
     temperature: ArrayLike,
     axis: int,
     descending: bool,
     straight_through: bool,
 ) -> jax.Array:
     dtype = float_dtype(keys)
-    if keys.size == 0:
+    if keys.shape[axis] == 0:
         return keys.astype(dtype)
     keys, temperature = widen_keys(keys, temperature)
-    k = jnp.asarray(k, temperature.dtype)
+    keys = keys if descending else pairwise.reverse_order(keys)
 
-    def one(keys: jax.Array, where: jax.Array | None) -> jax.Array:
+    def one(
+        keys: jax.Array,
+        where: jax.Array | None,
+        weights: jax.Array | None,
+        k: jax.Array,
+        temperature: jax.Array,
+    ) -> jax.Array:
         def mask(temperature: jax.Array) -> jax.Array:
-            return RELAXATIONS["laplace"](thresholds.top_k_logits(keys, where, k, temperature))
+            logits = thresholds.top_k_logits(keys, where, weights, k[0], temperature)
+            return RELAXATIONS["laplace"](logits)
 
         soft = mask(temperature)
         return with_slope_of(mask(0 * temperature), soft) if straight_through else soft
 
-    result = along_axis(one, axis, keys if descending else pairwise.reverse_order(keys), where)
+    result = along_axis(
+        one, axis, keys, where, weights, k.astype(temperature.dtype), shared=(temperature,)
+    )
     return jnp.moveaxis(result, -1, axis).astype(dtype)
 
 
-@functools.partial(jax.jit, static_argnums=(4, 5))
+@functools.partial(jax.jit, static_argnums=(5, 6))
 def _quantile(
     keys: jax.Array,
     where: jax.Array | None,
+    weights: jax.Array | None,
     q: jax.Array,
     temperature: ArrayLike | None,
     axis: int,
@@ -146,13 +158,17 @@ def _quantile(
     shares = q.astype(wide).ravel()
     temperature = None if temperature is None else jnp.asarray(temperature, wide)
 
-    def one(keys: jax.Array, where: jax.Array | None) -> jax.Array:
-        soft = thresholds.quantiles(keys, where, shares, temperature)
-        if straight_through:
-            return with_slope_of(
-                thresholds.quantiles(keys, where, shares, jnp.zeros((), wide)), soft
-            )
-        return soft
+    def one(
+        keys: jax.Array,
+        where: jax.Array | None,
+        weights: jax.Array | None,
+        shares: jax.Array,
+        temperature: jax.Array | None,
+    ) -> jax.Array:
+        at = functools.partial(thresholds.quantiles, keys, where, weights, shares)
+        soft = at(temperature)
+        return with_slope_of(at(jnp.zeros((), wide)), soft) if straight_through else soft
 
-    result = jnp.moveaxis(along_axis(one, axis, keys.astype(wide), where), -1, 0)
+    result = along_axis(one, axis, keys.astype(wide), where, weights, shared=(shares, temperature))
+    result = jnp.moveaxis(result, -1, 0)
     return result.reshape(q.shape + result.shape[1:]).astype(float_dtype(keys))

@@ -8,7 +8,7 @@ import jax
 import jax.numpy as jnp
 from jaxtyping import ArrayLike, Bool, PyTree, Real, Shaped
 
-from neural_sort import networks
+from neural_sort import meshes, networks
 from neural_sort._fast import tracing
 from neural_sort._fast.permutations import MOST_MOVED_BY_PRODUCTS, PERMUTATIONS, multiply
 from neural_sort.arguments import as_array, as_mask, as_temperature, choose
@@ -314,7 +314,23 @@ def run_network(
     return _masked(run, rows, where)
 
 
-_compiled = jax.jit(run_network, static_argnums=4)
+def _on_any_mesh(
+    compare: Compare,
+    rows: Sorted,
+    where: jax.Array | None,
+    temperature: ArrayLike,
+    options: SortOptions,
+) -> Sorted:
+    sharding = meshes.explicit_sharding((rows, where, compare))
+
+    def run(compare: Compare, rows: Sorted, where: Any, temperature: ArrayLike) -> Sorted:
+        typed = meshes.back_on_explicit_axes(compare, sharding)
+        return run_network(typed, rows, where, temperature, options)
+
+    return meshes.on_auto_axes(run, sharding)(compare, rows, where, temperature)
+
+
+_compiled = jax.jit(_on_any_mesh, static_argnums=4)
 
 
 def _sort(
@@ -327,6 +343,8 @@ def _sort(
 ) -> Sorted:
     rows = Sorted(as_array(items), jax.tree.map(as_array, payload))
     mask = None if where is None else as_mask(where)
+    if mask is not None and mask.shape in [(), (1,)]:
+        mask = jnp.broadcast_to(mask, rows.items.shape[:1])
     _check(compare, rows, mask)
     temperature, exact = as_temperature(temperature)
     choose("relaxation", RELAXATIONS, options.relaxation)
@@ -335,7 +353,6 @@ def _sort(
     options, dtype = options._replace(exact=exact), rows.items.dtype
     # The exact sort compares items as they are, and the soft sort widens half precision.
     dtypes = [dtype, jnp.promote_types(dtype, jnp.float32) if is_float(rows.items) else dtype]
-    argument = tracing.as_argument(compare, rows.items.shape[1:], dtypes)
-    if argument is None:
-        return run_network(compare, rows, mask, temperature, options)
-    return _compiled(argument, rows, mask, temperature, options)
+    argument, is_comparable = tracing.as_argument(compare, rows.items.shape[1:], dtypes)
+    run = _compiled if is_comparable else _on_any_mesh
+    return run(argument, rows, mask, temperature, options)

@@ -15,6 +15,7 @@ from jaxtyping import Array, Float, Int
 
 from neural_sort import bitonic_sort, odd_even_sort
 from parametric_aug import PAD, Examples
+from parametric_aug.learners.meshes import on_any_mesh
 
 # The keys must move several units apart to saturate a comparison, so they learn faster.
 _KEY_RATE, _HEAD_RATE = 0.3, 0.03
@@ -115,6 +116,7 @@ class SortLearner:
         keys = 0.1 * jax.random.normal(key, (self.vocab_size,))
         return Params(keys, jnp.zeros(()), jnp.zeros(5), jnp.ones(()), jnp.zeros(self.vocab_size))
 
+    @on_any_mesh(rows=None)
     def loss(self, params: Params, key: jax.Array, batch: Examples) -> jax.Array:
         """The mean of the order's and the counts' losses, plus the penalties."""
 
@@ -130,6 +132,7 @@ class SortLearner:
             + _KEY_PENALTY * self.numeric * jnp.abs(params.keys).sum()
         )
 
+    @on_any_mesh(rows="inputs")
     def predict(
         self, params: Params, inputs: Int[Array | np.ndarray, "batch n"], max_length: int
     ) -> Int[Array, "batch max_length"]:

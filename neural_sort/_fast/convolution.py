@@ -9,6 +9,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
+from neural_sort import meshes
 from neural_sort._fast.fusion import unfused
 
 KERNEL = 5
@@ -58,4 +59,7 @@ def _by_convolution(images: jax.Array, kernel: jax.Array) -> jax.Array:
 
 def convolve_and_pool(images: jax.Array, kernel: jax.Array) -> jax.Array:
     """Applies `kernel`, `[out, in, 5, 5]`, without padding, and halves the height and width."""
+    if meshes.may_be_split(images):  # The patches interleave the batch with other axes.
+        sharding = meshes.explicit_sharding(images, images.ndim)
+        return meshes.on_auto_axes(_by_convolution, sharding)(images, kernel)
     return jax.lax.platform_dependent(images, kernel, cpu=_by_patches, default=_by_convolution)

@@ -50,20 +50,27 @@ def _describe_jaxpr(jaxpr: core.Jaxpr) -> Hashable:
 
     def equation(eqn: core.JaxprEqn) -> Hashable:
         params = dict(eqn.params)
-        if eqn.primitive.name.startswith("custom_"):
-            # A custom derivative is Python code that the trace does not show. JAX's own, such as
-            # that of `relu`, never changes, so the place where it is defined stands for it.
-            function = params.get("call_jaxpr")
-            source = function.jaxpr.debug_info.func_src_info if function else ""
-            if f" at {jax.__path__[0]}/" not in source:
-                raise _NotComparableError
-            params = {"call_jaxpr": function, "source": source}
+        if eqn.primitive is core.primitives.custom_jvp_call_p:
+            # The rule is Python code. `_derivative` shows what it does.
+            params = {"call_jaxpr": params["call_jaxpr"]}
+        elif eqn.primitive.name.startswith("custom_") or "callback" in eqn.primitive.name:
+            raise _NotComparableError
         return eqn.primitive, atoms(eqn.invars), atoms(eqn.outvars), _describe(list(params.items()))
 
     if jaxpr.effects:
         raise _NotComparableError
     inputs = atoms([*jaxpr.constvars, *jaxpr.invars])
     return inputs, tuple(map(equation, jaxpr.eqns)), atoms(jaxpr.outvars)
+
+
+def _derivative(jaxpr: core.Jaxpr, arrays: Sequence[Any]) -> core.ClosedJaxpr:
+    """Traces the derivative in all of the jaxpr's constants and inputs, which are `arrays`."""
+
+    def run(*values: jax.Array) -> list:
+        return jax.core.eval_jaxpr(jaxpr, values[:-2], *values[-2:])
+
+    types = [jax.typeof(array).to_tangent_aval() for array in arrays]
+    return jax.make_jaxpr(lambda *both: jax.jvp(run, *both))(list(arrays), types)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -79,8 +86,8 @@ def as_argument(
     compare: Callable[[jax.Array, jax.Array], Any],
     shape: tuple[int, ...],
     dtypes: Sequence[np.dtype],
-) -> jax.tree_util.Partial | None:
-    """Returns `compare` as a pytree that `jit` takes, or None if that cannot be done safely.
+) -> tuple[jax.tree_util.Partial, bool]:
+    """Returns `compare` as a pytree, and whether `jit` can tell it from other functions.
 
     Args:
         compare: a function of two items.
@@ -94,6 +101,8 @@ def as_argument(
         jaxprs[dtype], arrays[dtype.name] = traced.jaxpr, list(traced.consts)
     try:
         description = tuple(map(_describe_jaxpr, jaxprs.values()))
+        if "custom_jvp" in str(traced):
+            description += (_describe(_derivative(traced.jaxpr, [*traced.consts, item, item])),)
     except _NotComparableError:
-        return None
-    return jax.tree_util.Partial(_Traces(description, jaxprs), arrays)
+        description = ()
+    return jax.tree_util.Partial(_Traces(description, jaxprs), arrays), bool(description)

@@ -55,9 +55,9 @@ class LSTMBaseline(Baseline):
 
     @nn.compact
     def arrange(self, symbols: Float[Array, "batch n size"]) -> Float[Array, "batch n classes"]:
-        batch, length, _ = symbols.shape
-        phase = jnp.repeat(jnp.eye(3), length, axis=0)[:, None].repeat(batch, axis=1)
+        length = symbols.shape[1]
         read = jnp.pad(symbols.swapaxes(0, 1), ((0, 2 * length), (0, 0), (0, 0)))
+        phase = jnp.repeat(jnp.eye(3), length, axis=0)[:, None] + jnp.zeros_like(read[..., :1])
         drive = nn.Dense(4 * self.hidden)(jnp.concatenate([read, 3 * phase], axis=-1))
         shape = (self.hidden, 4 * self.hidden)
         recurrent = self.param("recurrent", nn.initializers.lecun_normal(), shape)
@@ -74,7 +74,7 @@ def _lstm(recurrent: jax.Array, drive: jax.Array) -> jax.Array:
         hidden = nn.sigmoid(read) * jnp.tanh(cell)
         return (hidden, cell), hidden
 
-    zeros = jnp.zeros((drive.shape[1], len(recurrent)))
+    zeros = jnp.zeros_like(drive[0, :, : len(recurrent)])
     return jax.lax.scan(step, (zeros, zeros), drive)[1]
 
 

@@ -4,6 +4,7 @@ import flax.linen as nn
 import jax
 import jax.numpy as jnp
 
+from neural_sort import meshes
 from neural_sort._fast.convolution import KERNEL, convolve_and_pool
 
 MIN_IMAGE_SIZE = 16
@@ -53,10 +54,20 @@ class FeatureExtractor(nn.Module):
         return nn.Dense(self.size, bias_init=nn.initializers.normal(0.1))(vectors)
 
 
+class _Embed(nn.Embed):
+    """Flax's embedding, for symbols that may be split over Explicit mesh axes."""
+
+    def __call__(self, inputs: jax.Array) -> jax.Array:  # type: ignore[override]
+        sharding = meshes.explicit_sharding(inputs, jnp.ndim(inputs))
+        if sharding is None:
+            return super().__call__(inputs)
+        return jnp.asarray(self.embedding).at[inputs].get(mode="fill", out_sharding=sharding)
+
+
 def symbol_extractor(images: bool, classes: int, size: int, features: bool = False) -> nn.Module:
     """Returns the extractor for feature vectors or images, or else an embedding of symbols."""
     if features:
         return FeatureExtractor(size)
     if images:
         return ImageExtractor(size)
-    return nn.Embed(classes, size, embedding_init=nn.initializers.normal(1.0))
+    return _Embed(classes, size, embedding_init=nn.initializers.normal(1.0))

@@ -49,7 +49,7 @@ class Ranker(nn.Module):
         items = self.extract(images)
         if self.relaxation == "pairwise" and not self.rule:
             return _pairwise_matrix(self.steepness * items[..., 0], temperature)
-        rule = self.rule and pure_rule(choose("rule", RULES, self.rule)(), items[0, 0])
+        rule = self.rule and pure_rule(choose("rule", RULES, self.rule)(), jnp.zeros(self.size))
 
         def compare(a: jax.Array, b: jax.Array) -> jax.Array:
             return self.steepness * (a[0] - b[0] + (rule(a, b) if rule else 0))

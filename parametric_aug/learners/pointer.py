@@ -17,6 +17,7 @@ from jaxtyping import Float, Int
 
 from parametric_aug.examples import PAD, Array, Examples
 from parametric_aug.learners import common
+from parametric_aug.learners.meshes import on_any_mesh
 from parametric_aug.learners.recurrence import activate, lstm_layer, project
 
 Params: TypeAlias = dict[str, jax.Array]
@@ -261,11 +262,13 @@ class PointerLearner:
         factor = common.one_or_nan(batch, self.vocab_size)[:, None]
         return jnp.log(chances.T) * factor, jnp.log(writing + _TINY).mean(axis=2).T, counted
 
+    @on_any_mesh(rows=None)
     def loss(self, params: Params, key: jax.Array, batch: Examples) -> Float[jax.Array, ""]:
         """The mean cross-entropy of each output token and of the end symbol, with dropout."""
         of_targets, of_any, counted = self._log_chances(params, batch, key)
         return -(of_targets + self.label_smoothing * of_any).mean(where=counted)
 
+    @on_any_mesh(rows="batch")
     def log_likelihood(self, params: Params, batch: Examples) -> Float[jax.Array, " n"]:
         """The log probability of each whole output, with its end symbol."""
         of_targets, _, counted = self._log_chances(params, batch, None)
@@ -273,6 +276,7 @@ class PointerLearner:
         unsmoothed = jnp.minimum(of_targets + math.log1p(self.label_smoothing), 0)
         return unsmoothed.sum(axis=1, where=counted)
 
+    @on_any_mesh(rows="inputs")
     def predict(
         self, params: Params, inputs: Int[Array, "n width"], max_length: int
     ) -> Int[jax.Array, "n length"]:

@@ -22,7 +22,7 @@ _LEAST_SIZE = 16
 
 def repays(steps: int, batch: int) -> bool:
     """Tells whether a batch of this shape is large enough to leave rows out of."""
-    return min(steps, batch) >= _LEAST_SIZE
+    return not jax.export.is_symbolic_dim(batch) and min(steps, batch) >= _LEAST_SIZE
 
 
 def _heights(batch: int) -> list[int]:

@@ -14,6 +14,7 @@ import numpy as np
 from jaxtyping import Bool, Float, Int
 
 from parametric_aug.examples import Array
+from parametric_aug.learners.meshes import may_be_split
 from parametric_aug.learners.ragged import on_leading_rows
 
 State: TypeAlias = tuple[Float[Array, "batch size"], Float[Array, "batch size"]]
@@ -27,6 +28,8 @@ def project(
     inputs: Float[Array, "*rows a"], weights: Float[Array, "a b"]
 ) -> Float[jax.Array, "*rows b"]:
     """Returns `inputs @ weights`, as a product of two matrices."""
+    if may_be_split(inputs):  # Merging the rows' axes would gather the batch.
+        return jnp.einsum("...a,ab->...b", inputs, weights)
     product = jnp.matmul(inputs.reshape(-1, inputs.shape[-1]), weights)
     return product.reshape(*inputs.shape[:-1], weights.shape[-1])
 

@@ -11,6 +11,7 @@ from jaxtyping import Float, Int
 
 from parametric_aug.examples import PAD, Array, Examples
 from parametric_aug.learners import common, ragged
+from parametric_aug.learners.meshes import may_be_split, on_any_mesh
 from parametric_aug.learners.recurrence import State, lstm_layer, project, project_steps
 
 
@@ -152,15 +153,19 @@ class Seq2SeqLearner:
         targets, counted = common.with_end(batch.outputs, self.vocab_size)
         return logits, jax.nn.one_hot(targets, logits.shape[-1]) * factor, counted
 
+    @on_any_mesh(rows=None)
     def loss(self, params: Any, key: jax.Array, batch: Examples) -> Float[jax.Array, ""]:
         """The mean cross-entropy of each output token and of the end symbol."""
-        if skip_padding := ragged.repays(*batch.outputs.shape[::-1]):
+        # Reordering a batch that is split between devices would make them communicate.
+        skip_padding = ragged.repays(*batch.outputs.shape[::-1]) and not may_be_split(batch.outputs)
+        if skip_padding:
             longest_first = jnp.argsort((batch.outputs == PAD).sum(axis=1))
             batch = Examples(*(jnp.asarray(part)[longest_first] for part in batch))
         logits, labels, counted = self._forced(params, batch, skip_padding)
         labels = optax.smooth_labels(labels, self.label_smoothing)
         return optax.softmax_cross_entropy(logits, labels).mean(where=counted)
 
+    @on_any_mesh(rows="batch")
     def log_likelihood(self, params: Any, batch: Examples) -> Float[jax.Array, " n"]:
         """The log probability of each whole output, with its end symbol.
 
@@ -171,6 +176,7 @@ class Seq2SeqLearner:
         of_targets = (chances * labels).sum(axis=-1) / chances.sum(axis=-1)
         return jnp.log(of_targets).sum(axis=1, where=counted)
 
+    @on_any_mesh(rows="inputs")
     def predict(
         self, params: Any, inputs: Int[Array, "n width"], max_length: int
     ) -> Int[jax.Array, "n length"]:

@@ -1,0 +1,148 @@
+"""Each function gives the unsharded result on a sharded batch, and rows do not communicate.
+
+It needs two devices, so `test_sharding.py` runs it in a process of its own.
+"""
+
+import functools
+import inspect
+import re
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+import pytest
+from jax.sharding import AxisType, NamedSharding
+
+import neural_sort as ns
+import parametric_aug as pa
+from experiments.fewshot.sort_learner import SortLearner
+from neural_sort.metrics import order_accuracy
+from neural_sort.models import Ranker
+
+COLLECTIVE = re.compile(r" (all-gather|all-reduce|all-to-all|collective-permute)(?:-start)?\(")
+KINDS = pytest.mark.parametrize("kind", [AxisType.Explicit, AxisType.Auto], ids=lambda k: k.name)
+ROWS = 6
+
+
+def by_rows(kind):
+    return NamedSharding(jax.make_mesh((2,), ("b",), (kind,)), jax.P("b"))
+
+
+def check(function, shared, batch, kind, allowed=(), needs_context=False):
+    """Compares `function(shared, batch)` on a split batch and a whole one."""
+    expected, sharding = jax.jit(function)(shared, batch), by_rows(kind)
+    split = jax.device_put(batch, sharding)
+    with jax.set_mesh(sharding.mesh):
+        lowered = jax.jit(function).lower(shared, split)
+    compiled = (lowered if needs_context else jax.jit(function).lower(shared, split)).compile()
+    assert set(COLLECTIVE.findall(compiled.as_text())) <= set(allowed)
+    found = jax.device_get(compiled(shared, split))
+    for (path, a), b in zip(
+        jax.tree.leaves_with_path(found), jax.tree.leaves(expected), strict=True
+    ):
+        np.testing.assert_allclose(a, b, rtol=2e-3, atol=2e-4, err_msg=str(path))
+
+
+def call(name, keys, labels, where):
+    """Calls a function of `neural_sort` with what it needs, and `where` for every row alike."""
+    function = getattr(ns, name)
+    parameters = inspect.signature(function).parameters
+    if "compare" in parameters:
+        sort = functools.partial(function, jnp.subtract, where=where)
+        return jax.vmap(lambda keys: sort(keys, payload=jnp.eye(len(keys))).payload)(keys)
+    given = {"targets": labels, "labels": labels, "k": 2, "q": 0.3}
+    result = function(keys, where=where, **{p: given[p] for p in given if p in parameters})
+    return result.items if isinstance(result, ns.Sorted) else result
+
+
+FUNCTIONS = [
+    name
+    for name in ns.__all__
+    if inspect.isfunction(getattr(ns, name)) and name not in ("levenshtein", "pure_rule")
+]
+# Ranks change method past 16, 64 and 256 keys, and permutation matrices past 8, 16, 64 and 256.
+CASES = [(name, 20, True) for name in FUNCTIONS] + [
+    *[(name, n, False) for name in ("ranks", "ndcg_loss", "quantile") for n in (5, 70)],
+    *[
+        (name, n, False)
+        for name in ("odd_even_sort", "permutation_matrix")
+        for n in (5, 12, 20, 66)
+    ],
+    ("kendall_loss", 260, False),
+]
+
+
+@KINDS
+@pytest.mark.parametrize(("name", "length", "masked"), CASES)
+def test_functions(name, length, masked, kind):
+    rng = np.random.default_rng(0)
+    batch = rng.normal(size=(ROWS, length)).astype(np.float32), rng.integers(3, size=(ROWS, length))
+
+    def value_and_gradient(where, batch):
+        value, pull = jax.vjp(lambda keys: call(name, keys, batch[1], where), batch[0])
+        return value, pull(jnp.sin(value))
+
+    check(value_and_gradient, rng.random(length) < 0.8 if masked else None, batch, kind)
+
+
+@KINDS
+def test_other_arguments_may_be_split_when_the_keys_are_not(kind):
+    keys = np.random.default_rng(0).normal(size=(ROWS, 20)).astype(np.float32)
+
+    def run(keys, k):
+        order = jnp.broadcast_to(jnp.arange(20), keys.shape) + 0 * k[:, None]
+        return ns.top_k_mask(keys, k), order_accuracy(order, keys)
+
+    check(run, keys, np.arange(ROWS), kind, allowed=["all-reduce"])
+
+
+@KINDS
+def test_a_split_sequence_is_gathered(kind):
+    keys = np.random.default_rng(0).normal(size=(20, ROWS)).astype(np.float32)
+    allowed = ["all-gather", "all-reduce", "all-to-all", "collective-permute"]
+    check(lambda _, keys: ns.ranks(keys, axis=0), None, keys, kind, allowed)
+
+
+MODELS = {
+    "NOETS": (ns.NOETS(size=8), (16, 16, 1)),
+    "NIS": (ns.NIS(size=8, images=False, beliefs=True), ()),
+    "LSTMBaseline": (ns.LSTMBaseline(size=8, hidden=8, features=True), (3,)),
+    "TransformerBaseline": (ns.TransformerBaseline(size=8, hidden=8, images=False), ()),
+    "Ranker": (Ranker("antisymmetric", (2, 2), 4, 4), (16, 16, 1)),
+}
+
+
+@KINDS
+@pytest.mark.parametrize("name", MODELS)
+def test_models(name, kind):
+    model, shape = MODELS[name]
+    inputs = np.random.default_rng(0).integers(10, size=(ROWS, 3, *shape))
+    inputs = inputs.astype(np.float32) / 10 if shape else inputs
+    params = jax.jit(model.init)(jax.random.key(0), inputs)
+    gradient = jax.value_and_grad(lambda params, x: jnp.sin(model.apply(params, x)).mean())
+    # On Explicit axes, the gradient of any Flax layer needs `jax.set_mesh`.
+    check(gradient, params, inputs, kind, allowed=["all-reduce"], needs_context=True)
+
+
+LEARNERS = {
+    "lstm": pa.LEARNERS["lstm"],
+    "attention": pa.LEARNERS["attention"],
+    "pointer": pa.LEARNERS["pointer"],
+    "sorter": SortLearner,
+}
+
+
+@KINDS
+@pytest.mark.parametrize(("rows", "width", "vocab_size"), [(ROWS, 4, 10), (16, 16, 300)])
+@pytest.mark.parametrize("name", LEARNERS)
+def test_learners(name, rows, width, vocab_size, kind):
+    rng, key = np.random.default_rng(0), jax.random.key(0)
+    lists = [rng.integers(vocab_size, size=width - row % 3).tolist() for row in range(rows)]
+    batch = pa.Examples.from_pairs([(x, sorted(x)) for x in lists])
+    learner = LEARNERS[name](vocab_size)
+
+    def run(params, batch):
+        gradient = jax.value_and_grad(learner.loss)(params, key, batch)
+        return gradient, learner.predict(params, batch.inputs, 3)
+
+    check(run, jax.jit(learner.init)(key, batch), batch, kind, allowed=["all-reduce"])
