@@ -1,4 +1,4 @@
-"""The peers' side of `ranks.gradient`. Each runs in its own Python, so imports its library late."""
+"""The peers' side of `ranks.py`. Each runs in its own Python, so imports its library late."""
 
 from typing import Any
 
@@ -43,5 +43,16 @@ def softjax(shared: measure.Arrays) -> dict[str, Any]:
     return min(map(timed, methods), key=lambda result: result["seconds"])
 
 
+def ndcg(shared: measure.Arrays, batch: int, length: int) -> dict[str, Any]:
+    """rax's approximate NDCG at its defaults."""
+    import jax
+    import rax
+
+    run = jax.jit(jax.value_and_grad(rax.approx_t12n(rax.ndcg_metric)))
+    arguments = jax.device_put((shared["scores"], shared["labels"]))
+    result = measure.median_seconds(lambda: jax.block_until_ready(run(*arguments)), budget=1.0)
+    return result | {"note": f"jax {jax.__version__}"}
+
+
 if __name__ == "__main__":
-    measure.serve({"torchsort": torchsort, "softjax": softjax})
+    measure.serve({"torchsort": torchsort, "softjax": softjax, "ndcg": ndcg})

@@ -1,4 +1,4 @@
-"""Soft ranks against torchsort and softjax, and the time and memory of long sequences."""
+"""Soft ranks and NDCG against their peers, and the time and memory of long sequences."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -31,6 +31,22 @@ def gradient(shared: measure.Arrays, name: str, batch: int, length: int) -> dict
     return measure.median_seconds(lambda: jax.block_until_ready(run(*arguments)), budget=1.0)
 
 
+def ndcg(shared: measure.Arrays, batch: int, length: int) -> dict[str, Any]:
+    """The value and gradient of `ndcg_loss`, on labels from 0 to 4."""
+    rng = np.random.default_rng(0)
+    shared["scores"] = rng.standard_normal((batch, length), np.float32)
+    shared["labels"] = rng.integers(5, size=(batch, length)).astype(np.float32)
+    run = jax.jit(jax.value_and_grad(lambda *lists: neural_sort.ndcg_loss(*lists).mean()))
+    arguments = jax.device_put((shared["scores"], shared["labels"]))
+    return measure.median_seconds(lambda: jax.block_until_ready(run(*arguments)), budget=1.0)
+
+
+def _against_rax(harness: Harness) -> Iterator[dict[str, Any]]:
+    for shape in ((128, 30), (16, 1000)):
+        yield harness.against_peer("ndcg", "rax", shape, ours="ranks", theirs="peer_ranks")
+    yield {"case": "ndcg (1, 1000000)", **columns(harness.case("ranks", "ndcg", [1, 10**6]))}
+
+
 def _against_peers(harness: Harness) -> Iterator[dict[str, Any]]:
     for batch, length in _SHAPES:
         shared, arguments = harness.scratch / f"ranks{length}.npz", ["ranks", batch, length]
@@ -51,7 +67,7 @@ def _long_sequences(harness: Harness) -> Iterator[dict[str, Any]]:
         yield {"function": name, "n": length, **columns(result)}
 
 
-GROUPS = {"ranks": _against_peers, "long_sequences": _long_sequences}
+GROUPS = {"ranks": _against_peers, "ndcg": _against_rax, "long_sequences": _long_sequences}
 
 if __name__ == "__main__":
-    measure.serve({"gradient": gradient})
+    measure.serve({"gradient": gradient, "ndcg": ndcg})

@@ -37,7 +37,7 @@ def _command(values: flags.FlagValues) -> int:
     if against and not (against / "experiments").is_dir():
         raise UserError(f"--against takes a checkout of this project, not {against}")
     # A case runs in another folder. Resolving links would lead out of a virtual environment.
-    peers = {"torch": values.torch_python, "softjax": values.softjax_python}
+    peers = {name: values[f"{name}_python"].value for name in ("torch", "softjax", "rax")}
     pythons = {name: os.path.abspath(p) if p and os.sep in p else p for name, p in peers.items()}
     with tempfile.TemporaryDirectory() as scratch:
         harness = Harness(
@@ -54,6 +54,7 @@ def _define_flags(values: flags.FlagValues) -> None:
     flags.DEFINE_list("only", "", "The groups to run. By default, all.", **on)
     flags.DEFINE_string("torch_python", None, "A Python with torch and diffsort.", **on)
     flags.DEFINE_string("softjax_python", None, "A Python with softjax.", **on)
+    flags.DEFINE_string("rax_python", None, "A Python with rax.", **on)
     flags.DEFINE_string("against", None, "Another checkout, to time in turn with this one.", **on)
     flags.DEFINE_integer("repeats", 1, "Runs of each whole command.", lower_bound=1, **on)
 

@@ -1,10 +1,15 @@
 """Each function gives the unsharded result on a sharded batch, and rows do not communicate.
 
-It needs two devices, so `test_sharding.py` runs it in a process of its own.
+It needs two devices, so `test_sharding.py` runs it in a process of its own. All cases are traced,
+and those in `COMPILED` are run. This runs them all, in about five minutes:
+
+    JAX_NUM_CPU_DEVICES=2 EVERY_CASE=1 pytest -n 2 tests/sharding_contract.py
 """
 
+import contextlib
 import functools
 import inspect
+import os
 import re
 
 import jax
@@ -22,6 +27,12 @@ from neural_sort.models import Ranker
 COLLECTIVE = re.compile(r" (all-gather|all-reduce|all-to-all|collective-permute)(?:-start)?\(")
 KINDS = pytest.mark.parametrize("kind", [AxisType.Explicit, AxisType.Auto], ids=lambda k: k.name)
 ROWS = 6
+COMPILED = [
+    *["ranks-5-False-Explicit", "ranks-70-False-Auto", "quantile-5-False-Auto"],
+    *["ndcg_loss-20-True-Explicit", "ndcg-20-True-Auto", "top_k_mask-20-True-Auto"],
+    *["odd_even_sort-12-False-Explicit", "odd_even_sort-20-False-Auto"],
+    *["lstm-16-16-300-Auto", "sorter-6-4-10-Explicit", "LSTMBaseline-Explicit"],
+]
 
 
 def by_rows(kind):
@@ -30,17 +41,28 @@ def by_rows(kind):
 
 def check(function, shared, batch, kind, allowed=(), needs_context=False):
     """Compares `function(shared, batch)` on a split batch and a whole one."""
-    expected, sharding = jax.jit(function)(shared, batch), by_rows(kind)
-    split = jax.device_put(batch, sharding)
-    with jax.set_mesh(sharding.mesh):
-        lowered = jax.jit(function).lower(shared, split)
-    compiled = (lowered if needs_context else jax.jit(function).lower(shared, split)).compile()
+    case = os.environ["PYTEST_CURRENT_TEST"].partition("[")[2].partition("]")[0]
+    runs = "EVERY_CASE" in os.environ or case in COMPILED
+    if not runs and kind == AxisType.Auto:
+        pytest.skip("only compiling could fail on Auto axes")
+    split = jax.device_put(batch, sharding := by_rows(kind))
+    with jax.set_mesh(sharding.mesh) if needs_context else contextlib.nullcontext():
+        traced = jax.jit(function).trace(shared, split)
+        if not runs:
+            return
+        compiled = traced.lower().compile()
+    expected = jax.jit(function)(shared, batch)
     assert set(COLLECTIVE.findall(compiled.as_text())) <= set(allowed)
     found = jax.device_get(compiled(shared, split))
     for (path, a), b in zip(
         jax.tree.leaves_with_path(found), jax.tree.leaves(expected), strict=True
     ):
         np.testing.assert_allclose(a, b, rtol=2e-3, atol=2e-4, err_msg=str(path))
+
+
+def random_like(params):
+    rng = np.random.default_rng(1)
+    return jax.tree.map(lambda leaf: np.float32(rng.normal(0, 0.1, leaf.shape)), params)
 
 
 def call(name, keys, labels, where):
@@ -118,7 +140,7 @@ def test_models(name, kind):
     model, shape = MODELS[name]
     inputs = np.random.default_rng(0).integers(10, size=(ROWS, 3, *shape))
     inputs = inputs.astype(np.float32) / 10 if shape else inputs
-    params = jax.jit(model.init)(jax.random.key(0), inputs)
+    params = random_like(jax.eval_shape(model.init, jax.random.key(0), inputs))
     gradient = jax.value_and_grad(lambda params, x: jnp.sin(model.apply(params, x)).mean())
     # On Explicit axes, the gradient of any Flax layer needs `jax.set_mesh`.
     check(gradient, params, inputs, kind, allowed=["all-reduce"], needs_context=True)
@@ -145,4 +167,10 @@ def test_learners(name, rows, width, vocab_size, kind):
         gradient = jax.value_and_grad(learner.loss)(params, key, batch)
         return gradient, learner.predict(params, batch.inputs, 3)
 
-    check(run, jax.jit(learner.init)(key, batch), batch, kind, allowed=["all-reduce"])
+    check(
+        run,
+        random_like(jax.eval_shape(learner.init, key, batch)),
+        batch,
+        kind,
+        allowed=["all-reduce"],
+    )

@@ -55,7 +55,9 @@ def dispatch(
         return results, [0] * len(results)
 
     def lower_for_cpu(context: mlir.LoweringRuleContext, *arrays: Any) -> Any:
-        if not _is_on_one_device(context):
+        # JAX cannot mix symbolic sizes with a loop whose counter has 64 bits.
+        is_symbolic = any(map(jax.export.is_symbolic_dim, context.avals_in[0].shape))
+        if not _is_on_one_device(context) or (is_symbolic and not exported):
             return mlir.lower_fun(default)(context, *arrays)
         with jax.enable_x64():
             chosen = exported if exported and context.is_forward_compat() else one_cpu

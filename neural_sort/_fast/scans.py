@@ -20,9 +20,7 @@ _LANES = 4
 
 def _in_lanes(values: jax.Array) -> jax.Array:
     """Returns `[lane, place]`, with whole sequences end to end in each lane."""
-    sequences = values.size // values.shape[-1]
-    lanes = 1 if jax.export.is_symbolic_dim(sequences) else math.gcd(sequences, _LANES)
-    return values.reshape(lanes, -1)
+    return values.reshape(math.gcd(values.size // values.shape[-1], _LANES), -1)
 
 
 def _read(lanes: jax.Array, i: jax.Array) -> jax.Array:

@@ -182,15 +182,16 @@ def test_nan_keys_and_cycles_do_what_the_docs_say(sort):
     assert sorted(cycle.items) == [0, 1, 1, 2]
 
 
-@pytest.mark.parametrize("length", [19, 32])
-def test_a_large_payload_moves_as_its_columns_would(sort, length):
+@pytest.mark.parametrize(("length", "masked"), [(11, False), (19, True), (32, False)])
+def test_a_large_payload_moves_as_its_columns_would(sort, length, masked):
     rng = np.random.default_rng(0)
     keys, payload = rng.normal(size=length), rng.normal(size=(length, length))
 
     def measure(pieces):
         def loss(keys, payload):
             parts = jnp.array_split(payload, pieces, axis=1)
-            moved = jnp.hstack(sort(minus, keys, payload=parts, where=keys < 1.2).payload)
+            result = sort(minus, keys, payload=parts, where=keys < 1.2 if masked else None)
+            moved = jnp.hstack([*result.payload, result.items[:, None]])
             return jnp.sin(moved).sum(), moved
 
         return jax.tree.leaves(jax.jit(jax.grad(loss, (0, 1), has_aux=True))(keys, payload))

@@ -203,12 +203,70 @@ def test_a_short_list_pulls_on_a_pair_in_the_wrong_order(loss):
 
 
 @pytest.mark.parametrize("loss", [spearman_loss, kendall_loss])
-def test_lists_of_two_get_a_warning_whose_advice_gives_a_gradient(loss):
-    scores, targets = np.float32([[2, 1]]), np.array([[0, 1]])
-    with pytest.warns(UserWarning, match="top_k_cross_entropy"):
-        loss(scores, targets)
-    advised = jax.grad(lambda s: top_k_cross_entropy(s, targets.argmax(-1), k=1).sum())(scores)
-    assert advised[0, 0] > 0.1 and advised[0, 1] < -0.1
+def test_two_scores_in_the_wrong_order_are_swapped_and_padding_needs_no_mask(loss):
+    run = jax.jit(jax.value_and_grad(lambda s, t, where: loss(s, t, where=where)))
+    targets, everywhere = np.array([1, 2, 3, 0, 0]), np.ones(5, bool)
+    value, gradient = run(np.float32([2, 1, 7, 0, 3]), targets, np.arange(5) < 2)
+    assert value > 1 and gradient[0] > 0.1 and gradient[1] < -0.1 and not gradient[2:].any()
+    gradient = run(np.float32([1, 1, 1, 2, 2]), targets, everywhere)[1]
+    assert gradient[3:].sum() > 0.1
+
+    least = np.finfo(np.float32).min
+    for real in ([0.5, -1, 0.2], [0, 0, 0], [30, -80, 1]):
+        expected = run(np.float32([*real, -np.inf, -np.inf]), targets, everywhere)[1]
+        assert np.abs(expected).max() > 1e-3
+        for padding in ([-1e9, -1e9], [least, least], [-1e4, -1e4], [-1e9, least]):
+            found = run(np.float32([*real, *padding]), targets, everywhere)[1]
+            np.testing.assert_allclose(found, expected, rtol=0.1, atol=1e-6)
+
+
+def test_padding_does_not_set_a_quantiles_temperature():
+    rows = np.float32([[1, 2, 3, padding, padding] for padding in (-np.inf, -1e9)])
+    assert quantile(rows, 0.75).tolist() == [2, 2]
+
+
+@pytest.mark.parametrize(
+    "function",
+    [
+        spearman_loss,
+        kendall_loss,
+        functools.partial(top_k_cross_entropy, k=3),
+        lambda keys, _, **options: quantile(keys, np.array([0, 0.3, 0.52, 1]), **options),
+        lambda keys, targets, weights, **options: jnp.sum(
+            top_k_mask(keys, 25, weights=weights, **options) * weights * targets
+        ),
+    ],
+)
+def test_weights_are_copies(function):
+    rng = np.random.default_rng(0)
+    keys, targets, weights = KEYS[0, :24], rng.integers(4, size=24), rng.integers(4, size=24)
+    # The second row holds the copies, and both are padded to one length with weights of 0.
+    fill = lambda row: np.pad(row, (0, N - len(row)))  # noqa: E731
+    rows = [np.stack([fill(x), fill(np.repeat(x, weights))]) for x in (keys, targets)]
+    counts = np.stack([fill(weights), np.arange(N) < weights.sum()])
+    weighted, copied = jax.vmap(lambda s, t, w: function(s, t, weights=w))(*rows, counts)
+    np.testing.assert_allclose(weighted, copied, rtol=1e-4, atol=1e-5)
+
+
+def test_fractional_weights_give_a_symmetric_quantile_that_ignores_their_scale():
+    rng, q = np.random.default_rng(0), np.linspace(0, 1, 21)
+    keys, weights = np.sort(rng.normal(size=9)).astype(np.float32), rng.uniform(0.1, 0.9, 9)
+    ends, step = np.cumsum(weights), weights.min()
+    knots = np.stack([ends - weights, ends - step], axis=1).ravel()
+    expected = np.interp(q * knots[-1], knots, np.repeat(keys, 2))
+    for scale in (1, 1e-9):
+        found = quantile(keys, q, weights=scale * weights, temperature=0)
+        np.testing.assert_allclose(found, expected, atol=1e-4)
+    mirrored = quantile(-keys, 1 - q, weights=weights, temperature=0)
+    np.testing.assert_allclose(-mirrored, expected, atol=1e-4)
+
+
+def test_each_row_has_its_own_k_and_masks_broadcast():
+    scores, rows = np.float32([[3, 1, 2, 0]] * 3), np.array([[True], [False], [True]])
+    mask = top_k_mask(scores, np.array([1, 2, 3]), where=rows, temperature=0)
+    assert mask.tolist() == [[1, 0, 0, 0], [0, 0, 0, 0], [1, 1, 1, 0]]
+    losses = top_k_cross_entropy(scores, np.array([1, 1, 1]), np.array([1, 2, 3]), where=rows)
+    assert losses[0] > losses[2] > losses[1] == 0
 
 
 def test_top_k_cross_entropy_is_minus_the_log_of_the_mask():
@@ -259,7 +317,7 @@ def test_an_accelerator_never_calls_the_host(platform):
     [
         (lambda: ranks(1.0), "must be a sequence"),
         (lambda: ranks(KEYS, axis=2), "out of bounds"),
-        (lambda: ranks(KEYS, where=WHERE[:, :1]), "one entry per item"),
+        (lambda: ranks(KEYS, where=WHERE[:, :2]), "one entry per item"),
         (lambda: ranks(KEYS[:, :3], axis=0, where=WHERE[0, :3]), "one entry per item"),
         (lambda: ranks(KEYS, where=KEYS), "boolean"),
         (lambda: ranks(KEYS, weights=KEYS), "0 or more"),
@@ -273,8 +331,9 @@ def test_an_accelerator_never_calls_the_host(platform):
             "cannot count",
         ),
         (lambda: top_k_mask(KEYS, N + 1), "between 0 and"),
+        (lambda: top_k_mask(KEYS, np.array([1, 2])), "one for each sequence"),
         (lambda: quantile(KEYS, 50), "between 0 and 1"),
-        (lambda: spearman_loss(KEYS, KEYS[:, :5]), "one entry per item"),
+        (lambda: spearman_loss(KEYS, KEYS[:, :1]), "one entry per item"),
         (lambda: top_k_cross_entropy(KEYS, np.zeros(3), 1), "integer indices"),
     ],
 )

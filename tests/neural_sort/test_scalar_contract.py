@@ -28,6 +28,8 @@ FUNCTIONS = {
     "spearman_loss": functools.partial(neural_sort.spearman_loss, targets=TARGETS),
     "kendall_loss": functools.partial(neural_sort.kendall_loss, targets=TARGETS),
     "top_k_cross_entropy": functools.partial(neural_sort.top_k_cross_entropy, labels=2, k=2),
+    "ndcg_loss": functools.partial(neural_sort.ndcg_loss, labels=TARGETS, k=3),
+    "reciprocal_rank_loss": functools.partial(neural_sort.reciprocal_rank_loss, labels=TARGETS),
 }
 
 pytestmark = pytest.mark.parametrize("name", FUNCTIONS)

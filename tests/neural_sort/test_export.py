@@ -1,0 +1,55 @@
+"""Every function can be exported at its defaults, with a symbolic batch."""
+
+import inspect
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+import pytest
+
+import neural_sort
+
+FUNCTIONS = [
+    name
+    for name in neural_sort.__all__
+    if inspect.isfunction(getattr(neural_sort, name)) and name not in ("levenshtein", "pure_rule")
+]
+
+
+def with_gradient(name):
+    function = getattr(neural_sort, name)
+    parameters = inspect.signature(function).parameters
+
+    def call(keys, labels):
+        if "compare" in parameters:
+            return jax.vmap(lambda keys: function(jnp.subtract, keys).items)(keys)
+        given = {"targets": labels, "labels": labels, "k": 2, "q": 0.3}
+        result = function(keys, **{p: given[p] for p in given if p in parameters})
+        return result.items if isinstance(result, neural_sort.Sorted) else result
+
+    def run(keys, labels):
+        value, pull = jax.vjp(lambda keys: call(keys, labels), keys)
+        return value, pull(jnp.sin(value))[0]
+
+    return jax.jit(run)
+
+
+def export(name, length):
+    shape = jax.export.symbolic_shape(f"batch, {length}")
+    types = (jax.ShapeDtypeStruct(shape, dtype) for dtype in (np.float32, np.int32))
+    return jax.export.export(with_gradient(name), platforms=["cpu"])(*types)
+
+
+@pytest.mark.parametrize("name", FUNCTIONS)
+def test_a_long_list_exports(name):
+    exported = export(name, 65)
+    assert exported.out_avals[1].shape == exported.in_avals[0].shape
+
+
+@pytest.mark.parametrize(("name", "length"), [("top_k_mask", 65), ("permutation_matrix", 9)])
+def test_an_exported_function_gives_the_same_result(name, length):
+    rng = np.random.default_rng(0)
+    batch = rng.normal(size=(3, length)).astype(np.float32), np.ones((3, length), np.int32)
+    pairs = zip(export(name, length).call(*batch), with_gradient(name)(*batch), strict=True)
+    for exported, direct in pairs:
+        np.testing.assert_allclose(exported, direct, atol=1e-5)
