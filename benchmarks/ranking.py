@@ -91,7 +91,9 @@ def _lambdarank(train: Queries, test: Queries) -> np.ndarray:
     model.fit(train.features[train.where], train.labels[train.where], group=train.where.sum(1))
     flat = test.features.reshape(test.where.size, -1)
     scores = (model.booster_.predict(flat, num_iteration=trees) for trees in _STEPS)
-    return np.array([_ndcg(np.float32(s).reshape(test.where.shape), test) for s in scores])
+    return np.array(
+        [_ndcg(np.asarray(s, np.float32).reshape(test.where.shape), test) for s in scores]
+    )
 
 
 def _cross_validate(fit: Callable[[Queries, Queries], np.ndarray], queries: Queries) -> np.ndarray:

@@ -78,8 +78,9 @@ def main(path: str, sizes_path: str | None = None) -> float:
         raise ValueError(f"it takes 5 queries or more, not {len(queries.labels)}")
     held_out = np.arange(len(queries.labels)) % 5 == 4
     weights, test = np.asarray(train(queries.take(~held_out))), queries.take(held_out)
-    scores = test.features @ weights
-    return float(neural_sort.ndcg(scores, test.labels, k=10, where=test.where).mean())
+    ndcg = neural_sort.ndcg(test.features @ weights, test.labels, k=10, where=test.where)
+    # No order is better than another for a query with no relevant item.
+    return float(ndcg.mean(where=((test.labels > 0) & test.where).any(axis=1)))
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Differentiable ranks, top-k and quantiles, and sorting with a learned comparison of anything."""
+"""Ranking losses, differentiable ranks, top-k and quantiles, and sorts that learn to compare."""
 
 from neural_sort.losses import kendall_loss, spearman_loss, top_k_cross_entropy
 from neural_sort.metrics import levenshtein

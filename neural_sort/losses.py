@@ -146,10 +146,10 @@ def _order_loss(
     temperature: ArrayLike | None,
 ) -> jax.Array:
     scores = as_keys(scores, axis)
-    targets = per_key("targets", targets, scores, axis)
+    truth = per_key("targets", targets, scores, axis)
     where, weights = mask_and_weights(where, weights, scores, axis)
     temperature = None if temperature is None else as_temperature(temperature)[0]
-    return _compiled_order_loss(loss, axis, scores, targets, where, weights, temperature)
+    return _compiled_order_loss(loss, axis, scores, truth, where, weights, temperature)
 
 
 def _default_temperature(weights: jax.Array) -> jax.Array:

@@ -225,6 +225,7 @@ def soft_layers(
         items, restore = _without_infinities(items)
     # A few unmasked scalars whose whole payload is large need nothing but their swap weights.
     few_scalars = items.ndim == 1 and length <= MOST_MOVED_BY_PRODUCTS and restore is not _unchanged
+    matrix: Any
     if large and all(large) and few_scalars and isinstance(count, int):
         items, matrix = PERMUTATIONS[network].from_keys(weigh, items)
         moved, after = carried, None

@@ -54,7 +54,7 @@ def dispatch(
         )
         return results, [0] * len(results)
 
-    def lower_for_cpu(context: mlir.LoweringRuleContext, *arrays: Any) -> Any:
+    def lower_for_cpu(context: Any, *arrays: Any) -> Any:
         # JAX cannot mix symbolic sizes with a loop whose counter has 64 bits.
         is_symbolic = any(map(jax.export.is_symbolic_dim, context.avals_in[0].shape))
         if not _is_on_one_device(context) or (is_symbolic and not exported):
@@ -79,7 +79,7 @@ def bind(primitive: Primitive, *arrays: jax.Array) -> Sequence[jax.Array]:
     return primitive.bind(*(array + zeros for array in arrays))
 
 
-def _is_on_one_device(context: mlir.LoweringRuleContext) -> bool:
+def _is_on_one_device(context: Any) -> bool:
     devices = context.module_context.axis_context
     alone = isinstance(devices, mlir.ShardingContext) and devices.num_devices == 1
     return alone and not any(any(array.sharding.spec) for array in context.avals_in)

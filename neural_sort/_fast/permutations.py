@@ -180,7 +180,7 @@ class Builder(NamedTuple):
         sources.append(sources[-1] if sources else orders[0])
         identity = np.eye(orders.shape[1], dtype=keys.dtype)
         moves = identity[np.array(sources)].reshape(len(pairs), *2 * pairs.shape[1:])
-        is_used = moves.any(axis=(0, 2, 4))
+        is_used = np.asarray(moves.any(axis=(0, 2, 4)))
 
         def step(held: list, layer: tuple) -> tuple[list, jax.Array]:
             (low, high), (active, move) = held, layer
@@ -189,7 +189,7 @@ class Builder(NamedTuple):
             weight = jnp.where(active, weigh(Sorted(a, None), Sorted(b, None)), 0)
             blended = branch(weight, high, low), branch(weight, low, high)
             return [
-                sum(multiply(blended[j], move[i, :, j].T) for j in (0, 1) if is_used[i, j])
+                sum([multiply(blended[j], move[i, :, j].T) for j in (0, 1) if is_used[i, j]])
                 for i in (0, 1)
             ], weight
 

@@ -111,6 +111,7 @@ class NeuralSorter(nn.Module):
         _, after = soft_layers(
             network, compare, rows, len(symbols), temperature, "logistic", rms_normalize
         )
+        assert after is not None
         return self.classify(jnp.concatenate([symbols[None], after]))
 
     def __call__(
