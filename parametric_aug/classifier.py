@@ -16,6 +16,7 @@ from jaxtyping import Bool, Float, Int
 
 from parametric_aug.compiling import FEW_EXAMPLES, quick_jit
 from parametric_aug.examples import PAD, Array, Examples
+from parametric_aug.meshes import on_any_mesh
 from parametric_aug.swaps import Pairs, moved
 
 _MAX_ONE_HOT = 128
@@ -154,6 +155,7 @@ def _descend(
     return unflatten(jax.lax.fori_loop(0, steps, step, (flat, optimizer.init(flat)))[0])
 
 
+@on_any_mesh(rows=None)
 def train_classifier(
     key: jax.Array,
     classifier: PerTaskClassifier,

@@ -10,6 +10,7 @@ from parametric_aug import candidates
 from parametric_aug.classifier import PerTaskClassifier
 from parametric_aug.examples import Array, Examples
 from parametric_aug.learners.common import within_vocabulary
+from parametric_aug.meshes import on_any_mesh
 
 
 class SwapSampler(NamedTuple):
@@ -31,6 +32,7 @@ class SwapSampler(NamedTuple):
     learned: jax.Array
     fell_back: jax.Array
 
+    @on_any_mesh(rows=None)
     def sample(self, key: jax.Array, batch_size: int) -> Examples:
         """Draws new examples `(g(x), g(f(x)))`. It is pure, and runs no classifier.
 
@@ -61,6 +63,7 @@ class SwapSampler(NamedTuple):
         return jax.vmap(best)(jax.random.split(draw_key, batch_size), *rows)
 
 
+@on_any_mesh(rows=None)
 def fit_swaps(
     key: jax.Array,
     examples: Examples,

@@ -8,8 +8,10 @@ import jax.numpy as jnp
 from jaxtyping import Bool, Int, Shaped
 
 from parametric_aug.examples import PAD, Array, Examples
+from parametric_aug.meshes import on_any_mesh
 
 
+@on_any_mesh(rows="tokens")
 def apply_swaps(
     swaps: Int[Array, " vocab"], tokens: Shaped[Array, "*shape"]
 ) -> Int[jax.Array, "*shape"]:
@@ -101,6 +103,7 @@ class Pairs(NamedTuple):
     commutes: jax.Array
 
 
+@on_any_mesh(rows=None)
 def extract_pairs(examples: Examples) -> Pairs:
     """Finds the pairs of examples that a swap set relates, and labels them commuting or not.
 

@@ -24,7 +24,8 @@ from experiments.fewshot.sort_learner import SortLearner
 from neural_sort.metrics import order_accuracy
 from neural_sort.models import Ranker
 
-COLLECTIVE = re.compile(r" (all-gather|all-reduce|all-to-all|collective-permute)(?:-start)?\(")
+ANY = ["all-gather", "all-reduce", "all-to-all", "collective-permute"]
+COLLECTIVE = re.compile(rf" ({'|'.join(ANY)})(?:-start)?\(")
 KINDS = pytest.mark.parametrize("kind", [AxisType.Explicit, AxisType.Auto], ids=lambda k: k.name)
 ROWS = 6
 COMPILED = [
@@ -121,8 +122,29 @@ def test_other_arguments_may_be_split_when_the_keys_are_not(kind):
 @KINDS
 def test_a_split_sequence_is_gathered(kind):
     keys = np.random.default_rng(0).normal(size=(20, ROWS)).astype(np.float32)
-    allowed = ["all-gather", "all-reduce", "all-to-all", "collective-permute"]
-    check(lambda _, keys: ns.ranks(keys, axis=0), None, keys, kind, allowed)
+    check(lambda _, keys: ns.ranks(keys, axis=0), None, keys, kind, ANY)
+
+
+@KINDS
+@pytest.mark.parametrize(
+    "name", ["apply_swaps", "extract_pairs", "train", "augment_by_swaps", "fit_swaps"]
+)
+def test_functions_of_examples(name, kind):
+    lists = np.random.default_rng(0).integers(4, size=(ROWS, 3)).tolist()
+    key, learner, alphabet = jax.random.key(0), SortLearner(4), np.arange(4)
+    function = {
+        "apply_swaps": lambda given: pa.apply_swaps(alphabet[::-1], given.inputs),
+        "extract_pairs": pa.extract_pairs,
+        "train": lambda given: pa.train(key, learner, given, steps=1).bias,
+        "augment_by_swaps": lambda given: pa.augment_by_swaps(
+            key, given, alphabet, [3], per_length=4
+        ),
+        "fit_swaps": lambda given: pa.fit_swaps(key, given, alphabet).sample(key, 4),
+    }[name]
+    examples = pa.Examples.from_pairs([(x, sorted(x)) for x in lists])
+    check(
+        lambda _, given: function(given), None, examples, kind, () if name == "apply_swaps" else ANY
+    )
 
 
 MODELS = {

@@ -15,7 +15,7 @@ from jaxtyping import Array, Float, Int
 
 from neural_sort import bitonic_sort, odd_even_sort
 from parametric_aug import PAD, Examples
-from parametric_aug.learners.meshes import on_any_mesh
+from parametric_aug.meshes import on_any_mesh
 
 # The keys must move several units apart to saturate a comparison, so they learn faster.
 _KEY_RATE, _HEAD_RATE = 0.3, 0.03

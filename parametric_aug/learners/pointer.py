@@ -17,8 +17,8 @@ from jaxtyping import Float, Int
 
 from parametric_aug.examples import PAD, Array, Examples
 from parametric_aug.learners import common
-from parametric_aug.learners.meshes import on_any_mesh
 from parametric_aug.learners.recurrence import activate, lstm_layer, project
+from parametric_aug.meshes import on_any_mesh
 
 Params: TypeAlias = dict[str, jax.Array]
 
@@ -62,7 +62,7 @@ def _cues(source: _Source, state: _Decoder) -> jax.Array:
 
     def seen_from(places: jax.Array, relations: list[np.ndarray]) -> jax.Array:
         table = np.concatenate(relations, axis=1).astype(places.dtype)
-        return (places @ table).reshape(len(places), len(relations), width)
+        return (places @ table).reshape(places.shape[0], len(relations), width)
 
     return jnp.concatenate(
         [
@@ -156,7 +156,7 @@ class PointerLearner:
         present = jnp.pad(present, ((0, 0), (1, 0)), constant_values=True)
         tables = jnp.concatenate([params["embedding"], params["bag"]], axis=1)
         embedded, bagged = jnp.split(self._embed(tables, tokens, shown), 2, axis=-1)
-        zeros = common.zeros_beside(tokens, (len(tokens), self.size // 2))
+        zeros = common.zeros_beside(tokens, (tokens.shape[0], self.size // 2))
 
         def run(name: str, order: slice) -> jax.Array:
             drive = _dense([embedded.swapaxes(0, 1)[order]], params[f"{name}_input"])
@@ -170,7 +170,7 @@ class PointerLearner:
         source = _Source(
             tokens, present, memory, repeats * (tokens != self.vocab_size), _read(present, bagged)
         )
-        blank = common.zeros_beside(tokens, (len(tokens), self.size))
+        blank = common.zeros_beside(tokens, (tokens.shape[0], self.size))
         nowhere = common.zeros_beside(tokens, tokens.shape)
         start = nowhere.at[:, 0].set(1)
         return source, _Decoder(blank, blank, blank[:, :1], start, start, nowhere, nowhere)
@@ -240,7 +240,7 @@ class PointerLearner:
         targets, counted = common.with_end(batch.outputs, self.vocab_size)
         previous = jnp.pad(targets[:, :-1], ((0, 0), (1, 0)), constant_values=self.vocab_size)
         widths = [self.size, batch.inputs.shape[1] + 2, previous.shape[1], 1]
-        shape = (len(targets), sum(widths))
+        shape = (targets.shape[0], sum(widths))
         noise = jnp.ones(shape) if key is None else jax.random.uniform(key, shape)
         units, input_noise, output_noise, share = jnp.split(noise, np.cumsum(widths[:-1]), axis=1)
         keep = units if key is None else (units >= self.dropout) / (1 - self.dropout)
@@ -298,7 +298,7 @@ class PointerLearner:
             ended |= token == self.vocab_size
             return (state, token, ended), jnp.where(ended, PAD, token)
 
-        ended = common.zeros_beside(inputs, (len(inputs),), bool)
+        ended = common.zeros_beside(inputs, (inputs.shape[0],), bool)
         carry = (start, jnp.full_like(ended, self.vocab_size, int), ended)
         return common.mark_invalid(jax.lax.scan(step, carry, length=max_length)[1].T, valid)
 

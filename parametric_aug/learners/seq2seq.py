@@ -11,8 +11,8 @@ from jaxtyping import Float, Int
 
 from parametric_aug.examples import PAD, Array, Examples
 from parametric_aug.learners import common, ragged
-from parametric_aug.learners.meshes import may_be_split, on_any_mesh
 from parametric_aug.learners.recurrence import State, lstm_layer, project, project_steps
+from parametric_aug.meshes import may_be_split, on_any_mesh
 
 
 def _open_forget_gates(key: jax.Array, shape: tuple[int, int]) -> jax.Array:
@@ -83,7 +83,7 @@ class Seq2Seq(nn.Module):
             tokens = jnp.pad(tokens, ((0, 1), (0, 0)), constant_values=PAD)
             ends = jnp.arange(len(tokens))[:, None] == (tokens != PAD).sum(axis=0, keepdims=True)
             tokens = jnp.where(ends, self.vocab_size, tokens)
-        zeros = common.zeros_beside(tokens, (len(inputs), self.size))
+        zeros = common.zeros_beside(tokens, (inputs.shape[0], self.size))
         active = tokens != PAD
         hiddens, states = self.encoder(
             jnp.maximum(tokens, 0), active, [(zeros, zeros)] * self.layers
@@ -191,7 +191,7 @@ class Seq2SeqLearner:
             ended |= token == self.vocab_size
             return (states, token, ended), jnp.where(ended, PAD, token)[0]
 
-        ended = common.zeros_beside(inputs, (1, len(inputs)), bool)
+        ended = common.zeros_beside(inputs, (1, inputs.shape[0]), bool)
         carry = (states, jnp.full_like(ended, self.vocab_size, int), ended)
         return common.mark_invalid(jax.lax.scan(step, carry, length=max_length)[1].T, valid)
 

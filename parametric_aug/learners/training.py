@@ -13,6 +13,7 @@ from parametric_aug.examples import PAD, Array, Examples
 from parametric_aug.learners.common import within_vocabulary
 from parametric_aug.learners.pointer import PointerLearner
 from parametric_aug.learners.seq2seq import Seq2SeqLearner
+from parametric_aug.meshes import on_any_mesh
 
 
 class Learner(Protocol):
@@ -94,6 +95,7 @@ class Trainer:
         return TrainState(optax.apply_updates(state.params, updates), moments, loss)
 
 
+@on_any_mesh(rows=None)
 def train(
     key: jax.Array, learner: Learner, examples: Examples, *, steps: int, batch_size: int = 32
 ) -> Any:

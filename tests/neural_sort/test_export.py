@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 import neural_sort
+import parametric_aug as pa
 
 FUNCTIONS = [
     name
@@ -44,6 +45,16 @@ def export(name, length):
 def test_a_long_list_exports(name):
     exported = export(name, 65)
     assert exported.out_avals[1].shape == exported.in_avals[0].shape
+
+
+@pytest.mark.parametrize("name", ["attention", "pointer"])
+def test_a_learner_exports(name):
+    learner, key = pa.LEARNERS[name](5), jax.random.key(0)
+    params = jax.eval_shape(learner.init, key, pa.Examples.from_pairs([([1], [2])]))
+    rows = jax.ShapeDtypeStruct(jax.export.symbolic_shape("batch, 17"), np.int32)
+    run = jax.jit(lambda p, b: (learner.loss(p, key, b), learner.predict(p, b.inputs, 3)))
+    exported = jax.export.export(run)(params, pa.Examples(rows, rows))
+    assert exported.out_avals[1].shape == (rows.shape[0], 3)
 
 
 @pytest.mark.parametrize(("name", "length"), [("top_k_mask", 65), ("permutation_matrix", 9)])
