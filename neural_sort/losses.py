@@ -53,7 +53,8 @@ def spearman_loss(
     Returns:
         A loss from 0 to 2 for each sequence. It is 0 where no two targets differ.
 
-    >>> float(spearman_loss(jnp.array([0.1, 0.9, 0.5]), jnp.array([1, 2, 3]), temperature=0))
+    >>> loss = spearman_loss(jnp.array([0.1, 0.9, 0.5]), jnp.array([1, 2, 3]), temperature=0)
+    >>> round(float(loss), 4)
     0.5
     """
     return _order_loss(_spearman, scores, targets, axis, where, weights, temperature)

@@ -158,7 +158,7 @@ def test_a_concrete_temperature_may_be_closed_over(sort):
         ({"items": np.zeros((2, 3))}, "jax.vmap"),
         ({"items": 1.0}, "one sequence"),
         ({"payload": np.zeros(4)}, "one row per item"),
-        ({"where": np.ones(1, bool)}, "one entry per item"),
+        ({"where": np.ones(2, bool)}, "one entry per item"),
         ({"payload": np.array([2**40, 0, 0])}, "does not fit"),
         ({"where": np.ones(3)}, "boolean"),
         ({"temperature": -1.0}, "0 or more"),
