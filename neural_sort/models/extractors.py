@@ -61,7 +61,8 @@ class _Embed(nn.Embed):
         sharding = meshes.explicit_sharding(inputs, jnp.ndim(inputs))
         if sharding is None:
             return super().__call__(inputs)
-        return jnp.asarray(self.embedding).at[inputs].get(mode="fill", out_sharding=sharding)
+        look_up = meshes.on_auto_axes(lambda table, ids: jnp.take(table, ids, axis=0), sharding)
+        return look_up(self.embedding, inputs)
 
 
 def symbol_extractor(images: bool, classes: int, size: int, features: bool = False) -> nn.Module:
