@@ -54,8 +54,11 @@ class FeatureExtractor(nn.Module):
         return nn.Dense(self.size, bias_init=nn.initializers.normal(0.1))(vectors)
 
 
-class _Embed(nn.Embed):
-    """Flax's embedding, for symbols that may be split over Explicit mesh axes."""
+class Embed(nn.Embed):
+    """Flax's embedding, for symbols that may be split over Explicit mesh axes.
+
+    It has the name of Flax's class, as a compact module names its parameters after that.
+    """
 
     def __call__(self, inputs: jax.Array) -> jax.Array:  # type: ignore[override]
         sharding = meshes.explicit_sharding(inputs, jnp.ndim(inputs))
@@ -71,4 +74,4 @@ def symbol_extractor(images: bool, classes: int, size: int, features: bool = Fal
         return FeatureExtractor(size)
     if images:
         return ImageExtractor(size)
-    return _Embed(classes, size, embedding_init=nn.initializers.normal(1.0))
+    return Embed(classes, size, embedding_init=nn.initializers.normal(1.0))

@@ -1,3 +1,4 @@
+import flax.linen as nn
 import jax
 import jax.numpy as jnp
 import numpy as np
@@ -8,6 +9,7 @@ from jax.test_util import check_grads
 
 from neural_sort import NIS, NOETS, LSTMBaseline, TransformerBaseline, levenshtein
 from neural_sort._fast.convolution import _by_convolution, _by_patches
+from neural_sort.models.extractors import symbol_extractor
 from neural_sort.models.ranker import _pairwise_matrix
 from neural_sort.rules import RULES
 
@@ -88,3 +90,13 @@ def test_the_pairwise_matrix_is_doubly_stochastic_and_nears_the_permutation():
     assert matrix.min() > 0
     np.testing.assert_allclose([matrix.sum(0), matrix.sum(1)], 1, atol=1e-5)
     np.testing.assert_allclose(run(scores, 1e-3)[0], np.eye(4)[scores[0].argsort()], atol=1e-5)
+
+
+def test_an_embedding_in_a_compact_module_keeps_its_parameters_name():
+    class Model(nn.Module):
+        @nn.compact
+        def __call__(self, symbols):
+            return symbol_extractor(False, 3, 2)(symbols)
+
+    variables = jax.eval_shape(Model().init, jax.random.key(0), np.arange(3))
+    assert list(variables["params"]) == ["Embed_0"]
