@@ -7,8 +7,6 @@ and those in `COMPILED` are run. This runs them all, in about five minutes:
 """
 
 import contextlib
-import functools
-import inspect
 import os
 import re
 
@@ -23,6 +21,7 @@ import parametric_aug as pa
 from experiments.fewshot.sort_learner import SortLearner
 from neural_sort.metrics import order_accuracy
 from neural_sort.models import Ranker
+from tests.public_functions import FUNCTIONS, value_and_gradient
 
 ANY = ["all-gather", "all-reduce", "all-to-all", "collective-permute"]
 COLLECTIVE = re.compile(rf" ({'|'.join(ANY)})(?:-start)?\(")
@@ -66,23 +65,6 @@ def random_like(params):
     return jax.tree.map(lambda leaf: np.float32(rng.normal(0, 0.1, leaf.shape)), params)
 
 
-def call(name, keys, labels, where):
-    """Calls a function of `neural_sort` with what it needs, and `where` for every row alike."""
-    function = getattr(ns, name)
-    parameters = inspect.signature(function).parameters
-    if "compare" in parameters:
-        sort = functools.partial(function, jnp.subtract, where=where)
-        return jax.vmap(lambda keys: sort(keys, payload=jnp.eye(len(keys))).payload)(keys)
-    given = {"targets": labels, "labels": labels, "k": 2, "q": 0.3}
-    result = function(keys, where=where, **{p: given[p] for p in given if p in parameters})
-    return result.items if isinstance(result, ns.Sorted) else result
-
-
-FUNCTIONS = [
-    name
-    for name in ns.__all__
-    if inspect.isfunction(getattr(ns, name)) and name not in ("levenshtein", "pure_rule")
-]
 # Ranks change method past 16, 64 and 256 keys, and permutation matrices past 8, 16, 64 and 256.
 CASES = [(name, 20, True) for name in FUNCTIONS] + [
     *[(name, n, False) for name in ("ranks", "ndcg_loss", "quantile") for n in (5, 70)],
@@ -101,11 +83,10 @@ def test_functions(name, length, masked, kind):
     rng = np.random.default_rng(0)
     batch = rng.normal(size=(ROWS, length)).astype(np.float32), rng.integers(3, size=(ROWS, length))
 
-    def value_and_gradient(where, batch):
-        value, pull = jax.vjp(lambda keys: call(name, keys, batch[1], where), batch[0])
-        return value, pull(jnp.sin(value))
+    def run(where, batch):
+        return value_and_gradient(name, *batch, where, with_matrix=True)
 
-    check(value_and_gradient, rng.random(length) < 0.8 if masked else None, batch, kind)
+    check(run, rng.random(length) < 0.8 if masked else None, batch, kind)
 
 
 @KINDS

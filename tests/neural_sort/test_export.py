@@ -1,38 +1,17 @@
 """Every function can be exported at its defaults, with a symbolic batch."""
 
-import inspect
+import functools
 
 import jax
-import jax.numpy as jnp
 import numpy as np
 import pytest
 
-import neural_sort
 import parametric_aug as pa
-
-FUNCTIONS = [
-    name
-    for name in neural_sort.__all__
-    if inspect.isfunction(getattr(neural_sort, name)) and name not in ("levenshtein", "pure_rule")
-]
+from tests.public_functions import FUNCTIONS, value_and_gradient
 
 
 def with_gradient(name):
-    function = getattr(neural_sort, name)
-    parameters = inspect.signature(function).parameters
-
-    def call(keys, labels):
-        if "compare" in parameters:
-            return jax.vmap(lambda keys: function(jnp.subtract, keys).items)(keys)
-        given = {"targets": labels, "labels": labels, "k": 2, "q": 0.3}
-        result = function(keys, **{p: given[p] for p in given if p in parameters})
-        return result.items if isinstance(result, neural_sort.Sorted) else result
-
-    def run(keys, labels):
-        value, pull = jax.vjp(lambda keys: call(keys, labels), keys)
-        return value, pull(jnp.sin(value))[0]
-
-    return jax.jit(run)
+    return jax.jit(functools.partial(value_and_gradient, name))
 
 
 def export(name, length):
