@@ -134,7 +134,9 @@ def time_cells(cells: int, steps: int) -> Timing:
 
     def timed(chosen: slice) -> tuple[float, np.ndarray]:
         began = time.perf_counter()
-        ends = train.train_together(trainings[chosen], starts[chosen], [], math.inf, lambda _: None)
+        ends = train.train_together(
+            trainings[chosen], starts[chosen], lambda _: None, math.inf, lambda _: None
+        )
         return time.perf_counter() - began, np.stack([end.losses for end in ends])
 
     # The first call of each kind compiles.

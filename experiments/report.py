@@ -14,6 +14,7 @@ from experiments.catalog import find_presentation
 from experiments.errors import UserError, check_choice
 from experiments.io.paths import local_or_bucket, opened_folder
 from experiments.reporting.comparison import short_names, write_comparison
+from experiments.reporting.damage import blaming_records
 from experiments.reporting.page import write_page
 from experiments.reporting.spread import SPREADS, showing
 from experiments.reporting.sweeps import Sweep
@@ -21,8 +22,12 @@ from experiments.runner.folder import Folder
 
 
 def _write(sweep: Sweep, path: Path, spread: str) -> None:
-    with showing(check_choice("spread", spread, SPREADS)):
-        write_page(find_presentation(sweep.settings["experiment"]), sweep, path)
+    presentation = find_presentation(sweep.settings["experiment"])
+    with (
+        showing(check_choice("spread", spread, SPREADS)),
+        blaming_records(sweep.records, presentation.layout.measures),
+    ):
+        write_page(presentation, sweep, path)
 
 
 def write_report(path: Path, spread: str = "range") -> None:
@@ -49,8 +54,9 @@ def _compare(folders: Sequence[str], path: Path, spread: str) -> None:
     if len(experiments) > 1:
         held = ", ".join(f"{name} holds {experiment}" for experiment, name in experiments.items())
         raise UserError(f"--compare takes sweeps of one experiment, but {held}")
-    with showing(spread):
-        write_comparison(find_presentation(*experiments), sweeps, path)
+    presentation, records = find_presentation(*experiments), [r for s in sweeps for r in s.records]
+    with showing(spread), blaming_records(records, presentation.layout.measures):
+        write_comparison(presentation, sweeps, path)
 
 
 def _define_flags(values: flags.FlagValues) -> None:

@@ -38,8 +38,11 @@ def run(
 def _summarize(folder: Folder, cells: Sequence[Cell]) -> None:
     # Matplotlib is slow to import, and a dry run or a worker draws nothing.
     from experiments.catalog import find_presentation
+    from experiments.reporting.damage import blaming_records
     from experiments.reporting.terminal import summarize
 
     config = folder.config()
     assert config is not None
-    summarize(find_presentation(config["settings"]["experiment"]), folder, cells)
+    presentation = find_presentation(config["settings"]["experiment"])
+    with blaming_records(folder.records(), presentation.layout.measures):
+        summarize(presentation, folder, cells)

@@ -1,5 +1,6 @@
 """The paper's augmentation: draw swap sets, score them, and keep the best new examples."""
 
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import jax
@@ -21,6 +22,13 @@ CANDIDATES_PER_KEPT = 4
 
 _POOL = 64
 """The most tokens that one source's swaps may lead to. A larger alphabet is sampled."""
+
+LONG = 32
+"""Past this width of the inputs, swaps are scored and drawn by quicker means.
+
+The chances are the same, and the random numbers are not. Shorter inputs keep the means that
+published numbers were made with.
+"""
 
 _MAX_PAIRED = 4000
 """The classifier learns from the pairs among at most this many examples."""
@@ -120,7 +128,13 @@ def _classify(
     def to_token(x: jax.Array, token: jax.Array) -> Any:
         return classifier.apply(variables, x, jnp.full_like(x, token), method="swap_logits")
 
-    return jax.lax.map(lambda row: jax.vmap(to_token, (None, 0))(*row), (inputs, pools))
+    def to_pool(row: tuple[jax.Array, jax.Array]) -> Any:
+        # A subclass may look at more of the list than the token that moves.
+        if inputs.shape[1] > LONG and type(classifier) is PerTaskClassifier:
+            return classifier.apply(variables, *row, method="_swap_table")
+        return jax.vmap(to_token, (None, 0))(*row)
+
+    return jax.lax.map(to_pool, (inputs, pools))
 
 
 def score_swaps(
@@ -133,6 +147,18 @@ def score_swaps(
     if classifier is None:
         return jax.device_put(np.zeros((*pools.shape, inputs.shape[1])))
     return _classify(classifier, variables, inputs, pools)
+
+
+def _draw_targets(key: jax.Array, odds: jax.Array, count: int) -> jax.Array:
+    """Draws `[width, count]` places in the pool, given `[pool, width]` logarithms of odds."""
+    width = odds.shape[1]
+    if width <= LONG:
+        return jax.random.categorical(key, odds.T[:, None], shape=(width, count))
+    # Inverse transform sampling takes one random number, and `categorical` one for each choice.
+    weights = jnp.exp(odds - odds.max(axis=0, keepdims=True))
+    totals = jnp.matmul(np.tri(len(odds), dtype=weights.dtype), weights, precision="highest").T
+    points = jax.random.uniform(key, (width, count)) * totals[:, -1:]
+    return jax.vmap(jnp.searchsorted)(totals, points).clip(max=len(odds) - 1)
 
 
 def draw_candidates(
@@ -153,7 +179,7 @@ def draw_candidates(
     stays = pool[:, None] == x[None]
     logits = jnp.where(stays, jnp.where(stays, -1e9, logits).max(axis=0, keepdims=True), logits)
     odds = jnp.where(learned, _SHARPNESS * jax.nn.log_sigmoid(logits), 0)
-    chosen = jax.random.categorical(key, odds.T[:, None], shape=(len(x), count))
+    chosen = _draw_targets(key, odds, count)
     # A token that stands twice in `x` takes the image that was drawn for its first place.
     targets = carry_over(x, pool[chosen], x)
     set_logits = jax.vmap(lambda c, target: smoothed_min(c, gamma, moved(x, target)), in_axes=1)(
@@ -250,6 +276,29 @@ def _propose(
 _keep_best = quick_jit(hot=False, static=(2,))(keep_best)
 
 
+def ranker(
+    key: jax.Array,
+    examples: Examples,
+    alphabet: Array,
+    classifier: PerTaskClassifier | None,
+    per_length: int,
+) -> tuple[ClassifierFit, Callable[[ArrayLike], Ranked]]:
+    """Trains the classifier. Also returns a function from a length to its best new examples."""
+    inputs, outputs, alphabet = map(jnp.asarray, (*examples, alphabet))
+    subset_key, train_key, key = split_key(key)
+    found = fit(subset_key, train_key, Examples(inputs, outputs), classifier)
+    gamma = 1.0 if classifier is None else classifier.gamma
+    draws = -(-CANDIDATES_PER_KEPT * per_length // _SOURCES)
+
+    def of_length(length: ArrayLike) -> Ranked:
+        sources = _choose_sources(key, inputs, alphabet, length)
+        logits = score_swaps(classifier, found.variables, sources.inputs, sources.pools)
+        candidates = _propose(sources, outputs, logits, found.learned, gamma, draws)
+        return _keep_best(candidates, inputs, per_length)
+
+    return found, of_length
+
+
 @on_any_mesh(rows=None)
 def augment_by_swaps(
     key: jax.Array,
@@ -281,17 +330,5 @@ def augment_by_swaps(
     >>> [part.tolist() for part in made.ranked.examples]
     [[[[1, 1]]], [[[1]]]]
     """
-    inputs, outputs, alphabet = map(jnp.asarray, (*examples, alphabet))
-    subset_key, train_key, key = split_key(key)
-    found = fit(subset_key, train_key, Examples(inputs, outputs), classifier)
-    gamma = 1.0 if classifier is None else classifier.gamma
-    draws = -(-CANDIDATES_PER_KEPT * per_length // _SOURCES)
-
-    def of_length(length: ArrayLike) -> Ranked:
-        sources = _choose_sources(key, inputs, alphabet, length)
-        logits = score_swaps(classifier, found.variables, sources.inputs, sources.pools)
-        candidates = _propose(sources, outputs, logits, found.learned, gamma, draws)
-        return _keep_best(candidates, inputs, per_length)
-
-    ranked = map_rows(of_length, lengths, (key, inputs, outputs, alphabet))
-    return SwapAugmentation(ranked, *found[1:])
+    found, of_length = ranker(key, examples, alphabet, classifier, per_length)
+    return SwapAugmentation(map_rows(of_length, lengths, (key, examples, alphabet)), *found[1:])

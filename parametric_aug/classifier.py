@@ -74,6 +74,11 @@ class PerTaskClassifier(nn.Module):
         """Returns `c(source[i] -> target[i])` for each place `i`."""
         return self.linear(nn.relu(self.bilinear(self._embed(source), self._embed(target))))[:, 0]
 
+    def _swap_table(self, sources: Array, targets: Array) -> Float[jax.Array, "targets sources"]:
+        """Returns `c(s -> t)` for all pairs, with the work on each `s` done once."""
+        hidden = self.bilinear(self._embed(sources), self._embed(targets)[None])
+        return self.linear(nn.relu(hidden))[..., 0].T
+
     def __call__(
         self, source: Int[Array, " width"], target: Int[Array, " width"]
     ) -> Float[jax.Array, ""]:

@@ -61,7 +61,7 @@ def unpad(padded: Int[Array, "n width"]) -> list[Tokens]:
     >>> unpad(np.array([[4, 2], [7, PAD]]))
     [(4, 2), (7,)]
     """
-    return [tuple(t for t in row if t != PAD) for row in np.asarray(padded).tolist()]
+    return [tuple(row[row != PAD].tolist()) for row in np.asarray(padded)]
 
 
 class Examples(NamedTuple):
@@ -122,7 +122,7 @@ class Vocabulary:
         """Turns rows of padded ids back into tokens."""
         if (np.asarray(padded) < PAD).any():
             raise ValueError("a row has a negative id: its input had an id outside the vocabulary")
-        return [tuple(self.tokens[i] for i in row) for row in unpad(padded)]
+        return [tuple(map(self.tokens.__getitem__, row)) for row in unpad(padded)]
 
 
 def plain_tokens(tokens: Iterable[Token]) -> Tokens:

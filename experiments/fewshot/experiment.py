@@ -1,5 +1,6 @@
 """The cells of `experiments.fewshot`: split, augment, train, score and keep."""
 
+import functools
 import logging
 import math
 import shutil
@@ -21,8 +22,21 @@ from experiments.runner.interface import Experiment, Outcome, Row, Training
 from experiments.runner.names import Cell, digest, label
 from experiments.runner.revisions import Revisions
 from experiments.runner.settings import unless_default
-from parametric_aug import Augmentation, Examples, Laws, Theory, Vocabulary, augment, infer
+from parametric_aug import (
+    AUGMENTERS,
+    Augmentation,
+    Examples,
+    Laws,
+    NewExample,
+    Theory,
+    Vocabulary,
+    augment,
+    infer,
+)
 from parametric_aug.augmenters import make_problem
+from parametric_aug.augmenters.interface import NoAugmentation
+from parametric_aug.augmenters.swaps import Swaps
+from parametric_aug.candidates import LONG
 from parametric_aug.examples import Pair, Token, Tokens, tokens_in
 from parametric_aug.learners.training import Trainer, TrainingSet
 from parametric_aug.tasks import TEST_LENGTHS, TRAIN_LENGTHS, VOCAB_SIZE
@@ -95,7 +109,15 @@ class FewShot(Experiment):
 
     def revisions(self, cell: Cell) -> Revisions:
         """See `Experiment`."""
-        return parts.revisions(cell, from_file=self.user_data is not None)
+        found = parts.revisions(cell, from_file=self.user_data is not None)
+        if isinstance(AUGMENTERS.get(cell["augmenter"]), Swaps) and self._longest_input > LONG:
+            return {**found, "long_inputs": Swaps.revision_on_long_inputs}
+        return found
+
+    @functools.cached_property
+    def _longest_input(self) -> int:
+        user = self.user_data
+        return max((len(x) for x, _ in user.train) if user else self.train_lengths)
 
     def group(self, cell: Cell) -> Hashable:
         """See `Experiment`. The cells of a task are padded to common shapes."""
@@ -134,6 +156,29 @@ class FewShot(Experiment):
         """See `Experiment`."""
         split = self.split(cell)
         return self._learn(_Augmented(self, cell, model_path, split, self.augment(cell, split)))
+
+    def is_host_bound(self, cell: Cell) -> bool:
+        """See `Experiment`. Only the paper's augmenters run on the device."""
+        augmenter = AUGMENTERS.get(cell["augmenter"])
+        is_quick = hasattr(augmenter, "many") or isinstance(augmenter, NoAugmentation)
+        return cell["learner"] == parts.THEORY or not is_quick
+
+    def precompute(self, cell: Cell, model_path: Path) -> Outcome | dict[str, Any]:
+        """See `Experiment`. It is the new examples, or all of a cell that trains no network."""
+        if cell["learner"] == parts.THEORY:
+            return cast(Outcome, self.prepare(cell, model_path))
+        new = self.augment(cell, self.split(cell))
+        return vars(new) | {"details": dict(new.details)}
+
+    def prepare_from(
+        self, cell: Cell, model_path: Path, precomputed: dict[str, Any]
+    ) -> Training | Outcome:
+        """See `Experiment`."""
+        made = [
+            NewExample(tuple(x), tuple(y), tuple(s), c) for x, y, s, c in precomputed["examples"]
+        ]
+        new = replace(Augmentation(**precomputed), examples=made)
+        return self._learn(_Augmented(self, cell, model_path, self.split(cell), new))
 
     def prepare_many(
         self, cells: Sequence[Cell], model_paths: Sequence[Path]

@@ -16,16 +16,11 @@ import jax
 import numpy as np
 
 from experiments.errors import UserError
-from experiments.fewshot.sources import OUR_PACKAGES, is_installed, source_hash
-from experiments.runner.names import digest
 from experiments.runner.revisions import revision_of
+from experiments.runner.sources import is_installed
 from parametric_aug import Augmentation, NewExample, Problem
 from parametric_aug.augmenters.interface import Augmenter
 from parametric_aug.examples import Token, Tokens
-
-_imported: dict[str, tuple[Any, str]] = {}
-"""What each name gave, and the hash of its source at that time. A file that is edited while a
-sweep runs does not change the code that this process has loaded, so it must not change the hash."""
 
 
 def is_own(name: str) -> bool:
@@ -60,25 +55,15 @@ def find(kind: str, name: str) -> Callable[..., Any]:
         sys.path.append(os.getcwd())
     with blamed(f"cannot import the {kind} {name!r}"):
         found = pkgutil.resolve_name(name)
-        if name not in _imported or _imported[name][0] is not found:
-            _imported[name] = found, source_hash(module)
+        revision(name, found)  # This reads the source now, before the user can edit it.
     if not callable(found):
         raise UserError(f"the {kind} {name!r} is a {type(found).__name__}, not a function")
     return found
 
 
 def revision(name: str, *parts: Any) -> int | str:
-    """Returns the `revision` that the user's code states, or else a hash of its source.
-
-    Args:
-        name: a name that `find` has found.
-        parts: what it found, followed by what that builds if it is a factory.
-    """
-    for holder in (*parts, *map(type, parts)):
-        package = (getattr(holder, "__module__", None) or "").partition(".")[0]
-        if "revision" in getattr(holder, "__dict__", ()) and package not in OUR_PACKAGES:
-            return vars(holder)["revision"]
-    return digest([revision_of(*parts), _imported[name][1]])
+    """Returns the revision of what `find` found by this name, and of what that builds."""
+    return revision_of(*parts, module=name.partition(":")[0])
 
 
 def _token(value: Any) -> Token:

@@ -25,7 +25,15 @@ def save_tree(path: Path, tree: Any) -> None:
 def restore_tree(path: Path, like: Any) -> Any:
     """Returns the stored pytree, which must have the structure and shapes of `like`."""
     import orbax.checkpoint as ocp
+    import tensorstore
 
+    # Orbax reads all arrays at once. If one is cut short, each of the others prints a traceback
+    # when it arrives. So they are first read in turn, which raises one error.
+    if (path / "manifest.ocdbt").exists():
+        base = {"driver": "file", "path": f"{path.resolve()}/"}
+        store = tensorstore.KvStore.open({"driver": "ocdbt", "base": base}).result()
+        for key in store.list().result():
+            store.read(key).result()
     with ocp.StandardCheckpointer() as checkpointer:
         host = jax.tree.map(lambda leaf: np.zeros(leaf.shape, leaf.dtype), like)
         return checkpointer.restore(path.resolve(), host)

@@ -1,19 +1,16 @@
 """Writes a table as a LaTeX `tabular` with booktabs rules."""
 
-from collections.abc import Iterable
 from typing import Any
+
+from tabulate import LATEX_ESCAPE_RULES, tabulate
 
 from experiments.reporting.tables import ReportTable
 
+# tabulate's own rules leave out characters that LaTeX would misprint or act on.
 _ESCAPES = str.maketrans(
-    {character: "\\" + character for character in "&%$#_{}"}
+    LATEX_ESCAPE_RULES
     | {
-        "\\": r"\textbackslash{}",
-        "~": r"\textasciitilde{}",
         "^": r"\textasciicircum{}",
-        # LaTeX's default font encoding has other signs in the places of these four.
-        "<": r"\textless{}",
-        ">": r"\textgreater{}",
         "|": r"\textbar{}",
         '"': r"\texttt{\char34}",
         "`": r"\textasciigrave{}",
@@ -37,23 +34,16 @@ def escape(value: Any) -> str:
     return text
 
 
-def _row(cells: Iterable[Any]) -> str:
-    return " & ".join(map(escape, cells)) + r" \\"
-
-
 def to_latex(table: ReportTable) -> str:
     """Returns the table, with its heading as a comment and its notes below the last rule."""
-    columns = len(table.header)
-    lines = [
-        r"\begin{tabular}{" + "l" * columns + "}",
-        r"\toprule",
-        _row(table.header),
-        r"\midrule",
-        *map(_row, table.body),
-        r"\bottomrule",
-        *(rf"\multicolumn{{{columns}}}{{l}}{{\footnotesize {escape(n)}}} \\" for n in table.notes),
-        r"\end{tabular}",
-    ]
+    header, *body = (list(map(escape, row)) for row in (table.header, *table.body))
+    # The cells are escaped already, and only tabulate's format without booktabs leaves them alone.
+    text = tabulate(body, header, "latex_raw", disable_numparse=True, stralign=None)
+    for rule in (r"\toprule", r"\midrule", r"\bottomrule"):
+        text = text.replace(r"\hline", rule, 1)
+    *lines, end = map(str.strip, text.split("\n"))
+    note = rf"\multicolumn{{{len(header)}}}{{l}}{{\footnotesize"
+    lines += [*(rf"{note} {escape(text)}}} \\" for text in table.notes), end]
     comments = [escape(table.heading), r"Needs \usepackage{booktabs}."]
     if not all(line.isascii() for line in lines):
         comments.append("Scripts other than Latin need XeLaTeX or LuaLaTeX, and a font for them.")

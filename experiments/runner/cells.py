@@ -1,31 +1,30 @@
 """Takes cells from preparation to a stored record, in this process."""
 
-import shutil
+import gc
 import sys
 import traceback
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import jax
 import numpy as np
 from tqdm import tqdm
 
-from experiments.io.atomic import full_disk
 from experiments.runner import train
-from experiments.runner.checkpoints import Checkpoints, Snapshot
+from experiments.runner.attempts import attempt, together_or_each
+from experiments.runner.checkpoints import Snapshot
+from experiments.runner.chunk_checkpoints import SweepCheckpoints
 from experiments.runner.folder import DIVERGED, FAILED, OK, Folder
 from experiments.runner.groups import grouped
 from experiments.runner.interface import Experiment, Outcome, Training
 from experiments.runner.locks import FolderLock
 from experiments.runner.names import Cell, cell_name, label
+from experiments.runner.preparing import Preparer
 
 _CHUNKS_WAITING = 4
 """Bounds the data and the locks of prepared cells that wait for their chunk to fill."""
-
-T = TypeVar("T")
 
 
 class _Ready(NamedTuple):
@@ -35,28 +34,22 @@ class _Ready(NamedTuple):
 
 
 @dataclass
-class _Chunk:
-    """Cells that will train under one `vmap`, once there are `size` of them."""
+class _Chunks:
+    """The cells that wait to train under one `vmap`.
 
-    size: int
-    members: list[_Ready] = field(default_factory=list)
+    Attributes:
+        checkpoints: where they start from.
+        sizes: for each trainer and shapes, how many cells train at once.
+        waiting: the cells of each trainer and shapes, and of each starting step.
+    """
 
-
-def _attempt(function: Callable[..., T], *arguments: Any) -> T | Exception:
-    """Returns the function's result or its error. A full disk is raised: it fails every cell."""
-    try:
-        return function(*arguments)
-    except Exception as error:
-        if full := full_disk(error):
-            raise full from error
-        return error
+    checkpoints: SweepCheckpoints
+    sizes: dict[Hashable, int] = field(default_factory=dict)
+    waiting: dict[tuple[Hashable, int], list[_Ready]] = field(default_factory=dict)
 
 
-def _together_or_each(many: Callable, one: Callable, *columns: Sequence) -> list[Any]:
-    """Returns `many(*columns)`. If that fails, calls `one` on each row, to find the bad rows."""
-    if len(columns[0]) > 1 and not isinstance(results := _attempt(many, *columns), Exception):
-        return list(results)
-    return [_attempt(one, *row) for row in zip(*columns, strict=True)]
+def _tell(text: str) -> None:
+    tqdm.write(text, file=sys.stderr)
 
 
 def _is_finite(state: Any) -> bool:
@@ -74,6 +67,7 @@ class CellRunner:
         max_chunk: the most cells to train at once.
         recompute_older: whether a cell that another revision of the code made runs again.
         before_training: is called with each training before it first runs.
+        processes: how many cells may be prepared at once, if several train at once.
     """
 
     experiment: Experiment
@@ -82,6 +76,7 @@ class CellRunner:
     max_chunk: int
     recompute_older: bool = False
     before_training: Callable[[Training], None] | None = None
+    processes: int = 1
 
     def is_due(self, cell: Cell) -> bool:
         """Whether the cell is still to be run."""
@@ -92,7 +87,7 @@ class CellRunner:
     def store_failure(self, cell: Cell, status: str, error: str, trace: str = "") -> None:
         """Records that a cell has no result."""
         outcome = Outcome([self.experiment.blank_row(cell)], {"traceback": trace})
-        self._save(cell, outcome, status, error)
+        self.folder.save(cell, self.experiment, outcome, status, error)
 
     def run(
         self, cells: Sequence[Cell], wait: bool, progress: Callable[[float], None]
@@ -101,109 +96,106 @@ class CellRunner:
 
         A cell that another job holds is passed over, unless `wait` is set.
         """
-        chunks: dict[Hashable, _Chunk] = {}
+        chunks = _Chunks(SweepCheckpoints(self.folder, self.experiment))
         locks = {cell_name(cell): self.folder.lock(cell_name(cell)) for cell in cells}
+        preparer = Preparer(self.experiment, self.folder, self._store, self.processes)
 
-        def released(done: list[Cell]) -> list[Cell]:
-            for cell in done:
-                locks[cell_name(cell)].release()
-            return done
+        def batches() -> Iterator[list[Cell]]:
+            for cell, training in self._prepared(cells, locks, wait, preparer):
+                key: Any = attempt(self._join, chunks, cell, training) if training else None
+                if isinstance(key, Exception):
+                    self._store(cell, key)
+                if key is None or isinstance(key, Exception):
+                    yield [cell]
+                elif len(chunks.waiting[key]) >= chunks.sizes[key[0]]:
+                    yield from self._train_all(chunks, key, progress)
+                elif sum(map(len, chunks.waiting.values())) >= _CHUNKS_WAITING * self.max_chunk:
+                    yield from self._train_all(chunks, next(iter(chunks.waiting)), progress)
+            for key in list(chunks.waiting):
+                yield from self._train_all(chunks, key, progress)
 
         with ExitStack() as held:
             for lock in locks.values():
                 held.callback(lock.release)
-            for cell, prepared in self._prepared(cells, locks, wait, held):
-                kind = self._join(chunks, cell, prepared)
-                waiting = sum(len(chunk.members) for chunk in chunks.values())
-                if kind is None:
-                    yield released([cell])
-                elif len(chunks[kind].members) == chunks[kind].size:
-                    yield released(self._train(chunks.pop(kind).members, progress))
-                elif waiting >= _CHUNKS_WAITING * self.max_chunk:
-                    yield released(self._train(chunks.pop(next(iter(chunks))).members, progress))
-            for kind in list(chunks):
-                yield released(self._train(chunks.pop(kind).members, progress))
+            held.enter_context(closing(preparer))
+            for done in batches():
+                chunks.checkpoints.drop_finished_chunks(done, self.is_due)
+                for cell in done:
+                    locks[cell_name(cell)].release()
+                yield done
 
     def _prepared(
-        self, cells: Sequence[Cell], locks: dict[str, FolderLock], wait: bool, held: ExitStack
-    ) -> Iterator[tuple[Cell, Any]]:
-        """Locks each cell and yields it with its training, outcome or error, or `None` if done.
+        self, cells: Sequence[Cell], locks: dict[str, FolderLock], wait: bool, preparer: Preparer
+    ) -> Iterator[tuple[Cell, Training | None]]:
+        """Locks each cell and yields it with its training, or with `None` if it has a record.
 
-        Under `vmap`, a thread prepares the next chunk's cells while the device trains this one's.
+        Under `vmap`, the next chunk's cells are prepared while the device trains this one's.
         """
         if self.max_chunk > 1:
             cells = [cell for group in grouped(cells, self.experiment.group) for cell in group]
-        thread = ThreadPoolExecutor(1)
-        held.callback(thread.shutdown, wait=False, cancel_futures=True)
-        ahead = None
+        ahead: list = []
         for start in range(0, len(cells), self.max_chunk):
             window = cells[start : start + self.max_chunk]
             ours = [cell for cell in window if locks[cell_name(cell)].acquire(wait)]
             due = [cell for cell in ours if self.is_due(cell)]
             yield from ((cell, None) for cell in ours if cell not in due)
             if self.max_chunk == 1:
-                yield from self._prepare(due)
+                yield from preparer.prepare(due) if due else ()
                 continue
-            previous, ahead = ahead, thread.submit(self._prepare, due)
-            yield from previous.result() if previous else ()
-        yield from ahead.result() if ahead else ()
+            previous, ahead = ahead, preparer.start(due)
+            while previous:
+                yield from previous.pop(0).result()
+        while ahead:
+            yield from ahead.pop(0).result()
 
-    def _prepare(self, cells: Sequence[Cell]) -> list[tuple[Cell, Any]]:
-        experiment, results = self.experiment, list[Any]()
-        for group in grouped(cells, experiment.group):
-            paths = [self.folder.model_path(cell) for cell in group]
-            prepared = _together_or_each(experiment.prepare_many, experiment.prepare, group, paths)
-            results.extend(zip(group, prepared, strict=True))
-        return results
+    def _join(self, chunks: _Chunks, cell: Cell, training: Training) -> tuple[Hashable, int]:
+        """Adds a training to the cells that it can train with, and returns their key."""
+        if self.before_training:
+            self.before_training(training)
+        # The snapshot waits for its chunk on the host.
+        start = train.first_snapshot(training)
+        start = start._replace(state=jax.device_get(start.state))
+        tell = lambda note: _tell(f"{label(cell)}: {note}")  # noqa: E731
+        start = chunks.checkpoints.restore(cell, start, tell) or start
+        leaves, structure = jax.tree.flatten(training.data)
+        kind = (training.trainer, structure, *map(np.shape, leaves))
+        if kind not in chunks.sizes:
+            fitting = train.cells_that_fit(training) if self.max_chunk > 1 else 1
+            chunks.sizes[kind] = min(self.max_chunk, fitting)
+        chunks.waiting.setdefault((kind, start.step), []).append(_Ready(cell, training, start))
+        return kind, start.step
 
-    def _join(self, chunks: dict[Hashable, _Chunk], cell: Cell, prepared: Any) -> Hashable | None:
-        """Adds a training to the chunk of its kind, and returns that kind. Stores anything else."""
+    def _train_all(
+        self, chunks: _Chunks, key: tuple[Hashable, int], progress: Callable[[float], None]
+    ) -> Iterator[list[Cell]]:
+        """Trains the cells that wait under `key`, in smaller chunks if the device is too small."""
+        members, kind = chunks.waiting.pop(key), key[0]
+        while members:
+            cells, trainings, starts = map(list, zip(*members[: chunks.sizes[kind]], strict=True))
+            save = chunks.checkpoints.saver(cells)
+            ends = attempt(
+                train.train_together, trainings, starts, save, self.checkpoint_seconds, progress
+            )
+            if isinstance(ends, Exception) and train.is_out_of_memory(ends) and len(cells) > 1:
+                chunks.sizes[kind] = half = (len(cells) + 1) // 2
+                _tell(f"{len(cells)} cells at once ran out of memory, so {half} train at a time")
+                del ends  # Its traceback holds the arrays on the device.
+                gc.collect()
+                continue
+            self._finish(cells, trainings, ends)
+            del members[: len(cells)]
+            yield cells
 
-        def join(training: Training) -> Hashable:
-            if self.before_training:
-                self.before_training(training)
-            start = self._start(cell, training)
-            leaves, structure = jax.tree.flatten(training.data)
-            kind = (training.trainer, start.step, structure, *map(np.shape, leaves))
-            if kind not in chunks:
-                fitting = train.cells_that_fit(training) if self.max_chunk > 1 else 1
-                chunks[kind] = _Chunk(min(self.max_chunk, fitting))
-            chunks[kind].members.append(_Ready(cell, training, start))
-            return kind
-
-        if isinstance(prepared, Training):
-            prepared = _attempt(join, prepared)
-            if not isinstance(prepared, Exception):
-                return prepared
-        if prepared is not None:
-            self._store(cell, prepared)
-        return None
-
-    def _checkpoints(self, cell: Cell) -> Checkpoints:
-        return Checkpoints(self.folder.checkpoint_path(cell), self.experiment.revisions(cell))
-
-    def _start(self, cell: Cell, training: Training) -> Snapshot:
-        """Returns the snapshot to train from, on the host, where it can wait for its chunk."""
-        first, kept = train.first_snapshot(training), self._checkpoints(cell)
-        first = first._replace(state=jax.device_get(first.state))
-        if not kept.steps():
-            return first
-        tell = lambda note: tqdm.write(f"{label(cell)}: {note}", file=sys.stderr)  # noqa: E731
-        return kept.restore(first, tell) or first
-
-    def _train(self, members: Sequence[_Ready], progress: Callable[[float], None]) -> list[Cell]:
-        """Trains, scores and stores a chunk. Returns its cells."""
-        cells, trainings, starts = map(list, zip(*members, strict=True))
-        kept = [self._checkpoints(cell) for cell in cells]
-        ends = _attempt(
-            train.train_together, trainings, starts, kept, self.checkpoint_seconds, progress
-        )
+    def _finish(
+        self, cells: list[Cell], trainings: list[Training], ends: list[Snapshot] | Exception
+    ) -> None:
+        """Scores and stores a chunk that has trained."""
         if isinstance(ends, Exception):
             for cell in cells:
                 self._store(cell, ends)
-            return cells
+            return
         good = [i for i, end in enumerate(ends) if _is_finite(end.state)]
-        outcomes = _together_or_each(
+        outcomes = together_or_each(
             self.experiment.finish_many,
             lambda training, params: training.finish(params),
             [trainings[i] for i in good],
@@ -215,7 +207,6 @@ class CellRunner:
                 self._store(cell, finished[i], {"loss_curve": train.loss_curve(ends[i].losses)})
             else:
                 self.store_failure(cell, DIVERGED, "the loss or a parameter is not finite")
-        return cells
 
     def _store(
         self, cell: Cell, result: Outcome | Exception, details: dict[str, Any] | None = None
@@ -223,12 +214,7 @@ class CellRunner:
         error: object = result
         if isinstance(result, Outcome):  # Saving fails if a row is not JSON.
             outcome = Outcome(result.rows, result.details | (details or {}))
-            error = _attempt(self._save, cell, outcome, OK, None)
+            error = attempt(self.folder.save, cell, self.experiment, outcome, OK, None)
         if isinstance(error, Exception):
             message = f"{type(error).__name__}: {error}".splitlines()[0]
             self.store_failure(cell, FAILED, message, "".join(traceback.format_exception(error)))
-
-    def _save(self, cell: Cell, outcome: Outcome, status: str, error: str | None) -> None:
-        self.folder.save(cell, self.experiment, outcome, status, error)
-        if status != FAILED:
-            shutil.rmtree(self.folder.checkpoint_path(cell), ignore_errors=True)

@@ -1,5 +1,6 @@
 """The training state of an unfinished cell, kept by Orbax's `CheckpointManager`."""
 
+import contextlib
 import json
 import shutil
 from collections.abc import Callable
@@ -13,6 +14,8 @@ from experiments.io.atomic import write_atomically
 from experiments.io.trees import ONE_SAVE_AT_A_TIME, restore_tree
 from experiments.runner.revisions import Revisions, same_revisions
 
+OTHER_REVISION = "its checkpoint is of another revision of the code, so it starts again"
+
 _ITEM = "training"
 _KEPT = 2
 """The newest checkpoint, and one to fall back on if that is damaged."""
@@ -25,9 +28,13 @@ class Snapshot(NamedTuple):
     state: Any
     losses: np.ndarray
 
+    def row(self, index: int) -> "Snapshot":
+        """Returns a copy of one cell's part, where each array has a row for each cell."""
+        return Snapshot(self.step, *jax.tree.map(lambda leaf: np.array(leaf[index]), self[1:]))
+
 
 class Checkpoints:
-    """One cell's checkpoints, and the revisions of the code that writes them."""
+    """The checkpoints of one cell or one chunk, and the revisions of the code that writes them."""
 
     def __init__(self, path: Path, revisions: Revisions) -> None:
         self.path, self.revisions = path, revisions
@@ -59,7 +66,7 @@ class Checkpoints:
         `like` gives the shapes. `tell` gets a sentence for each checkpoint that is passed over.
         """
         if not self._same_code(tell):
-            tell("its checkpoint is of another revision of the code, so it starts again")
+            tell(OTHER_REVISION)
             shutil.rmtree(self.path)
             return None
         steps = self.steps()
@@ -76,11 +83,12 @@ class Checkpoints:
                 aside = self.path / "damaged" / str(step)
                 shutil.rmtree(aside, ignore_errors=True)
                 aside.parent.mkdir(exist_ok=True)
-                (self.path / str(step)).rename(aside)
+                with contextlib.suppress(FileNotFoundError):  # Another cell of its chunk was first.
+                    (self.path / str(step)).rename(aside)
             else:
                 # The manager reads every step's metadata, so a damaged older one would stop it.
                 for older in steps:
-                    shutil.rmtree(self.path / str(older))
+                    shutil.rmtree(self.path / str(older), ignore_errors=True)
                 return snapshot
         return None
 

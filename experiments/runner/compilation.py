@@ -11,6 +11,9 @@ def use_cache(path: Path | None) -> None:
     """Turns on JAX's persistent cache, unless the user's JAX settings already name one."""
     if path is not None and not jax.config.jax_compilation_cache_dir:  # type: ignore[attr-defined]
         jax.config.update("jax_compilation_cache_dir", str(path))
+        # XLA's own caches would put the folder's path into each key. A bucket's local copy has a
+        # new path in every run, so no entry would ever be found again.
+        jax.config.update("jax_persistent_cache_enable_xla_caches", "none")
     jax.config.update("jax_persistent_cache_min_compile_time_secs", 0.05)
     if path is not None and jax.default_backend() == "cpu":
         # On each hit, XLA logs its own tuning hint "+prefer-no-gather" as a missing CPU feature.

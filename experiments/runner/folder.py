@@ -3,6 +3,7 @@
 import functools
 import json
 import platform
+import shutil
 from collections.abc import Sequence
 from importlib import metadata
 from pathlib import Path
@@ -12,7 +13,7 @@ import jax
 
 from experiments.errors import UserError
 from experiments.io.atomic import write_atomically, write_json_lines
-from experiments.io.versioned import read_versioned
+from experiments.io.versioned import damaged, read_versioned
 from experiments.runner.interface import Experiment, Outcome, Row
 from experiments.runner.locks import FolderLock
 from experiments.runner.names import Cell, cell_name, digest
@@ -22,7 +23,7 @@ from parametric_aug import __version__
 
 FORMAT_VERSION = 1
 OK, FAILED, DIVERGED = "ok", "failed", "diverged"
-_RECORD_KEYS = ("cell", "status", "rows", "details")
+_RECORD_TYPES = {"cell": dict, "status": str, "rows": list, "details": dict}
 
 Record: TypeAlias = dict[str, Any]
 """A finished cell: `format_version, cell, status, error, revisions, rows, details`."""
@@ -44,6 +45,19 @@ def _environment() -> dict[str, Any]:
     }
 
 
+def _read_record(path: Path) -> Record:
+    record = read_versioned(path, FORMAT_VERSION, _RECORD_TYPES)
+    if record["status"] not in (OK, FAILED, DIVERGED):
+        raise damaged(path, f"its status is {record['status']!r}")
+    if not isinstance(record.get("revisions", {}), dict):
+        raise damaged(path, "its revisions are no object")
+    if path.stem != cell_name(record["cell"]):
+        raise damaged(path, "it holds another cell than its name says")
+    if not all(isinstance(row, dict) for row in record["rows"]):
+        raise damaged(path, "a row is no object")
+    return record
+
+
 class Folder:
     """Reads and writes one sweep's folder. Several processes may do so at once."""
 
@@ -63,11 +77,13 @@ class Folder:
         """
         path = self.path / "config.json"
         if path.exists():
-            return read_versioned(path, FORMAT_VERSION, required=("settings", "cells"))
+            return read_versioned(path, FORMAT_VERSION, {"settings": dict, "cells": list})
         settings: dict[str, Any] = {}
         cells = []
         for file in sorted(self.path.glob("cells/*.json"), key=lambda f: (f.stat().st_mtime, f)):
-            record = read_versioned(file, FORMAT_VERSION, required=_RECORD_KEYS)
+            record = _read_record(file)
+            if not record["rows"] or not isinstance(record["rows"][0].get("config"), dict):
+                raise damaged(file, "its rows have no config")
             settings = merged(settings, record["rows"][0]["config"])
             cells.append(record["cell"])
         return {"settings": settings, "cells": cells} if cells else None
@@ -114,7 +130,7 @@ class Folder:
         stat = path.stat()
         stamp = (stat.st_ino, stat.st_mtime_ns, stat.st_size)
         if name not in self._read or self._read[name][0] != stamp:
-            self._read[name] = stamp, read_versioned(path, FORMAT_VERSION, required=_RECORD_KEYS)
+            self._read[name] = stamp, _read_record(path)
         return self._read[name][1]
 
     def is_done(self, cell: Cell) -> bool:
@@ -143,6 +159,8 @@ class Folder:
         rows = [cell | row | head | tail for row in outcome.rows]
         record = head | {"cell": cell, "rows": rows, "details": outcome.details}
         write_json_lines(self.path / "cells" / f"{name}.json", [record])
+        if status != FAILED:
+            shutil.rmtree(self.checkpoint_path(cell), ignore_errors=True)
 
     def records(self, cells: Sequence[Cell] | None = None) -> list[Record]:
         """Returns the stored records of `cells`, by default of all planned cells."""

@@ -110,6 +110,24 @@ class Experiment(ABC):
         """
         return [self.prepare(*pair) for pair in zip(cells, model_paths, strict=True)]
 
+    def is_host_bound(self, cell: Cell) -> bool:
+        """Whether preparing the cell is slow work for the CPU, which `precompute` can do.
+
+        The vmap backend runs `precompute` on such cells in other processes, and keeps each result
+        until its cell ends. It then calls `prepare_from` in place of `prepare`.
+        """
+        return False
+
+    def precompute(self, cell: Cell, model_path: Path) -> Outcome | dict[str, Any]:
+        """Returns the slow part of a preparation as JSON values, or the outcome if that is all."""
+        return {}
+
+    def prepare_from(
+        self, cell: Cell, model_path: Path, precomputed: dict[str, Any]
+    ) -> Training | Outcome:
+        """Returns what `prepare` would, given the result of `precompute`."""
+        return self.prepare(cell, model_path)
+
     def finish_many(self, trainings: Sequence[Training], params: Sequence[Any]) -> list[Outcome]:
         """Evaluates cells that trained under one `vmap`. Override it to batch their scoring.
 

@@ -1,5 +1,6 @@
 """Spreads a sweep over a job array with submitit."""
 
+import importlib.util
 import os
 import shlex
 import shutil
@@ -13,7 +14,7 @@ from typing import Any
 import submitit
 
 from experiments.errors import Terminated, UserError
-from experiments.runner import signals
+from experiments.runner import signals, slurm
 from experiments.runner.names import Cell
 from experiments.runner.options import RunOptions
 
@@ -53,6 +54,13 @@ def _visible_gpus() -> list[str]:
     return [] if answer.returncode else answer.stdout.split()
 
 
+def _has_tpu() -> bool:
+    """Whether JAX would take a TPU here. To ask JAX would take it, and only one process can."""
+    if platforms := os.environ.get("JAX_PLATFORMS"):
+        return "tpu" in platforms.split(",")
+    return importlib.util.find_spec("libtpu") is not None
+
+
 def local_gpu_sets(options: RunOptions) -> list[str]:
     """Returns `CUDA_VISIBLE_DEVICES` for each local job that can run at once."""
     gpus = [] if options.backend == "workers" and not options.job_gpus else _visible_gpus()
@@ -61,7 +69,7 @@ def local_gpu_sets(options: RunOptions) -> list[str]:
             f"--job_gpus is {options.job_gpus}, and this machine shows {len(gpus)} GPUs"
         )
     if not gpus:
-        return [""] * options.jobs
+        return [""] * (1 if options.backend != "workers" and _has_tpu() else options.jobs)
     each = options.job_gpus or 1
     starts = range(0, len(gpus) - each + 1, each)
     return [",".join(gpus[start : start + each]) for start in starts][: options.jobs]
@@ -80,6 +88,10 @@ def _executor(logs: Path, options: RunOptions, python: str) -> submitit.AutoExec
         mem_gb=options.job_memory_gb,
         slurm_partition=options.slurm_partition,
         slurm_account=options.slurm_account,
+        # A cluster may be set to cancel the pre-empted jobs that do not ask for a requeue.
+        slurm_additional_parameters={"requeue": True},
+        # From Slurm 22.05 to 23.11, srun does not take this over from sbatch.
+        slurm_srun_args=[f"--cpus-per-task={options.job_cpus}"],
         **({"gpus_per_node": options.job_gpus} if options.job_gpus else {}),
     )
     return executor
@@ -111,10 +123,12 @@ def launch(
         if options.launcher == "slurm":
             shares = list(filter(None, deal(options.jobs)))
             jobs = _executor(logs, options, _PYTHON).map_array(_Job(work), shares)
+            slurm.watch(jobs)
         else:
             gpu_sets = local_gpu_sets(options)
             if len(gpu_sets) < options.jobs:
-                print(f"this machine has GPUs for {len(gpu_sets)} jobs", file=sys.stderr)
+                has = f"GPUs for {len(gpu_sets)} jobs" if gpu_sets[0] else "a TPU, for one job"
+                print(f"this machine has {has}", file=sys.stderr)
             for gpus, share in zip(gpu_sets, filter(None, deal(len(gpu_sets))), strict=False):
                 python = f"env CUDA_VISIBLE_DEVICES={shlex.quote(gpus)} {_PYTHON}"
                 jobs.append(_executor(logs, options, python).submit(_Job(work), share))

@@ -1,8 +1,8 @@
 """Locks between the processes that share a folder. The system frees one if its holder dies."""
 
-import fcntl
+import contextlib
 import functools
-import tempfile
+import uuid
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -15,12 +15,16 @@ def locks_work(folder: Path) -> bool:
     Lustre without its `flock` option does not, nor NFS without a lock daemon.
     """
     folder.mkdir(parents=True, exist_ok=True)
-    with tempfile.NamedTemporaryFile(dir=folder) as probe:
-        try:
-            fcntl.flock(probe, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except OSError:
-            return False
-    return True
+    probe = folder / f".{uuid.uuid4().hex}"
+    try:
+        # filelock's fallback is a marker file, which would outlive a holder that is killed.
+        with FileLock(probe, blocking=False, fallback_to_soft=False):
+            return True
+    except OSError:
+        return False
+    finally:
+        with contextlib.suppress(OSError):
+            probe.unlink()
 
 
 class FolderLock:

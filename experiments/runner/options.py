@@ -50,7 +50,7 @@ def define_flags(values: flags.FlagValues) -> None:
     ]:
         flags.DEFINE_string(name, value, text, **on)
     for name, low, text in [
-        ("workers", 1, "Worker processes. By default, one for each core that memory allows."),
+        ("workers", 1, "Processes that run or prepare cells. By default, one for each core."),
         ("chunk", 1, "The most cells that the vmap backend trains at once."),
         ("jobs", 1, "Jobs in the launcher's array."),
         ("job_minutes", 1, "Time limit of each job. A job that reaches it is requeued."),

@@ -8,6 +8,9 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
+import jax
+import psutil
+
 _MEMBERSHIP = Path("/proc/self/cgroup")
 _CGROUPS = Path("/sys/fs/cgroup")
 
@@ -32,7 +35,7 @@ def _numbers(*files: Path) -> list[int]:
 
 def memory_bytes() -> int:
     """Returns the machine's memory, or the lowest cgroup limit."""
-    limits = [os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")]
+    limits = [psutil.virtual_memory().total]
     for folder in _cgroups("memory"):
         for name in ("memory.max", "memory.high", "memory.limit_in_bytes"):
             limits += _numbers(folder / name)
@@ -49,3 +52,9 @@ def core_count() -> int:
                 quota, period = found
                 limits.append(math.ceil(quota / period))
     return min(limits)
+
+
+def use_one_core() -> None:
+    """Keeps a new process's JAX to one thread on the CPU."""
+    os.environ["PJRT_NPROC"] = "1"  # Sizes XLA's thread pool, when the backend first starts.
+    jax.config.update("jax_platforms", "cpu")

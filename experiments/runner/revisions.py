@@ -11,13 +11,10 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from experiments.runner.names import digest
+from experiments.runner.sources import is_ours, sources_of
 
 Revisions: TypeAlias = Mapping[str, int | str]
 """The revision of each part. A part that is not listed is at 1, as in release 0.1.0."""
-
-_OUR_FOLDERS = [
-    Path(__file__).parents[2] / name for name in ("parametric_aug", "neural_sort", "experiments")
-]
 
 
 def _definition(part: Any) -> Any:
@@ -29,34 +26,32 @@ def _definition(part: Any) -> Any:
 
 
 def _is_ours(definition: Any) -> bool:
-    # The file decides, since a user's modules may be in another package named `experiments`.
     file = getattr(inspect.getmodule(definition), "__file__", None)
-    return file is not None and any(map(Path(file).is_relative_to, _OUR_FOLDERS))
+    return file is not None and is_ours(Path(file))
 
 
-@functools.cache
-def _source(definition: Any) -> str:
-    """Returns the whole module, since a function's results also depend on its helpers."""
-    try:
-        return inspect.getsource(inspect.getmodule(definition) or definition)
-    except (OSError, TypeError):  # Compiled or typed at a prompt.
-        return f"{definition.__module__}.{definition.__qualname__}"
-
-
-def revision_of(*parts: Any) -> int | str:
+def revision_of(*parts: Any, module: str | None = None) -> int | str:
     """Returns the revision of an object, or of a factory followed by the object that it built.
 
     A user's own function or class may state `revision` too. One that it only inherits from a
     built-in class, or gets by building one, says nothing of the user's code, so it is not enough.
+    The hash then covers the modules that define the parts, the `module` through which the user
+    named the first, and the user's files that these import.
     """
-    stated = getattr(parts[-1], "revision", 1)
     own = [d for d in map(_definition, parts) if not _is_ours(d)]
-    if not own:
-        return stated
     for holder in (*parts, *own):
         if "revision" in getattr(holder, "__dict__", ()) and not _is_ours(_definition(holder)):
             return holder.revision
-    return digest([stated, *map(_source, own)])
+    # Stored results hold these hashes, so the way in which they are nested must stay.
+    revision = getattr(parts[-1], "revision", 1)
+    found = [sources_of(d.__module__, d) or [f"{d.__module__}.{d.__qualname__}"] for d in own]
+    if own:
+        revision = digest([revision, *(texts[0] for texts in found)])
+    if module:
+        named = sources_of(module, _definition(parts[0]))
+        return digest([revision, digest(sorted(named) or module)])
+    helpers = [text for texts in found for text in texts[1:]]
+    return digest([revision, *helpers]) if helpers else revision
 
 
 def _changed(revisions: Revisions | None) -> frozenset[tuple[str, int | str]]:

@@ -24,6 +24,12 @@ def raise_on_sigterm() -> None:
     signal.signal(signal.SIGTERM, _on_sigterm)
 
 
+def ignore_slurm_warning() -> None:
+    """Slurm warns all processes of a job with SIGUSR2, and only the first is to act on it."""
+    if hasattr(signal, "SIGUSR2"):  # Windows lacks it.
+        signal.signal(signal.SIGUSR2, signal.SIG_IGN)
+
+
 @contextmanager
 def raising_on_sigterm() -> Iterator[None]:
     """As `raise_on_sigterm`, within a block. Only the main thread can take signals."""

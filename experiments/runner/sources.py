@@ -1,21 +1,26 @@
-"""Which source files are a user's own, and a hash of those that a module of theirs rests on."""
+"""Which source files are a user's own, and the text of those that a module of theirs rests on."""
 
 import ast
+import functools
 import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from experiments.runner.names import digest
+_OUR_FOLDERS = [
+    Path(__file__).parents[2] / name for name in ("parametric_aug", "neural_sort", "experiments")
+]
 
-OUR_PACKAGES = ("parametric_aug", "neural_sort", "experiments")
-_OUR_FOLDERS = [Path(__file__).parents[2] / package for package in OUR_PACKAGES]
+
+def is_ours(file: Path) -> bool:
+    """Whether a file belongs to this project. A user's package may be named `experiments` too."""
+    return any(map(file.is_relative_to, _OUR_FOLDERS))
 
 
 def is_installed(file: Path) -> bool:
     """Whether a file belongs to Python, to an installed package or to this project."""
     if {"site-packages", "dist-packages"} & set(file.parts):
         return True
-    return any(map(file.is_relative_to, [Path(ast.__file__).parent, *_OUR_FOLDERS]))
+    return is_ours(file) or file.is_relative_to(Path(ast.__file__).parent)
 
 
 def _files(folder: Path, module: str) -> Iterator[Path]:
@@ -41,12 +46,15 @@ def _imported_files(file: Path) -> Iterator[Path]:
                 yield from (found for found in _files(folder, module) if not is_installed(found))
 
 
-def source_hash(module: str) -> str:
-    """Hashes an imported module's file, and the user's files that it imports, however deep."""
-    first = getattr(sys.modules[module], "__file__", None) or ""
-    if not first.endswith(".py"):  # It is compiled or built in.
-        return digest(module)
-    files = [Path(first).resolve()]
+@functools.cache
+def sources_of(module: str, definition: object) -> list[str]:
+    """Returns the text of an imported module, then of the user's files that it rests on.
+
+    It is empty for a module that is compiled or typed at a prompt. The files are read once for each
+    `definition` from the module: an edit while a sweep runs does not change the loaded code.
+    """
+    first = Path(getattr(sys.modules.get(module), "__file__", None) or "")
+    files = [first.resolve()] if first.suffix == ".py" and first.is_file() else []
     for file in files:
         files.extend(sorted(set(_imported_files(file)) - set(files)))
-    return digest(sorted(file.read_text("utf-8", "replace") for file in files))
+    return [file.read_text("utf-8", "replace") for file in files]

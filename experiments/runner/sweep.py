@@ -54,12 +54,12 @@ def _backend(
         cache = cache / workers.CACHE_FOLDER if backend == "workers" else cache
     if in_use := compilation.cache_in_use(cache):
         compilation.drop_damaged_entries(in_use)
+    cores = options.job_cpus if options.launcher else None
+    counts = workers.worker_counts(count, options.workers, cores)
     if backend == "workers":
-        cores = options.job_cpus if options.launcher else None
-        counts = workers.worker_counts(count, options.workers, cores)
         return functools.partial(workers.run_in_workers, runner, counts, cache)
     compilation.use_cache(cache)
-    return runner.run
+    return replace(runner, processes=counts[1]).run
 
 
 def _run_here(

@@ -3,8 +3,7 @@
 import functools
 import time
 from collections.abc import Callable, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import closing
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import jax
@@ -13,7 +12,7 @@ import numpy as np
 from jax.sharding import Mesh, NamedSharding, PartitionSpec
 
 from experiments.runner import resources, signals
-from experiments.runner.checkpoints import Checkpoints, Snapshot
+from experiments.runner.checkpoints import Snapshot
 from experiments.runner.interface import TrainerLike, Training
 
 _SEGMENT = 50
@@ -106,38 +105,23 @@ def _stack(trainings: Sequence[Training], states: list[Any]) -> tuple[Callable, 
     return advance, spread(states), keys, data
 
 
-class _BackgroundSaver:
-    """Writes checkpoints in a thread, so that the device trains on meanwhile."""
-
-    def __init__(self, checkpoints: Sequence[Checkpoints]) -> None:
-        self._checkpoints = checkpoints
-        self._thread = ThreadPoolExecutor(1)
-        self._writes: list[Future] = []
-
-    def save(self, snapshots: Sequence[Snapshot]) -> None:
-        self.wait()
-        pairs = zip(self._checkpoints, snapshots, strict=True)
-        self._writes = [self._thread.submit(kept.save, snapshot) for kept, snapshot in pairs]
-
-    def wait(self) -> None:
-        """Returns once all is written, and raises what a write raised."""
-        for write in self._writes:
-            write.result()
-
-    def close(self) -> None:
-        self._thread.shutdown()
+def is_out_of_memory(error: BaseException) -> bool:
+    """Whether XLA or NumPy failed to allocate."""
+    signs = ("resource_exhausted", "out of memory")
+    return isinstance(error, MemoryError) or any(sign in str(error).lower() for sign in signs)
 
 
 def train_together(
     trainings: Sequence[Training],
     starts: Sequence[Snapshot],
-    checkpoints: Sequence[Checkpoints],
+    save: Callable[[Snapshot], None],
     checkpoint_seconds: float,
     progress: Callable[[float], None],
 ) -> list[Snapshot]:
     """Trains cells that share a trainer, shapes and a starting step. Returns where they end.
 
-    On SIGTERM it writes a checkpoint at the end of the running segment, then raises `Terminated`.
+    `save` gets each checkpoint, with a row for each cell, in a thread while the device trains on.
+    On SIGTERM it gets one at the end of the running segment, and then `Terminated` is raised.
     """
     trainer, alone = trainings[0].trainer, len(trainings) == 1
     losses = np.stack([start.losses for start in starts])
@@ -148,16 +132,14 @@ def train_together(
     else:
         advance, state, key, data = _stack(trainings, [start.state for start in starts])
 
-    def snapshots(step: int, state: Any) -> list[Snapshot]:
+    def snapshot(step: int, state: Any) -> Snapshot:
         # These are copies, because the next segment reuses the state's memory.
-        state = jax.tree.map(lambda leaf: np.array(leaf)[None] if alone else np.array(leaf), state)
-        return [
-            Snapshot(step, jax.tree.map(lambda leaf, i=i: leaf[i, ...], state), losses[i].copy())
-            for i in range(len(trainings))
-        ]
+        rows = None if alone else slice(len(trainings))
+        return Snapshot(step, jax.tree.map(lambda leaf: np.array(leaf)[rows], state), losses.copy())
 
     saved_at, stop = time.monotonic(), starts[0].step
-    with signals.postponed() as terminated, closing(_BackgroundSaver(checkpoints)) as saver:
+    with signals.postponed() as terminated, ThreadPoolExecutor(1) as thread:
+        saving = thread.submit(lambda: None)
         for step in range(stop, trainer.steps, _SEGMENT):
             stop = min(step + _SEGMENT, trainer.steps)
             state, segment = advance(state, key, data, step, stop)
@@ -165,11 +147,12 @@ def train_together(
             if not np.isfinite(state.loss).any():
                 break
             progress(len(trainings) * (stop - step) / trainer.steps)
-            if terminated():
-                saver.save(snapshots(stop, state))
-                break
-            if stop < trainer.steps and time.monotonic() - saved_at >= checkpoint_seconds:
-                saver.save(snapshots(stop, state))
+            is_last, is_time = terminated(), time.monotonic() - saved_at >= checkpoint_seconds
+            if is_last or (is_time and stop < trainer.steps):
+                saving.result()
+                saving = thread.submit(save, snapshot(stop, state))
                 saved_at = time.monotonic()
-        saver.wait()
-    return snapshots(stop, state)
+            if is_last:
+                break
+        saving.result()
+    return list(map(snapshot(stop, state).row, range(len(trainings))))

@@ -76,9 +76,8 @@ def _start(runner: CellRunner, steps_done: Any, cache: Path | None) -> None:
     global _runner, _steps_done
     _runner, _steps_done = runner, steps_done
     signals.raise_on_sigterm()
-    signal.signal(signal.SIGUSR2, signal.SIG_IGN)  # Slurm's warning is meant for the parent.
-    os.environ["PJRT_NPROC"] = "1"  # Sizes XLA's thread pool, when the backend first starts.
-    jax.config.update("jax_platforms", "cpu")
+    signals.ignore_slurm_warning()
+    resources.use_one_core()
     compilation.use_cache(cache)
     threading.Thread(target=_exit_with_parent, daemon=True).start()
 

@@ -20,7 +20,7 @@ from experiments.io.image_folders import Picture, read_image
 from experiments.io.npz import channels_last
 from experiments.io.scaling import Scaling, check_finite
 from experiments.io.trees import restore_tree, save_tree
-from experiments.io.versioned import read_versioned
+from experiments.io.versioned import damaged, read_versioned
 from experiments.sorting.recipes import MODELS
 from neural_sort import NeuralSorter
 
@@ -157,7 +157,10 @@ def load_model(path: str | os.PathLike[str]) -> SavedModel:
     module = MODELS[stored["cell"]["model"]].module(**stored["fields"])
     shape = tuple(stored["item_shape"])
     like = jax.eval_shape(module.init, jax.random.key(0), np.zeros((1, 2, *shape), np.uint8))
-    variables = restore_tree(folder / "variables", like)
+    try:
+        variables = restore_tree(folder / "variables", like)
+    except (ValueError, FileNotFoundError) as error:
+        raise damaged(folder, f"{type(error).__name__} in its variables") from error
     names, scaling = stored.get("class_names"), stored.get("scaling")
     return SavedModel(
         module,

@@ -1,7 +1,7 @@
 """The table of augmenters, and `augment`: examples in, new examples out."""
 
 import itertools
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 import jax
@@ -38,6 +38,8 @@ AUGMENTERS: dict[str, Augmenter] = {
     "spans": Spans(),
 }
 """Each augmenter by name. Its `revision` rises whenever the examples that it makes change."""
+
+_NO_TOKENS = "made nothing: there are no tokens to make inputs from"
 
 
 def _checked_lengths(lengths: Iterable[int]) -> set[int]:
@@ -143,5 +145,18 @@ def augment(
             raise ValueError("inputs keep their own lengths; leave out lengths and fill_lengths")
         return augmenter(key, replace(problem, inputs=tuple(plain_inputs(inputs, problem.pairs))))
     if not problem.alphabet:
-        return Augmentation([], "made nothing: there are no tokens to make inputs from")
+        return Augmentation([], _NO_TOKENS)
     return augmenter(key, problem)
+
+
+def in_parts(key: jax.Array, problem: Problem, augmenter: Augmenter) -> Iterator[Augmentation]:
+    """Yields what `augment` returns in parts, so that a caller need not hold all the examples.
+
+    A part has the examples of one length, if the augmenter makes them so. The last has the report.
+    """
+    if not problem.alphabet:
+        yield Augmentation([], _NO_TOKENS)
+    elif type(augmenter) is Laws or type(augmenter) is Swaps:  # A subclass may have its own call.
+        yield from augmenter.parts(key, problem)
+    else:
+        yield augmenter(key, problem)

@@ -2,8 +2,8 @@
 
 import bisect
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar
 
 import jax
@@ -62,25 +62,33 @@ class Laws:
         `details["suspects"]` lists the examples that seem wrong. If the problem has unlabelled
         inputs, `details["left"]` counts those that got no label, by reason.
         """
+        parts = list(self.parts(key, problem))
+        return replace(parts[-1], examples=[new for part in parts for new in part.examples])
+
+    def parts(self, key: jax.Array, problem: Problem) -> Iterator[Augmentation]:
+        """Yields the result of a call in parts, as they are made. See `in_parts`."""
         theory = self.infer(problem.pairs, problem.alphabet or None)
         labeller = Labeller(theory)
         details: dict[str, Any] = {"suspects": list(theory.suspects)}
         if problem.inputs is not None:
             made = labeller.label(problem.inputs)
             report = f"{labeller.tally()}\n{labeller.report()}"
-            return Augmentation(made, report, details=details | {"left": dict(labeller.left)})
+            yield Augmentation(made, report, details=details | {"left": dict(labeller.left)})
+            return
         seed = int(host_rng(key).integers(2**62))
-        pairs = theory.make_examples(seed, problem.lengths, problem.per_length)
+        filled: set[int] = set()
+        for pairs in theory._examples_in_parts(seed, problem.lengths, problem.per_length):
+            filled.update(len(x) for x, _ in pairs)
+            yield Augmentation(labeller.attribute(pairs, "new input"), "", details=details)
         report, model = labeller.report(), theory.input_model
-        filled = {len(x) for x, _ in pairs}
         if theory.supported and theory.uses_input_model:
             lacking = [n for n in problem.lengths if n not in filled and not model.has_length(n)]
             if lacking:
                 report += f"\nno input of this format has length {', '.join(map(str, lacking))}"
-        if not pairs:
+        if not filled:
             reason = ", as it is sure of no new input" if theory.supported else ""
-            return Augmentation([], f"made nothing{reason}: {report}", details=details)
-        return Augmentation(labeller.attribute(pairs, "new input"), report, details=details)
+            report = f"made nothing{reason}: {report}"
+        yield Augmentation([], report, details=details)
 
 
 class Labeller:

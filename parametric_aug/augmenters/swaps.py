@@ -1,8 +1,9 @@
 """The paper's augmenters: `random`, `per_task` and `per_sequence`, on the user's own tokens."""
 
 import functools
+import itertools
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
@@ -11,7 +12,7 @@ import jax.numpy as jnp
 import numpy as np
 
 from parametric_aug.augmenters.interface import Augmentation, NewExample, Problem, describe_swaps
-from parametric_aug.candidates import SwapAugmentation, augment_by_swaps
+from parametric_aug.candidates import SwapAugmentation, augment_by_swaps, ranker
 from parametric_aug.classifier import PerTaskClassifier
 from parametric_aug.compiling import quick_jit
 from parametric_aug.examples import PAD, Examples
@@ -59,12 +60,23 @@ class Swaps:
 
     kind: type[PerTaskClassifier] | None = None
     revision: ClassVar[int] = 1
+    revision_on_long_inputs: ClassVar[int] = 2
 
     def __call__(self, key: jax.Array, problem: Problem) -> Augmentation:
         """Makes up to `problem.per_length` examples of each length that a given input has."""
         classifier = self._classifier(problem)
         result = augment_by_swaps(key, *_arrays(problem), classifier, per_length=problem.per_length)
         return self._described(problem, result)
+
+    def parts(self, key: jax.Array, problem: Problem) -> Iterator[Augmentation]:
+        """Yields the result of a call one length at a time. See `in_parts`."""
+        examples, alphabet, lengths = _arrays(problem)
+        classifier = self._classifier(problem)
+        found, of_length = ranker(key, examples, alphabet, classifier, problem.per_length)
+        # The device works on the next length while the host describes this one.
+        started: Iterator[Any] = itertools.chain(map(of_length, lengths), [None])
+        for ranked, _ in itertools.pairwise(started):
+            yield self._described(problem, SwapAugmentation(ranked, *found[1:]))
 
     def many(self, keys: Sequence[jax.Array], problems: Sequence[Problem]) -> list[Augmentation]:
         """Augments several problems, with one `vmap` over those that have the same shapes.

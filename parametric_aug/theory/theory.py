@@ -237,21 +237,23 @@ class Theory:
         cannot have gets none. Outputs that are lists hold only tokens of the vocabulary. The length
         of a row of columns is their number.
         """
+        return [pair for part in self._examples_in_parts(seed, lengths, count) for pair in part]
+
+    def _examples_in_parts(
+        self, seed: int, lengths: Sequence[int], count: int
+    ) -> Iterator[list[Pair]]:
         if not self.supported or not self.alphabet:
-            return []
+            return
         rng, label = random.Random(seed), self._label_in_vocabulary
         given = sorted(self.pairs, key=pair_order)
         if self.is_text:
             drawn = self.input_model.draw(rng)
-            return generation.from_proposals(drawn, self.label, given, lengths, count)
-        if proposals := self._proposals(rng):
-            return generation.from_proposals(proposals, label, given, lengths, count)
-        model = self.input_model
-        return [
-            pair
-            for length in filter(None, lengths)
-            for pair in generation.of_length(rng, label, given, model, length, count)
-        ]
+            yield generation.from_proposals(drawn, self.label, given, lengths, count)
+        elif proposals := self._proposals(rng):
+            yield generation.from_proposals(proposals, label, given, lengths, count)
+        else:
+            for length in filter(None, lengths):
+                yield generation.of_length(rng, label, given, self.input_model, length, count)
 
     def sample(
         self, key: jax.Array, batch_size: int, length: int

@@ -151,7 +151,6 @@ def test_other_scripts_are_never_drawn_as_boxes(tmp_path, monkeypatch, installed
     found = [str(tmp_path / "font.ttf"), str(Path(__file__))] * installed
     monkeypatch.setattr(font_manager, "findSystemFonts", lambda: found)
     monkeypatch.setattr(font_manager.fontManager, "ttflist", [*font_manager.fontManager.ttflist])
-    monkeypatch.setattr(fonts, "_family_with", fonts._family_with.__wrapped__)
 
     def figures(records):
         figure, ((axes,),) = plotting.panels(1, 1, 2, 1)

@@ -57,6 +57,28 @@ class Power(Experiment):
         return Training(self, jax.random.key(0), jnp.float32(cell["base"]), finish)
 
 
+@dataclass(frozen=True)
+class Precomputing(Power):
+    """Notes each cell that it precomputes, and goes on once `together` processes have done so."""
+
+    notes: Path | None = None
+    together: int = 1
+
+    def is_host_bound(self, cell):
+        return True
+
+    def precompute(self, cell, model_path):
+        (self.notes / f"{cell['base']}.by-{os.getpid()}").touch()
+        for _ in range(1200):
+            if len({file.suffix for file in self.notes.glob("*.by-*")}) >= self.together:
+                break
+            time.sleep(0.05)
+        return {"base": cell["base"]}
+
+    def prepare_from(self, cell, model_path, precomputed):
+        return self.prepare(precomputed, model_path)
+
+
 def main(arguments, experiment=Power(), bases=(1, -1)):
     def command(values):
         return run_sweep(experiment, grid(base=bases), options.from_flags(values), lambda *_: None)

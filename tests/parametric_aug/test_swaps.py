@@ -3,7 +3,8 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from parametric_aug import PAD, Examples, apply_swaps, extract_pairs, swap_set
+from parametric_aug import PAD, Examples, apply_swaps, candidates, extract_pairs, swap_set
+from parametric_aug.classifier import PerTaskClassifier
 from parametric_aug.examples import pad, unpad
 
 lists = st.lists(st.integers(0, 3), max_size=3)
@@ -44,3 +45,24 @@ def test_a_thousand_examples_per_length_need_little_memory():
     shapes = Examples(np.zeros((4000, 8), np.int32), np.zeros((4000, 36), np.int32))
     usage = extract.lower(shapes).compile().memory_analysis()
     assert usage.temp_size_in_bytes + usage.output_size_in_bytes < 200e6
+
+
+def test_long_inputs_get_the_scores_and_the_chances_of_short_ones():
+    rng, classifier, key = np.random.default_rng(0), PerTaskClassifier(6), jax.random.key(0)
+    short, pool = rng.permutation(6)[None, :4], np.arange(6)
+    long = np.pad(short, ((0, 0), (0, candidates.LONG)), constant_values=PAD)
+    variables = classifier.init(key, short[0], short[0])
+    scores = [
+        candidates.score_swaps(classifier, variables, x, pool[None])[0] for x in (short, long)
+    ]
+    np.testing.assert_allclose(scores[1][:, :4], scores[0], atol=1e-5)
+
+    logits = 2 * rng.normal(size=scores[1].shape).astype(np.float32)
+    example = (long[0], long[0, ::-1])
+    made, _ = candidates.draw_candidates(key, example, pool, logits, np.array(True), 1.0, 4000)
+    assert (made.outputs == made.inputs[:, ::-1]).all() and (made.inputs[:, 4:] == PAD).all()
+    for place, token in enumerate(short[0]):
+        odds = 1 / (1 + np.exp(-logits[:, place])) ** 4
+        odds[token] = np.delete(odds, token).max()
+        shares = np.bincount(made.inputs[:, place], minlength=6) / 4000
+        np.testing.assert_allclose(shares, odds / odds.sum(), atol=0.03)

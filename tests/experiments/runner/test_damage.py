@@ -2,9 +2,13 @@
 
 import errno
 import fcntl
+import functools
 import json
+import operator
 import os
 import shutil
+import time
+from pathlib import Path
 
 import numpy as np
 import orbax.checkpoint as ocp
@@ -12,6 +16,7 @@ import power
 import pytest
 from power import Product
 
+from experiments import report
 from experiments.errors import UserError
 from experiments.runner.checkpoints import Checkpoints, Snapshot
 from experiments.runner.compilation import drop_damaged_entries
@@ -138,3 +143,38 @@ def test_without_flock_the_run_says_so_and_goes_on(tmp_path, sweep, monkeypatch,
     monkeypatch.setattr(fcntl, "flock", flock)
     assert sweep(tmp_path, [1, 2]) == 0
     assert "no working flock" in capsys.readouterr().err
+
+
+def test_a_truncated_array_gives_one_message_and_no_traceback(tmp_path, capfd, recwarn):
+    rng, notes = np.random.default_rng(0), []
+    state = Snapshot(1, {f"w{i}": rng.random((200, 200)) for i in range(20)}, np.ones(3))
+    (kept := Checkpoints(tmp_path, {})).save(state)
+    truncate([max(tmp_path.glob("1/training/*/d/*"), key=lambda file: file.stat().st_size)])
+    assert kept.restore(state, notes.append) is None and len(notes) == 1
+    time.sleep(0.5)
+    assert "Traceback" not in capfd.readouterr().err
+    assert not [warning for warning in recwarn if "Event loop" in str(warning.message)]
+
+
+@pytest.mark.parametrize(
+    ("route", "value"),
+    [
+        (["rows"], 5),
+        (["rows", 0], "row"),
+        (["cell"], []),
+        (["cell", "seed"], "0"),
+        (["status"], "fine"),
+        (["details"], None),
+        (["rows", 0, "accuracy"], "0.9"),
+        (["rows", 0, "accuracy"], True),
+        (["rows", 0, "versions"], 3),
+        (["rows", 0, "accuracy_by_length"], [1]),
+    ],
+)
+def test_a_cell_file_with_a_wrong_type_is_named(tmp_path, refused, route, value):
+    folder = shutil.copytree(Path(__file__).parents[1] / "stored/v1/fewshot", tmp_path / "sweep")
+    file = min(folder.glob("cells/*.json"))
+    record = json.loads(file.read_text())
+    functools.reduce(operator.getitem, route[:-1], record)[route[-1]] = value
+    file.write_text(json.dumps(record))
+    assert f"{file.name} is damaged" in refused(report.main, f"--out_dir={folder}")

@@ -1,5 +1,9 @@
 """How cells are spread over devices, jobs and cores."""
 
+import importlib.util
+import os
+import subprocess
+import sys
 import threading
 from dataclasses import dataclass, field
 
@@ -131,3 +135,53 @@ def test_workers_that_share_a_compilation_finish_every_cell(
     how = {"backend": "workers", "compilation_cache": tmp_path / "cache"}
     assert sweep(tmp_path / "out", [2, 0, -1], **how) == 1
     assert [row["value"] for row in read_rows(tmp_path / "out")] == [2.0**120, None, 1]
+
+
+def test_only_one_local_job_takes_a_tpu(monkeypatch):
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
+    monkeypatch.setattr(importlib.util, "find_spec", {"libtpu": object()}.get)
+    for platforms, backend, jobs in [
+        ("", "auto", 1),
+        ("tpu,cpu", "vmap", 1),
+        ("cpu", "auto", 4),
+        ("", "workers", 4),
+    ]:
+        monkeypatch.setenv("JAX_PLATFORMS", platforms)
+        assert len(local_gpu_sets(RunOptions(backend=backend))) == jobs
+
+
+def run_python(script, *arguments):
+    environment = {k: v for k, v in os.environ.items() if "CACHE" not in k}
+    environment["PYTHONPATH"] = os.pathsep.join(sys.path)
+    done = subprocess.run(
+        [sys.executable, "-c", script, *arguments], env=environment, capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+def test_a_cache_hits_after_it_has_moved(tmp_path):
+    script = """
+import sys, pathlib, jax
+from experiments.runner.compilation import use_cache
+use_cache(pathlib.Path(sys.argv[1]))
+jax.config.update("jax_persistent_cache_min_compile_time_secs", 0)
+jax.monitoring.register_event_listener(lambda event, **_: print(event))
+jax.jit(lambda x: x + 1)(1)
+"""
+    assert "cache_hits" not in run_python(script, tmp_path / "first")
+    assert "cache_hits" in run_python(script, (tmp_path / "first").rename(tmp_path / "second"))
+
+
+def test_the_commands_start_without_what_windows_lacks(tmp_path):
+    script = """
+import os, signal, sys, psutil, filelock
+sys.modules["fcntl"] = None
+del os.sysconf, signal.SIGUSR2
+from experiments import ask, augment, fewshot, predict, report, sorting
+from experiments.runner import signals
+import power
+signals.ignore_slurm_warning()
+sys.exit(power.main(["--out_dir=" + sys.argv[1], "--backend=vmap", "--compilation_cache="]))
+"""
+    assert "saved in" in run_python(script, tmp_path)

@@ -11,6 +11,7 @@ from tiny_learner import FirstToken
 
 from experiments import fewshot, report, sorting
 from experiments.fewshot import parts
+from experiments.fewshot.experiment import FewShot
 from experiments.runner.folder import Folder
 from experiments.runner.names import digest
 from experiments.runner.revisions import revision_of
@@ -114,3 +115,26 @@ def test_the_default_fewshot_folder_keeps_its_released_name(tmp_path, monkeypatc
     assert fewshot.main(["--task=head", "--steps=120", "--per_length=20", "--dry_run"]) == 0
     name = f"fewshot-{digest(Folder(STORED / 'fewshot').config()['settings'])}"
     assert capsys.readouterr().out.endswith(f"runs/{name}\n")
+
+
+def test_a_part_in_a_table_is_revised_by_an_edit_of_its_helper(tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(tmp_path)
+    (tmp_path / "with_helper.py").write_text("def part():\n    import its_helper\n")
+    found = []
+    for size in (8, 8, 9):
+        (tmp_path / "its_helper.py").write_text(f"SIZE = {size}\n")
+        found.append(revision_of(importlib.reload(importlib.import_module("with_helper")).part))
+    assert found[0] == found[1] != found[2]
+
+
+def test_a_users_code_keeps_the_revision_that_release_0_2_0_stored(tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(tmp_path)
+    (tmp_path / "released_helper.py").write_text("SIZE = 8\n")
+    (tmp_path / "released.py").write_text("import released_helper\ndef build(n): return n\n")
+    assert parts.learner_revision("released:build") == "bcc163fa"
+
+
+def test_swaps_are_revised_only_on_long_inputs():
+    cell = {"task": "sort", "augmenter": "per_task", "learner": "lstm"}
+    short, long = (FewShot(train_lengths=(2, n)).revisions(cell) for n in (32, 33))
+    assert short["augmenter"] == 1 and long == {**short, "long_inputs": 2} != short

@@ -12,6 +12,7 @@ import power
 import pytest
 import submitit
 
+from experiments.runner import slurm
 from experiments.runner.launch import _Job
 from experiments.runner.signals import raising_on_sigterm
 
@@ -71,12 +72,43 @@ def test_a_preempted_local_job_is_not_finished_and_the_other_has_its_own_gpu(
     assert len(list(tmp_path.glob("out/logs/*result.pkl"))) == 1
 
 
-def test_ctrl_c_cancels_slurm_jobs(tmp_path, monkeypatch, capsys):
-    scripts = {"sbatch": "echo Submitted batch job 77", "srun": "", "sacct": ""}
-    for name, body in (scripts | {"scancel": f'echo "$@" >> {tmp_path}/cancelled'}).items():
-        (tmp_path / name).write_text(f"#!/bin/sh\n{body}\n")
-        (tmp_path / name).chmod(0o755)
-    monkeypatch.setenv("PATH", str(tmp_path))
+@pytest.fixture
+def fake_slurm(tmp_path, monkeypatch):
+    def install(**scripts):
+        usual = {"sbatch": "echo Submitted batch job 77", "srun": "", "sacct": ""}
+        for name, body in (usual | scripts).items():
+            (tmp_path / name).write_text(f"#!/bin/sh\n{body}\n")
+            (tmp_path / name).chmod(0o755)
+        monkeypatch.setenv("PATH", str(tmp_path))
+
+    return install
+
+
+@pytest.mark.parametrize("state", ["PREEMPTED", ""])
+def test_slurm_jobs_are_awaited_only_while_they_are_queued(
+    tmp_path, monkeypatch, capsys, fake_slurm, state
+):
+    # The controller fails, lists a requeued job, misses it once, lists it, and then forgets it.
+    answers = "1|2) exit 1;; 3|5) echo PD;; 4) ;; *) echo Invalid job id specified >&2; exit 1;;"
+    count = tmp_path / "count"
+    count.write_text("0\n")
+    fake_slurm(
+        sacct=f'printf "JobID|State\\n77_0|{state}\\n77_1|{state}\\n"',
+        squeue=f"read n < {count}; n=$((n+1)); echo $n > {count}; case $n in {answers} esac",
+    )
+    monkeypatch.setattr(slurm, "_SECONDS_BETWEEN_LOOKS", 0)
+    monkeypatch.setattr(time, "sleep", lambda seconds: None)
+    monkeypatch.setattr(submitit.Job, "_results_timeout_s", 0)
+    assert power.main([f"--out_dir={tmp_path}/out", "--launcher=slurm", "--job_cpus=6"]) == 1
+    assert capsys.readouterr().err.count("was stopped before it finished") == 2
+    assert count.read_text() == "9\n"
+    script = next(tmp_path.glob("out/logs/*.sh")).read_text()
+    assert "\n#SBATCH --requeue\n" in script
+    assert "--cpus-per-task=6" in script.partition("\nsrun ")[2]
+
+
+def test_ctrl_c_cancels_slurm_jobs(tmp_path, monkeypatch, capsys, fake_slurm):
+    fake_slurm(scancel=f'echo "$@" >> {tmp_path}/cancelled')
     monkeypatch.setattr(submitit.Job, "wait", lambda job: signal.default_int_handler(2, None))
     assert power.main([f"--out_dir={tmp_path}/out", "--launcher=slurm"]) == 130
     assert (tmp_path / "cancelled").read_text().split() == ["77_0", "77_1"]
