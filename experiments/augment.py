@@ -15,14 +15,13 @@ from typing import Any
 
 import jax
 from absl import flags
-from tqdm import tqdm
 
 from experiments import augmenter_flags, cli
 from experiments.augmenter_flags import TAKE_ASSUMPTIONS, check_assumptions, searching
 from experiments.errors import UserError, check_choice
 from experiments.io import augmented
 from experiments.io import flags as file_flags
-from experiments.io.atomic import write_json_lines
+from experiments.io.atomic import json_lines
 from experiments.io.augmented import FORMAT_VERSION
 from experiments.io.examples import (
     MAX_EXAMPLES,
@@ -36,7 +35,8 @@ from experiments.io.paths import local_or_bucket, local_path, opened
 from experiments.io.rows import TEXT_MODE, Options, Row
 from experiments.io.unlabelled import check_spelled_alike, stream_inputs
 from experiments.io.write_back import as_many_as_fit
-from parametric_aug import AUGMENTERS, Augmentation, Laws, augment
+from parametric_aug import AUGMENTERS, Augmentation, Laws
+from parametric_aug.augmenters import in_parts, make_problem
 from parametric_aug.augmenters.laws import Labeller
 from parametric_aug.examples import shown
 from parametric_aug.theory.validation import cross_validate
@@ -123,15 +123,28 @@ def _print_validation(file: Path, given: ExampleFile, laws: Laws, settings: _Set
     )
 
 
-def _augment(file: Path, given: ExampleFile, settings: _Settings) -> Augmentation:
-    with searching(f"{file.name}: searching") as progress:
-        return augment(
-            jax.random.key(settings.seed),
-            given.pairs,
-            replace(settings.laws, progress=progress) if settings.laws else settings.augmenter,
-            per_length=settings.per_length,
-            fill_lengths=settings.fill_lengths,
+class _Making:
+    """A file's new examples, made as they are asked for. `count` and `last` tell of them after."""
+
+    def __init__(self, file: Path, given: ExampleFile, settings: _Settings) -> None:
+        self._file, self._given, self._settings = file, given, settings
+        self.count, self.last = 0, Augmentation([], "")
+
+    def __iter__(self) -> Iterator[Augmentation]:
+        settings, name = self._settings, self._file.name
+        problem = make_problem(
+            self._given.pairs, per_length=settings.per_length, fill_lengths=settings.fill_lengths
         )
+        with searching(f"{name}: searching") as progress:
+            laws = settings.laws and replace(settings.laws, progress=progress)
+            augmenter = laws or AUGMENTERS[settings.augmenter]
+            parts = in_parts(jax.random.key(settings.seed), problem, augmenter)
+            first = [next(parts)]
+        with searching(f"{name}: making examples") as progress:
+            for done, self.last in enumerate(itertools.chain(first, parts), 1):
+                yield self.last
+                self.count += len(self.last.examples)
+                progress(done / len(problem.lengths))
 
 
 def _write(
@@ -145,7 +158,7 @@ def _write(
     if not settings.same_form:
         paths[0].parent.mkdir(parents=True, exist_ok=True)
         parts = (augmented.json_rows(source, given, part, settings.augmenter) for part in results)
-        write_json_lines(paths[0], itertools.chain.from_iterable(parts))
+        augmented.write_stamped(paths[0], json_lines(itertools.chain.from_iterable(parts)))
         return 0
     pairs = [pair for result in results for pair in result.pairs]
     texts, count = as_many_as_fit(source, pairs)
@@ -158,10 +171,11 @@ def _write(
 def _labelled(
     labeller: Labeller, batches: Iterable[list[Row]], total: int
 ) -> Iterator[Augmentation]:
-    with tqdm(desc="labelling", total=total, delay=2, leave=False, disable=None) as bar:
+    done = 0
+    with searching("labelling") as progress:
         for rows in batches:
             yield Augmentation(labeller.label([row.input for row in rows]), "")
-            bar.update(len(rows))
+            progress((done := done + len(rows)) / total)
 
 
 def _print_suspects(file: Path, given: ExampleFile, indices: Iterable[int]) -> None:
@@ -217,10 +231,10 @@ def _command(values: flags.FlagValues) -> int:
                 lost = _write(source, given, results, settings, paths)
                 count, report = labeller.labelled, f"{labeller.tally()}\n{labeller.report()}"
             else:
-                result = _augment(file, given, settings)
-                lost = _write(source, given, [result], settings, paths)
-                count, report = len(result.examples), result.report
-                suspects = result.details.get("suspects", ())
+                making = _Making(file, given, settings)
+                lost = _write(source, given, making, settings, paths)
+                count, report = making.count, making.last.report
+                suspects = making.last.details.get("suspects", ())
             names_shown = " and ".join(
                 f"{values.out_dir.rstrip('/')}/{path.name}" for path in paths
             )

@@ -1,6 +1,8 @@
 """The flags that steer an augmenter, in every command that runs one."""
 
 import contextlib
+import sys
+import time
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -25,6 +27,7 @@ THEORY_FLAGS = ("assume", "uniform_inputs", "trust_labels")
 FOR_TOKENS = "{} works on lists of tokens, not on text; give --tokens=characters or --tokens=words"
 
 _SECONDS_BEFORE_PROGRESS = 2.0
+_SECONDS_BETWEEN_LINES = 10.0
 
 
 def define_theory_flags(values: flags.FlagValues) -> None:
@@ -62,11 +65,18 @@ def define_flags(values: flags.FlagValues) -> None:
 
 @contextlib.contextmanager
 def searching(title: str) -> Iterator[Callable[[float], object]]:
-    """Yields a `progress` for `infer`. On a terminal, it shows a bar once a search is slow."""
-    layout = "{l_bar}{bar}| {elapsed}"
-    delay = _SECONDS_BEFORE_PROGRESS
+    """Yields a `progress` for slow work. It shows a bar on a terminal, and lines in a log."""
+    layout, delay, said = "{l_bar}{bar}| {elapsed}", _SECONDS_BEFORE_PROGRESS, time.monotonic()
+
+    def progress(share: float) -> None:
+        nonlocal said
+        bar.update(min(share, 1.0) - bar.n)
+        if bar.disable and time.monotonic() - said >= _SECONDS_BETWEEN_LINES:
+            print(f"{title}: {min(share, 1.0):.0%}", file=sys.stderr)
+            said = time.monotonic()
+
     with tqdm(None, title, 1.0, leave=False, bar_format=layout, delay=delay, disable=None) as bar:
-        yield lambda share: bar.update(min(share, 1.0) - bar.n)
+        yield progress
 
 
 def check_assumptions(

@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from absl import app, flags
 
 from experiments.errors import Terminated, UserError
+from experiments.runner import signals
 
 MAX_INT = 2**31 - 1
 _ABSEIL_FLAGS = ("pdb", "pdb_post_mortem", "profile_file", "run_with_profiling", "verbosity")
@@ -34,8 +35,9 @@ def run(
 
     Each call has its own `FlagValues`, so the entry points can be imported side by side.
     """
-    if isinstance(sys.stdout, io.TextIOWrapper):  # A terminal may not have the user's words.
-        sys.stdout.reconfigure(errors="backslashreplace")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A terminal may not have the user's words, and a log should get each line as it comes.
+        sys.stdout.reconfigure(errors="backslashreplace", line_buffering=True)
     values = flags.FlagValues()
     define(values)
     flags.DEFINE_bool("help", False, "Show this text.", short_name="h", flag_values=values)
@@ -46,7 +48,8 @@ def run(
         if values.help:
             print(usage, values.get_help(), sep="\n")
             return 0
-        return command(values)
+        with signals.raising_on_sigterm():  # A file that is being written is then cleaned up.
+            return command(values)
     except (UserError, flags.Error, OSError) as error:
         print("error:", " ".join(str(error).splitlines()), file=sys.stderr)
         return 2

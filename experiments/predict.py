@@ -6,12 +6,10 @@ python -m experiments.predict --examples=partly_filled.csv --out_format=same --o
 """
 
 import itertools
-import json
 import logging
 import math
 from collections.abc import Container, Mapping, Sequence
 from dataclasses import replace
-from pathlib import Path
 
 from absl import flags
 
@@ -23,7 +21,7 @@ from experiments.fewshot.own_code import blamed
 from experiments.fewshot.saved import load_learner
 from experiments.io import augmented
 from experiments.io import flags as file_flags
-from experiments.io.atomic import write_json_lines
+from experiments.io.atomic import json_lines
 from experiments.io.examples import ParsedFile, distinct_examples, for_inputs, read_source
 from experiments.io.filling import filled, table_of, unfilled_lines
 from experiments.io.modes import AS_TEXT, could_be_text
@@ -38,7 +36,6 @@ FORMAT_VERSION = 1
 TEXT_VERSION = 2
 """Rows of text have strings where those of version 1 have arrays of tokens."""
 
-_KEYS = ("input", "output", "confidence", "line", "format_version")
 _NO_ANSWER = Guess(None, 0.0)
 _NO_THEORY = "%s: no theory was found for the examples, so each output is null or a mere guess"
 _WARNINGS_SHOWN = 10
@@ -60,25 +57,6 @@ def _define_flags(values: flags.FlagValues) -> None:
     )
     augmenter_flags.define_theory_flags(values)
     file_flags.define_flags(values)
-
-
-def _is_ours(path: Path) -> bool:
-    with path.open("rb") as file:
-        first = file.readline()
-    try:
-        row = json.loads(first)
-        return tuple(row) == _KEYS and row["format_version"] <= TEXT_VERSION
-    except (ValueError, TypeError):
-        return not first
-
-
-def _check_target(target: Path, sources: Sequence[Path]) -> None:
-    if not target.exists():
-        return
-    if any(source.exists() and target.samefile(source) for source in sources):
-        raise UserError(f"{target} is an input and would be overwritten; use another --out_dir")
-    if not _is_ours(target):
-        raise UserError(f"{target} exists and this command did not write it; use another --out_dir")
 
 
 def _warn_of_unknown(unknown: Mapping[int, Token], places: Sequence[str], why: str) -> None:
@@ -199,10 +177,7 @@ def _command(values: flags.FlagValues) -> int:
     places = [f"{values.inputs or values.examples}, line {row.line}" for row in rows]
     with opened_folder(values.out_dir, "out_dir") as folder:
         target = folder / (files[0].name if fills else "predictions.jsonl")
-        if fills:
-            augmented.check_targets([pool], [[target]], files)
-        else:
-            _check_target(target, files)
+        augmented.check_targets([pool], [[target]], files)
         if examples:
             guesses = _from_examples(values, examples, inputs, places)
         else:
@@ -212,13 +187,9 @@ def _command(values: flags.FlagValues) -> int:
             augmented.write_stamped(target, _filled_table(pool, examples, rows, guesses))
         else:
             version = {"format_version": TEXT_VERSION if pool.is_text else FORMAT_VERSION}
-            write_json_lines(
-                target,
-                (
-                    as_json(r.input, g) | {"line": r.line} | version
-                    for r, g in zip(rows, guesses, strict=True)
-                ),
-            )
+            answers = zip(rows, guesses, strict=True)
+            made = (as_json(r.input, g) | {"line": r.line} | version for r, g in answers)
+            augmented.write_stamped(target, json_lines(made))
     answered = sum(guess.output is not None for guess in guesses)
     print(f"answered {answered} of {len(rows)} inputs in {values.out_dir}/{target.name}")
     return 0

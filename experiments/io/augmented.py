@@ -1,20 +1,21 @@
-"""The files that `experiments.augment` writes, and how it knows them again.
+"""The files that `augment` and `predict` write, and how they know them again.
 
-Its JSON Lines rows are known by their keys. A file in the user's own form has no place for a mark,
-so a hidden stamp beside it holds its checksum.
+A hidden stamp beside each holds its checksum, so a file that the user has edited is never replaced.
 """
 
 import hashlib
+import itertools
 import json
 import os
-from collections.abc import Iterator, Sequence
+import shutil
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote_plus
 
 from experiments.errors import UserError
 from experiments.io import formats
-from experiments.io.atomic import write_atomically
+from experiments.io.atomic import replacing, write_atomically
 from experiments.io.examples import ExampleFile, ParsedFile
 from experiments.io.text import pack
 from experiments.io.versioned import read_versioned
@@ -26,7 +27,11 @@ TEXT_VERSION = 2
 
 STAMP_VERSION = 1
 
-_KEYS = {"input", "output", "source", "other_source_lines", "change", "augmenter", "format_version"}
+_KEYS = (
+    {"input", "output", "source", "other_source_lines", "change", "augmenter", "format_version"},
+    {"input", "output", "confidence", "line", "format_version"},
+)
+"""Up to release 0.2.0, the two commands' JSON Lines had no stamp and were known by their keys."""
 
 
 def json_rows(
@@ -74,31 +79,26 @@ def _stamp(path: Path) -> Path:
     return path.with_name(f".{path.name}.augmented.json")
 
 
-def _checksum(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()
+def _checksum(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _is_our_row(line: bytes) -> bool:
     try:
-        row = json.loads(line)
-    except (ValueError, RecursionError):
+        return set(row := json.loads(line)) in _KEYS and row["format_version"] <= TEXT_VERSION
+    except (ValueError, TypeError, RecursionError):
         return False
-    return (
-        isinstance(row, dict)
-        and row.keys() == _KEYS
-        and row["format_version"] in (FORMAT_VERSION, TEXT_VERSION)
-    )
 
 
 def _is_ours(path: Path) -> bool:
     if not path.is_file():
         return False
-    if _stamp(path).exists():
-        stamp = read_versioned(_stamp(path), STAMP_VERSION, ["sha256"])
-        if _checksum(path.read_bytes()) in stamp["sha256"]:
-            return True
+    if _stamp(path).exists() and path.stat().st_size:
+        stamp = read_versioned(_stamp(path), STAMP_VERSION, {"sha256": list})
+        return _checksum(path) in stamp["sha256"]
     with path.open("rb") as file:
-        return path.suffix == ".jsonl" and all(map(_is_our_row, file))
+        return (path.suffix == ".jsonl" or _stamp(path).exists()) and all(map(_is_our_row, file))
 
 
 def check_targets(
@@ -133,12 +133,23 @@ def check_targets(
             raise UserError(f"{target.name} in --out_dir {problem}; use another --out_dir")
 
 
-def write_stamped(path: Path, text: str | bytes) -> None:
-    """Writes a file in the user's own form, compressed if its name says so, and its stamp."""
-    content = pack(path.name, text) if isinstance(text, str) else text
-    # The stamp goes first and covers the file that it replaces, so a kill between the two
-    # leaves a file that is still known.
-    earlier = [_checksum(path.read_bytes())] if path.exists() else []
-    stamp = {"format_version": STAMP_VERSION, "sha256": [_checksum(content), *earlier]}
-    write_atomically(_stamp(path), json.dumps(stamp) + "\n")
-    write_atomically(path, content)
+def write_stamped(path: Path, content: str | bytes | Iterable[bytes]) -> None:
+    """Writes a file and its stamp. Text is compressed if the name says so."""
+    content = pack(path.name, content) if isinstance(content, str) else content
+    checksum = hashlib.sha256()
+    with replacing(path) as file:
+        for part in [content] if isinstance(content, bytes) else content:
+            checksum.update(part)
+            file.write(part)
+        earlier = [_checksum(path)] if path.exists() and path.stat().st_size else []
+        # Without a stamp, or since the command began, the user may have corrected a label.
+        if earlier not in ([], [checksum.hexdigest()]) and not (
+            _stamp(path).exists() and _is_ours(path)
+        ):
+            copies = (path.with_name(f"{path.name}.{n}.bak") for n in itertools.count(1))
+            copy = shutil.copy2(path, next(name for name in copies if not name.exists()))
+            print(f"{path.name} may have been edited, so it is kept as {Path(copy).name}")
+        # The stamp goes first and covers the file that it replaces, so a kill between the two
+        # leaves a file that is still known.
+        stamp = {"format_version": STAMP_VERSION, "sha256": [checksum.hexdigest(), *earlier]}
+        write_atomically(_stamp(path), json.dumps(stamp) + "\n")

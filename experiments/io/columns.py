@@ -18,6 +18,8 @@ from experiments.io.rows import TEXT_MODE
 TOKEN_KINDS = ("words", "characters", TEXT_MODE)
 
 _MISSING_AMONG_NUMBERS = MISSING | {"NA", "N/A", "n/a", "null", "NULL", "inf", "-inf"}
+_NUMBER = re.compile(r"-?\d+|-?[1-9]\d{0,2}(?:,\d{3})+")
+_HUNDREDS = re.compile(r"-?\d{3},")
 _SPACED_BRACKETS = re.compile(r"[(\[] (?:[^'\"]* )?[)\]]|\[[A-Z]+\]")
 
 
@@ -86,6 +88,12 @@ class Column:
         return any(re.fullmatch(r"-?\d+\.0", text) for text in self._texts)
 
     @cached_property
+    def _holds_thousands(self) -> bool:
+        """Whether each cell may be one number, and not all are lists of three-digit numbers."""
+        texts = list(filter(None, self._texts))
+        return all(map(_NUMBER.fullmatch, texts)) and not all(map(_HUNDREDS.match, texts))
+
+    @cached_property
     def booleans(self) -> bool:
         """Whether it holds JSON's `true` or `false`, which are the tokens "True" and "False"."""
         return any(isinstance(item, bool) for item in self._json_items)
@@ -94,6 +102,11 @@ class Column:
     def spells_booleans(self) -> bool:
         """Whether it holds the JSON strings "True" or "False"."""
         return any(item in ("True", "False") for item in self._json_items)
+
+    @cached_property
+    def starts(self) -> set[str]:
+        """The characters with which its cells start."""
+        return {item[:1] for item in self._json_items if isinstance(item, str)}
 
     @cached_property
     def _json_items(self) -> list[Any]:
@@ -124,6 +137,11 @@ class Column:
                 "an empty cell among floats is how pandas writes a missing value; fill it in, "
                 "remove the example, or write [] for the empty list"
             )
+        if "," in text and self._holds_thousands:
+            raise ValueError(
+                f"{text[:60]!r} may be a list or one number; write a number without commas, "
+                "and put a list in [ ]"
+            )
         if "," in text and self._commas_are_text:
             return lists.parse_words(text)
         if ", " in text and _has_words(text) and (self._spaces_separate or other._commas_are_text):
@@ -136,8 +154,8 @@ class Column:
         """Returns tokens as a JSON array, with booleans if the file had them. Text stays text."""
         if isinstance(tokens, str):
             return tokens
-        truth: dict[Any, bool] = {"True": True, "False": False} if self.booleans else {}
-        return [truth.get(token, token) for token in tokens]
+        truth: dict[Any, bool] = {"True": True, "False": False}
+        return [truth.get(token, token) for token in tokens] if self.booleans else list(tokens)
 
     @cached_property
     def _model(self) -> Any:

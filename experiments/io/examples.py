@@ -15,6 +15,7 @@ from experiments.io import formats
 from experiments.io.columns import TOKEN_KINDS, Column
 from experiments.io.formats import FORMATS, parallel
 from experiments.io.lists import Tokens
+from experiments.io.outliers import check_rows
 from experiments.io.rows import TEXT_MODE, Cells, LineError, Options, Row, Table
 from experiments.io.text import read_text
 
@@ -142,6 +143,8 @@ def parse_texts(
                     "so remove the example",
                 )
         rows.append(row)
+    if limited and not inputs.tokens:
+        check_rows(cells, rows)
     return ParsedFile(
         paths, options, rows, (inputs, outputs), content.render, content.table, count - len(cells)
     )

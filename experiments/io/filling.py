@@ -4,18 +4,14 @@ import codecs
 import csv
 import io
 import itertools
-import re
 from collections.abc import Mapping
 from pathlib import Path
 
 from experiments.errors import UserError
 from experiments.io import sheets
 from experiments.io.examples import ParsedFile
-from experiments.io.rows import Table
+from experiments.io.rows import FORMULA, Table
 from experiments.io.text import pack
-
-_FORMULA = re.compile(r"[=+\-@\t\r](?![\d.,]*$)")
-"""What a spreadsheet would run, if a CSV file's cell started so. A signed number is harmless."""
 
 
 def table_of(source: ParsedFile) -> Table:
@@ -74,7 +70,7 @@ def filled(
             cells += [""] * (width - len(cells))
     for (row, column), value in changes.items():
         text = str(value)
-        rows[row][column] = "'" * bool(_FORMULA.match(text) and text[0] not in starts) + text
+        rows[row][column] = "'" * bool(FORMULA.match(text) and text[0] not in starts) + text
     buffer = io.StringIO()
     csv.writer(buffer, delimiter=table.delimiter, lineterminator="\n").writerows(rows)
     return pack(path.name, "\ufeff" * _has_mark(path) + buffer.getvalue())

@@ -9,6 +9,7 @@ from pathlib import Path
 from experiments.errors import UserError
 from experiments.io.examples import ParsedFile, read_source
 from experiments.io.formats import FORMATS
+from experiments.io.outliers import NotDataError
 from experiments.io.rows import TEXT_MODE, Options, Row
 from parametric_aug import infer
 from parametric_aug.examples import columns_of
@@ -45,9 +46,13 @@ def _are_opaque(rows: Sequence[Row]) -> bool:
     return 2 * sum(map(bool, opaque)) > len(rows)
 
 
-def _has_theory(source: ParsedFile) -> bool:
-    pairs = [row[1:] for row in source.rows[:: 1 + len(source.rows) // _SAMPLE]]
-    return infer(pairs, budget=_BUDGET, dsl=TEXT if source.is_text else None).supported
+def _has_theory(source: ParsedFile, line: int | None = None) -> bool:
+    """Whether a short search finds a theory, which also predicts the row on `line`, unseen."""
+    sample = source.rows[:: 1 + len(source.rows) // _SAMPLE]
+    pairs = [row[1:] for row in sample if row.line != line]
+    theory = infer(pairs, budget=_BUDGET, dsl=TEXT if source.is_text else None)
+    rows = [row for row in source.rows if row.line == line]
+    return theory.supported and all(theory.predict(x).output == y for _, x, y in rows)
 
 
 def could_be_text(source: ParsedFile) -> bool:
@@ -85,6 +90,8 @@ def read_text_or_tokens(path: Path, options: Options, prefer_text: bool = False)
     try:
         tokens = read_source(path, options)
     except UserError as error:
+        if isinstance(odd := error.__cause__, NotDataError):
+            is_likely = is_likely and not options.inputs_only and _has_theory(text, odd.line)
         if not is_likely:
             raise UserError(f"{error}; {AS_TEXT}") from error
     else:

@@ -1,11 +1,15 @@
 """What the reader of every format receives and returns."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 TEXT_MODE = "text"
 """The value of `Options.tokens` that keeps each cell whole, as a string."""
+
+FORMULA = re.compile(r"[=+\-@\t\r](?![\d.,]*$)")
+"""What a spreadsheet would run, if a CSV file's cell started so. A signed number is harmless."""
 
 
 @dataclass(frozen=True)

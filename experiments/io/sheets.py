@@ -62,8 +62,6 @@ def _rows(path: Path) -> Iterator[Sequence[Any]]:
 
 def as_csv(path: Path) -> Iterator[str]:
     """Yields a line of CSV for each row of a Parquet file, or of a workbook's first sheet."""
-    if not path.is_file():
-        raise UserError(f"{path}: no such file")
     width = 0
     try:
         for row in _rows(path):

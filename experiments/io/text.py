@@ -1,14 +1,14 @@
 """Text files that may be compressed: their names, and their bytes as text."""
 
-import contextlib
 import io
 import itertools
 import lzma
+import re
 import zipfile
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
-from typing import BinaryIO
+from typing import IO, BinaryIO
 
 from fsspec.compression import compr
 
@@ -16,6 +16,7 @@ from experiments.errors import UserError
 from experiments.io import sheets
 
 _COMPRESSIONS = {".gz": "gzip", ".bz2": "bz2", ".xz": "xz", ".zip": "zip"}
+_NO_USER_FILE = re.compile(r"^__MACOSX/|(?:^|/)\.(?:_|DS_Store$)|/$")
 _NOT_TEXT = "not UTF-8 text; save it as UTF-8 text, such as CSV"
 
 
@@ -24,17 +25,35 @@ def unpacked_name(path: Path) -> Path:
     return path.with_suffix("") if path.suffix.lower() in _COMPRESSIONS else path
 
 
-@contextlib.contextmanager
-def _unpacked(path: Path) -> Iterator[BinaryIO]:
-    """Opens a file's bytes, and turns a failure to unpack or decode them into one clear error."""
+def _unpacked(path: Path, file: BinaryIO) -> IO[bytes]:
+    compression = _COMPRESSIONS.get(path.suffix.lower())
+    if compression != "zip":
+        return compr[compression](file, mode="r")
+    archive = zipfile.ZipFile(file)
+    # macOS adds its own notes on each file, under __MACOSX/ or in names that start with a dot.
+    names = [name for name in archive.namelist() if not _NO_USER_FILE.search(name)]
+    if len(names) != 1:
+        raise UserError(f"{path}: holds several files or none; unpack it and name one")
+    return archive.open(names[0])
+
+
+def read_lines(path: Path, max_line: int) -> Iterator[str]:
+    """Yields the lines of a UTF-8 file of any size, or of a sheet as CSV."""
     if not path.is_file():
         raise UserError(f"{path}: no such file")
-    compression = _COMPRESSIONS.get(path.suffix.lower())
+    if sheets.is_sheet(path):
+        yield from itertools.chain.from_iterable(map(io.StringIO, sheets.as_csv(path)))
+        return
     with path.open("rb") as file:
         try:
-            if compression == "zip" and len(zipfile.ZipFile(file).namelist()) != 1:
-                raise UserError(f"{path}: holds several files or none; unpack it and name one")
-            yield compr[compression](file, mode="r")
+            text = io.TextIOWrapper(_unpacked(path, file), encoding="utf-8")
+            while line := text.readline(max_line + 1):
+                if "\0" in line:
+                    raise UserError(f"{path}: {_NOT_TEXT}")
+                if len(line) > max_line:
+                    raise _too_large(path, max_line)
+                # Files that were joined end to end keep a byte-order mark where each began.
+                yield line.removeprefix("\ufeff")
         # The zipfile module raises RuntimeError for a password and for a method that it lacks.
         except (OSError, EOFError, RuntimeError, lzma.LZMAError, zlib.error, zipfile.error) as why:
             raise UserError(f"{path}: damaged, or not what its ending says ({why})") from why
@@ -42,41 +61,21 @@ def _unpacked(path: Path) -> Iterator[BinaryIO]:
             raise UserError(f"{path}: {_NOT_TEXT}") from error
 
 
-def read_text(path: Path, max_bytes: int) -> str:
-    """Returns a UTF-8 file's text. It stops unpacking as soon as `max_bytes` are passed."""
-    too_large = UserError(
-        f"{path}: its text is larger than the limit of {max_bytes // 2**20} MiB; "
+def _too_large(path: Path, limit: int) -> UserError:
+    return UserError(
+        f"{path}: its text is larger than the limit of {limit // 2**20} MiB; "
         "keep fewer examples in it"
     )
-    if sheets.is_sheet(path):
-        buffer = io.StringIO()
-        for line in sheets.as_csv(path):
-            if buffer.write(line) and buffer.tell() > max_bytes:
-                raise too_large
-        return buffer.getvalue()
-    with _unpacked(path) as file:
-        if len(data := file.read(max_bytes + 1)) > max_bytes:
-            raise too_large
-        text = io.TextIOWrapper(io.BytesIO(data), encoding="utf-8-sig").read()
-    if "\0" in text:
-        raise UserError(f"{path}: {_NOT_TEXT}")
-    # Files that were joined end to end keep a byte-order mark where each began.
-    return text.replace("\n\ufeff", "\n")
 
 
-def read_lines(path: Path, max_line: int) -> Iterator[str]:
-    """Yields the lines of the text that `read_text` would return, from a file of any size."""
-    if sheets.is_sheet(path):
-        yield from itertools.chain.from_iterable(map(io.StringIO, sheets.as_csv(path)))
-        return
-    with _unpacked(path) as file:
-        text = io.TextIOWrapper(file, encoding="utf-8-sig")
-        while line := text.readline(max_line + 1):
-            if len(line) > max_line:
-                raise UserError(f"{path}: a line is longer than {max_line // 2**20} MiB")
-            if "\0" in line:
-                raise UserError(f"{path}: {_NOT_TEXT}")
-            yield line.removeprefix("\ufeff")
+def read_text(path: Path, max_bytes: int) -> str:
+    """Returns all that `read_lines` yields. It stops unpacking once `max_bytes` are passed."""
+    text, size = io.StringIO(), 0
+    for line in read_lines(path, max_bytes):
+        if (size := size + len(line.encode(errors="replace"))) > max_bytes:
+            raise _too_large(path, max_bytes)
+        text.write(line)
+    return text.getvalue()
 
 
 def pack(name: str, text: str) -> bytes:

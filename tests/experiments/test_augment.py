@@ -1,19 +1,25 @@
+import errno
 import gzip
 import io
 import json
 import lzma
+import os
 import shutil
+import subprocess
+import sys
 import time
 from pathlib import Path
 
 import fsspec
+import jax
 import pytest
 
-from experiments import augmenter_flags
+from experiments import augmenter_flags, predict
 from experiments.augment import main
+from experiments.io import atomic
 from experiments.io.text import pack
 from experiments.reader import read_examples
-from parametric_aug import AUGMENTERS, Augmentation, Laws, NewExample
+from parametric_aug import AUGMENTERS, Augmentation, Laws, NewExample, augment
 
 STORED = Path(__file__).with_name("stored") / "v1"
 
@@ -146,7 +152,7 @@ def test_each_task_gets_its_own_file_with_the_released_keys(file, doubled, read_
     Path("tasks.json").write_text(json.dumps(tasks))
     for task in tasks:
         assert main(["--examples=tasks.json", f"--task_name={task['name']}", *doubled]) == 0
-    names = sorted(path.name for path in Path("out").iterdir())
+    names = sorted(path.name for path in Path("out").glob("*.jsonl"))
     assert names == ["tasks-..%2Fk.jsonl", "tasks-k+%3C+1.jsonl"]
     (row,) = read_rows(Path("out"), names[0])
     assert list(row) == list(read_rows(STORED, "records.jsonl")[0])
@@ -191,11 +197,11 @@ def test_a_terminal_shows_the_progress_of_a_search(file, monkeypatch):
     def infer_slowly(self, key, problem):
         time.sleep(0.11)  # tqdm draws at most ten times a second.
         self.progress(0.5)
-        return Augmentation([], "")
+        yield Augmentation([], "")
 
     monkeypatch.setattr("sys.stderr", terminal := Terminal())
     monkeypatch.setattr(augmenter_flags, "_SECONDS_BEFORE_PROGRESS", 0.01)
-    monkeypatch.setattr(Laws, "__call__", infer_slowly)
+    monkeypatch.setattr(Laws, "parts", infer_slowly)
     assert main(["--examples=mine.csv", "--out_dir=out"]) == 0
     assert "mine.csv: searching:  50%" in terminal.getvalue()
 
@@ -217,3 +223,71 @@ def test_a_stored_stamp_still_marks_its_file(file, doubled):
     shutil.copytree(STORED.with_name("stamp_v1"), "out")
     assert main(["--examples=mine.csv", "--out_format=same", *doubled]) == 0
     assert len(read_examples("out/mine.csv").pairs) == 4
+
+
+@pytest.mark.parametrize(
+    ("command", "flags", "name"),
+    [
+        (main, ["--per_length=2", "--folds=0"], "mine"),
+        (predict.main, ["--inputs=mine.csv"], "predictions"),
+    ],
+)
+def test_an_edit_of_the_output_is_never_lost(file, refused, command, flags, name):
+    flags, target = ["--examples=mine.csv", "--out_dir=out", *flags], Path(f"out/{name}.jsonl")
+    assert command(flags) == 0 and command(flags) == 0
+    written = target.read_text()
+    corrected = written.replace('"output": [', '"output": ["z", ', 1)
+    for edited in (written + written.splitlines()[0], corrected):
+        target.write_text(edited)
+        assert "changed since" in refused(command, *flags) and target.read_text() == edited
+    assert not list(Path("out").glob("*.bak"))
+    # Release 0.2.0 wrote no stamp, so an edit cannot be told from its own output.
+    Path(f"out/.{name}.jsonl.augmented.json").unlink()
+    assert command(flags) == 0 and target.read_text() == written
+    assert Path(f"{target}.1.bak").read_text() == corrected
+
+
+@pytest.mark.parametrize("name", ["laws", "random"])
+def test_each_length_is_written_before_the_next_is_made(file, monkeypatch, read_rows, capsys, name):
+    kind, sizes = type(AUGMENTERS[name]), []
+
+    def parts(self, key, problem, parts=kind.parts):
+        for part in parts(self, key, problem):
+            sizes.extend(draft.stat().st_size for draft in Path("out").glob("*.draft"))
+            yield part
+
+    whole = augment(jax.random.key(0), read_examples(file).pairs, name, per_length=200)
+    monkeypatch.setattr(kind, "parts", parts)
+    monkeypatch.setattr(augmenter_flags, "_SECONDS_BETWEEN_LINES", 0)
+    flags = [f"--augmenter={name}", "--per_length=200", "--folds=0"]
+    assert main(["--examples=mine.csv", "--out_dir=out", *flags]) == 0
+    assert sizes[0] < sizes[1] < sizes[2] < sizes[3]
+    rows = read_rows(Path("out"), "mine.jsonl")
+    assert [(tuple(row["input"]), tuple(row["output"])) for row in rows] == whole.pairs
+    assert "mine.csv: making examples: 50%\n" in capsys.readouterr().err
+
+
+def test_only_the_drafts_of_dead_writers_are_deleted(file, doubled):
+    kill = "os.kill(os.getpid(), 9)"
+    script = f"import os, pathlib, atomic\nwith atomic.replacing(pathlib.Path('out/a')): {kill}"
+    Path("out").mkdir()
+    shutil.copy(atomic.__file__, ".")
+    subprocess.run([sys.executable, "-c", script])
+    old, recent, users = (Path("out", f".{name}.draft") for name in ("a" * 32, "b" * 32, "notes"))
+    for draft, age in [(old, 4000), (recent, 0), (users, 4000)]:
+        draft.touch()
+        os.utime(draft, (0, time.time() - age))
+    assert len(list(Path("out").glob("*.draft"))) == 4
+    with atomic.replacing(Path("out/other")):
+        assert main(["--examples=mine.csv", *doubled]) == 0
+    assert set(Path("out").glob("*.draft")) == {recent, users} and Path("out/other").exists()
+
+
+def test_a_write_error_names_the_users_file(file, doubled, refused, monkeypatch):
+    def replace(draft, target):
+        raise OSError(errno.EROFS, os.strerror(errno.EROFS), str(draft))
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Path, "replace", replace)
+        message = refused(main, "--examples=mine.csv", *doubled)
+    assert "mine.jsonl" in message and "draft" not in message and not list(Path("out").iterdir())

@@ -1,12 +1,13 @@
 """Which of a row's named fields are the input and the output."""
 
 import functools
+import itertools
 import shlex
 from collections.abc import Sequence
 
 from experiments.io.rows import LineError, Options
 
-USUAL_NAMES = (
+PAIRED_NAMES = (
     ("input", "output"),
     ("inputs", "outputs"),
     ("i", "o"),
@@ -15,6 +16,9 @@ USUAL_NAMES = (
     ("src", "tgt"),
     ("src", "trg"),
     ("commands", "actions"),
+)
+USUAL_NAMES = tuple(
+    dict.fromkeys([*PAIRED_NAMES, *itertools.product(*zip(*PAIRED_NAMES, strict=True))])
 )
 """The names that need no flag. Where a row has several pairs, the first here wins."""
 

@@ -6,7 +6,7 @@ import io
 import itertools
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from experiments.io.formats import headers
 from experiments.io.formats.fields import Places, find_fields, naming_advice, numbered_fields
@@ -26,6 +26,8 @@ from experiments.io.rows import (
 
 _DELIMITERS = "\t;,| "
 """A later one may stand inside the cells that an earlier one separates."""
+
+_RULE = re.compile(r"(?:\|:?-+:?)+\||:?-{3,}:?(?:\|:?-{3,}:?)+")
 
 _TOP_ROWS = 20
 """How far down a header may stand."""
@@ -48,6 +50,7 @@ class _Layout(NamedTuple):
         header: the header's record, if there is one.
         indexed: whether the first column numbers the rows.
         more_inputs: the input's other columns.
+        rule: the row of dashes under the header of a Markdown table.
     """
 
     places: Places
@@ -55,6 +58,7 @@ class _Layout(NamedTuple):
     header: _Record | None = None
     indexed: bool = False
     more_inputs: Places = ()
+    rule: _Record | None = None
 
 
 def _records(text: str, delimiter: str) -> Iterator[_Record]:
@@ -134,7 +138,10 @@ def _header(records: list[_Record], options: Options) -> _Layout | None:
                 advice = naming_advice(record.cells[start:], options)
                 raise LineError(record.line, f"cannot tell the input and output columns; {advice}")
             places = tuple(start + number for number in numbers)
-        if not places:
+        # Two letters that are no usual pair of names, such as x,o, may start a file of letters.
+        is_odd = all(len(cell) == 1 for cell in record.cells) and not options.input_field
+        is_odd &= tuple(sorted(map(str.lower, record.cells))) in (("i", "y"), ("o", "x"))
+        if not places or (is_odd and headers.is_example_too(record.cells, below)):
             continue
         # A title has words in one cell only. A comment may have them in any.
         above = [
@@ -144,9 +151,9 @@ def _header(records: list[_Record], options: Options) -> _Layout | None:
             and (any(cells[1:]) or not any(map(str.isalpha, cells[0])))
         ]
         if not above:
-            return _Layout(
-                places, len(record.cells), record, not record.cells[0] and 0 not in places
-            )
+            rule = records[at + 1] if below and _RULE.fullmatch("|".join(below[0])) else None
+            indexed = not record.cells[0] and 0 not in places and not rule
+            return _Layout(places, len(record.cells), record, indexed, rule=rule)
         others = [cells for _, cells in records[:at]] + below
         if len(places) == 2 and not headers.is_example_too(record.cells, others):
             raise LineError(
@@ -223,13 +230,21 @@ def _as_written(
     return [_Record(line, written[line]) for line in sorted(written)]
 
 
-def _rows(records: list[_Record], layout: _Layout, table: Table, options: Options) -> Iterator[Row]:
+def _quoted(cell: str) -> str:
+    return '"' + cell.replace('"', '""') + '"'
+
+
+def _rows(
+    lines: list[str], records: list[_Record], layout: _Layout, table: Table, options: Options
+) -> Iterator[Row]:
     is_text, delimiter = options.tokens == TEXT_MODE, table.delimiter
-    skips_empty, written = is_text or options.skips_empty, dict(table.records if is_text else ())
+    skips_empty = is_text or options.skips_empty
+    written = dict(table.records if is_text or options.tokens == "characters" else ())
     inputs = (layout.places[0], *layout.more_inputs)
     if layout.header:
         names = layout.header.cells
-        records = [record for record in records if record.line > layout.header.line]
+        top = (layout.rule or layout.header).line
+        records = [record for record in records if record.line > top]
         others = [record for record in records if record.cells != names]
         if len(others) < len(records) and not headers.is_example_too(names, [c for _, c in others]):
             records = others  # Files that were joined end to end repeat their header.
@@ -246,6 +261,9 @@ def _rows(records: list[_Record], layout: _Layout, table: Table, options: Option
                 line, f"expected {layout.width} columns and found {len(cells)}; {advice}"
             )
         exact = [*written.get(line, cells), ""]
+        if written and not is_text:  # Characters keep the spaces at their ends only inside quotes.
+            quoted = [_quoted(cell) in lines[line - 1] for cell in exact]
+            exact = [cell if q else cell.strip() for cell, q in zip(exact, quoted, strict=True)]
         x = [exact[place] for place in inputs] if layout.more_inputs else exact[inputs[0]]
         outputs = (exact[place] for place in layout.places[1:] if cells[place] or not skips_empty)
         yield Row(line, x, *outputs)
@@ -292,9 +310,11 @@ def read(texts: list[str], options: Options) -> Content:
 
     def render(cells: Cells) -> list[str]:
         buffer = io.StringIO()
-        writer = csv.writer(buffer, delimiter=delimiter, lineterminator="\n")
+        padded = options.tokens == "characters" and any(c != c.strip() for r in cells for c in r)
+        quoting: Any = csv.QUOTE_ALL if padded else csv.QUOTE_MINIMAL
+        writer = csv.writer(buffer, delimiter=delimiter, lineterminator="\n", quoting=quoting)
         if layout.header:
-            writer.writerow(layout.header.cells)
+            writer.writerows(row.cells for row in (layout.header, layout.rule) if row)
         elif (
             cells
             and not layout.more_inputs
@@ -312,7 +332,7 @@ def read(texts: list[str], options: Options) -> Content:
             writer.writerow((others | row).get(i, "") for i in range(layout.width))
         return [buffer.getvalue()]
 
-    return Content(_rows(records, layout, table, options), render, table)
+    return Content(_rows(texts[0].split("\n"), records, layout, table, options), render, table)
 
 
 def read_cogs(texts: list[str], options: Options) -> Content:

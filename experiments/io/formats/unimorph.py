@@ -30,6 +30,15 @@ def _separator(tags: str) -> str:
     return "," if tags.startswith("pos=") else ";"
 
 
+def _split(tags: str) -> list[str]:
+    """A separator inside brackets is part of its tag, so `N;GEN(INDF;PL)` has two tags."""
+    found, separator = list[str](), _separator(tags)
+    for part in tags.split(separator):
+        is_open = found and sum(map(found[-1].count, "([{")) > sum(map(found[-1].count, ")]}"))
+        found.append(found.pop() + separator + part if is_open else part)
+    return found
+
+
 def _rows(text: str, options: Options, tags_at: int) -> Iterator[Row]:
     for line, content in filled_lines(text):
         cells = tab_cells(content)
@@ -50,7 +59,7 @@ def _rows(text: str, options: Options, tags_at: int) -> Iterator[Row]:
             raise LineError(line, "a column is empty; fill it in or remove the line")
         if looks_like_tags(lemma) or looks_like_tags(form):
             raise LineError(line, "the columns are out of order; write the lemma, form and tags")
-        marked = [f"<{tag.strip()}>" for tag in tags.split(_separator(tags)) if tag.strip()]
+        marked = [f"<{tag.strip()}>" for tag in _split(tags) if tag.strip()]
         yield Row(line, [*lemma, *marked], list(form))
 
 
