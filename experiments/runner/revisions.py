@@ -48,7 +48,7 @@ def revision_of(*parts: Any, module: str | None = None) -> int | str:
     if own:
         revision = digest([revision, *(texts[0] for texts in found)])
     if module:
-        named = sources_of(module, _definition(parts[0]))
+        named = sources_of(module, parts[0])
         return digest([revision, digest(sorted(named) or module)])
     helpers = [text for texts in found for text in texts[1:]]
     return digest([revision, *helpers]) if helpers else revision

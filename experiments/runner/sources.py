@@ -1,7 +1,6 @@
 """Which source files are a user's own, and the text of those that a module of theirs rests on."""
 
 import ast
-import functools
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -9,6 +8,9 @@ from pathlib import Path
 _OUR_FOLDERS = [
     Path(__file__).parents[2] / name for name in ("parametric_aug", "neural_sort", "experiments")
 ]
+
+_read: dict[tuple[str, int], tuple[object, list[str]]] = {}
+"""What `sources_of` found. A part may be unhashable, so it goes by its id and is kept alive."""
 
 
 def is_ours(file: Path) -> bool:
@@ -46,15 +48,16 @@ def _imported_files(file: Path) -> Iterator[Path]:
                 yield from (found for found in _files(folder, module) if not is_installed(found))
 
 
-@functools.cache
-def sources_of(module: str, definition: object) -> list[str]:
+def sources_of(module: str, part: object) -> list[str]:
     """Returns the text of an imported module, then of the user's files that it rests on.
 
     It is empty for a module that is compiled or typed at a prompt. The files are read once for each
-    `definition` from the module: an edit while a sweep runs does not change the loaded code.
+    `part` from the module: an edit while a sweep runs does not change the loaded code.
     """
-    first = Path(getattr(sys.modules.get(module), "__file__", None) or "")
-    files = [first.resolve()] if first.suffix == ".py" and first.is_file() else []
-    for file in files:
-        files.extend(sorted(set(_imported_files(file)) - set(files)))
-    return [file.read_text("utf-8", "replace") for file in files]
+    if (key := (module, id(part))) not in _read:
+        first = Path(getattr(sys.modules.get(module), "__file__", None) or "")
+        files = [first.resolve()] if first.suffix == ".py" and first.is_file() else []
+        for file in files:
+            files.extend(sorted(set(_imported_files(file)) - set(files)))
+        _read[key] = part, [file.read_text("utf-8", "replace") for file in files]
+    return _read[key][1]
