@@ -175,7 +175,7 @@ jax.jit(lambda x: x + 1)(1)
 
 def test_the_commands_start_without_what_windows_lacks(tmp_path):
     script = """
-import os, signal, sys, psutil, filelock
+import asyncio, os, signal, sys, psutil, filelock
 sys.modules["fcntl"] = None
 del os.sysconf, signal.SIGUSR2
 from experiments import ask, augment, fewshot, predict, report, sorting
