@@ -91,12 +91,18 @@ def _is_our_row(line: bytes) -> bool:
         return False
 
 
+def _stamped(path: Path) -> list[str]:
+    """Returns the checksums in a file's stamp, if it has one."""
+    if not _stamp(path).exists():
+        return []
+    return read_versioned(_stamp(path), STAMP_VERSION, {"sha256": list})["sha256"]
+
+
 def _is_ours(path: Path) -> bool:
     if not path.is_file():
         return False
     if _stamp(path).exists() and path.stat().st_size:
-        stamp = read_versioned(_stamp(path), STAMP_VERSION, {"sha256": list})
-        return _checksum(path) in stamp["sha256"]
+        return _checksum(path) in _stamped(path)
     with path.open("rb") as file:
         return (path.suffix == ".jsonl" or _stamp(path).exists()) and all(map(_is_our_row, file))
 
@@ -143,9 +149,7 @@ def write_stamped(path: Path, content: str | bytes | Iterable[bytes]) -> None:
             file.write(part)
         earlier = [_checksum(path)] if path.exists() and path.stat().st_size else []
         # Without a stamp, or since the command began, the user may have corrected a label.
-        if earlier not in ([], [checksum.hexdigest()]) and not (
-            _stamp(path).exists() and _is_ours(path)
-        ):
+        if earlier and earlier[0] not in (checksum.hexdigest(), *_stamped(path)):
             copies = (path.with_name(f"{path.name}.{n}.bak") for n in itertools.count(1))
             copy = shutil.copy2(path, next(name for name in copies if not name.exists()))
             print(f"{path.name} may have been edited, so it is kept as {Path(copy).name}")

@@ -48,7 +48,8 @@ class _Chunks:
     waiting: dict[tuple[Hashable, int], list[_Ready]] = field(default_factory=dict)
 
 
-def _tell(text: str) -> None:
+def tell(text: str) -> None:
+    """Prints a line above the progress bar."""
     tqdm.write(text, file=sys.stderr)
 
 
@@ -155,8 +156,8 @@ class CellRunner:
         # The snapshot waits for its chunk on the host.
         start = train.first_snapshot(training)
         start = start._replace(state=jax.device_get(start.state))
-        tell = lambda note: _tell(f"{label(cell)}: {note}")  # noqa: E731
-        start = chunks.checkpoints.restore(cell, start, tell) or start
+        note = lambda text: tell(f"{label(cell)}: {text}")  # noqa: E731
+        start = chunks.checkpoints.restore(cell, start, note) or start
         leaves, structure = jax.tree.flatten(training.data)
         kind = (training.trainer, structure, *map(np.shape, leaves))
         if kind not in chunks.sizes:
@@ -178,7 +179,7 @@ class CellRunner:
             )
             if isinstance(ends, Exception) and train.is_out_of_memory(ends) and len(cells) > 1:
                 chunks.sizes[kind] = half = (len(cells) + 1) // 2
-                _tell(f"{len(cells)} cells at once ran out of memory, so {half} train at a time")
+                tell(f"{len(cells)} cells at once ran out of memory, so {half} train at a time")
                 del ends  # Its traceback holds the arrays on the device.
                 gc.collect()
                 continue

@@ -137,15 +137,18 @@ class Preparer:
         if self._is_closed:
             return []
 
-        def finish() -> Training | Outcome | None:
-            if sent.result() if sent and not sent.exception() else _precompute(*arguments):
-                return None
-            kept, path = _kept(*arguments[:3]), self._folder.model_path(cell)
-            assert kept is not None
-            return self._experiment.prepare_from(cell, path, kept)
+        return [self._settled(cell, attempt(self._from_precomputed, cell, sent))]
 
-        arguments = self._arguments(cell)
-        return [self._settled(cell, attempt(finish))]
+    def _from_precomputed(self, cell: Cell, sent: Future[bool] | None) -> Training | Outcome | None:
+        if sent and not sent.exception():
+            has_record = sent.result()
+        else:
+            has_record = _precompute(*self._arguments(cell))
+        if has_record:
+            return None
+        kept = _kept(self._experiment, self._folder, cell)
+        assert kept is not None
+        return self._experiment.prepare_from(cell, self._folder.model_path(cell), kept)
 
     def _settled(self, cell: Cell, result: Any) -> tuple[Cell, Training | None]:
         """Stores an outcome or an error at once, so that a later stop cannot lose it."""

@@ -2,7 +2,6 @@
 
 import functools
 import itertools
-import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import replace
@@ -15,7 +14,7 @@ from tqdm import tqdm
 from experiments.io.buckets import Mirror
 from experiments.io.paths import opened
 from experiments.runner import compilation, signals, workers
-from experiments.runner.cells import CellRunner
+from experiments.runner.cells import CellRunner, tell
 from experiments.runner.folder import OK, Folder
 from experiments.runner.groups import deal_groups
 from experiments.runner.interface import Experiment
@@ -27,10 +26,6 @@ from experiments.runner.options import RunOptions
 def grid(**axes: Sequence[Any]) -> list[Cell]:
     """Returns every combination of the axes' values. The last axis varies fastest."""
     return [dict(zip(axes, values, strict=True)) for values in itertools.product(*axes.values())]
-
-
-def _tell(text: str) -> None:
-    tqdm.write(text, file=sys.stderr)
 
 
 def _export(experiment: Experiment, folder: Folder, cells: Sequence[Cell]) -> None:
@@ -71,7 +66,7 @@ def _run_here(
 ) -> None:
     run = _backend(experiment, folder, options, cache, len(cells))
     left = {cell_name(cell): cell for cell in cells}
-    _tell(f"running {len(cells)} cells into {folder.name}")
+    tell(f"running {len(cells)} cells into {folder.name}")
     layout = "{l_bar}{bar}| {elapsed}<{remaining}"
     with tqdm(total=len(cells), bar_format=layout, disable=None) as bar:
 
@@ -86,12 +81,12 @@ def _run_here(
                     for record in folder.records(finished):
                         del left[cell_name(record["cell"])]
                         done = f"[{len(cells) - len(left)}/{len(cells)}]"
-                        _tell(f"{done} {label(record['cell'])}: {record['status']}")
+                        tell(f"{done} {label(record['cell'])}: {record['status']}")
 
         finish(list(cells), wait=False)
         # Other jobs hold the rest. Waiting for one cell at a time cannot deadlock with them.
         for cell in list(left.values()):
-            _tell(f"waiting for {label(cell)}, which another job is running")
+            tell(f"waiting for {label(cell)}, which another job is running")
             finish([cell], wait=True)
 
 
@@ -99,7 +94,7 @@ def _run_missing(
     experiment: Experiment, folder: Folder, options: RunOptions, cells: Sequence[Cell]
 ) -> None:
     if not locks_work(folder.path / "locks"):
-        _tell(
+        tell(
             f"the file system of {folder.name} has no working flock, so this run takes no locks; "
             "do not let two commands run the same cell there at once"
         )
@@ -127,7 +122,7 @@ def _survey(
     again = older if options.recompute_older else set()
     missing = [cell for cell in cells if not folder.is_done(cell) or cell_name(cell) in again]
     if older and not again:
-        _tell(
+        tell(
             f"keeping {len(older)} of {len(cells)} cells that an older revision of the code made; "
             "--recompute_older runs them again"
         )
@@ -182,5 +177,5 @@ def run_sweep(
         problems = list(_problems(folder, mine))
     print(f"\nsaved in {folder.name}")
     for problem in problems:
-        _tell(problem)
+        tell(problem)
     return 1 if problems else 0
