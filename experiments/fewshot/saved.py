@@ -23,6 +23,7 @@ from experiments.runner.names import Cell
 from experiments.runner.revisions import Revisions
 from parametric_aug import Examples, Vocabulary
 from parametric_aug.examples import Token, Tokens, plain_tokens
+from parametric_aug.learners.pointer import PointerLearner
 from parametric_aug.theory import Guess, Theory
 
 FORMAT_VERSION = 1
@@ -141,15 +142,19 @@ def _load_network(folder: Path, stored: dict[str, Any], vocabulary: Vocabulary) 
     learner: Any = find_learner(name)(len(vocabulary))
     if stored["fields"]:
         learner = dataclasses.replace(learner, **stored["fields"])
+    arrays = serialization.msgpack_restore((folder / _PARAMS).read_bytes())
+    # The parameters say which of its two models a pointer is, also if the user's code built it.
+    if is_earlier := isinstance(learner, PointerLearner) and "['marks']" not in arrays:
+        learner = dataclasses.replace(learner, any_length=False)
     batch = Examples(*(np.zeros((1, width), np.int32) for width in widths))
     like = jax.eval_shape(learner.init, jax.random.key(0), batch)
-    arrays, wanted = serialization.msgpack_restore((folder / _PARAMS).read_bytes()), _by_path(like)
+    wanted = _by_path(like)
     if jax.tree.map(np.shape, arrays) != jax.tree.map(np.shape, wanted):
         raise UserError(
             f"{folder}: the saved parameters do not fit the learner {name} as its code stands; "
             "restore the code that trained it, or train it again with --recompute_older"
         )
-    if learner_revision(name) != stored["revisions"]["learner"]:
+    if learner_revision(name) != stored["revisions"]["learner"] and not is_earlier:
         logging.getLogger(__name__).warning(
             "%s: the code of the learner %s has changed since it was trained", folder, name
         )

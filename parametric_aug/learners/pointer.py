@@ -3,6 +3,9 @@
 The mixture is that of See, Liu and Manning (2017). The decoder also keeps a cursor: a distribution
 over the place that it last copied from. Attention sees where each place lies from the cursor, so
 "the next item" and "the same item again" are as easy at any length.
+
+With `any_length`, nothing else that it sees grows with the input either, so it goes on working on
+lists far longer than it was trained on.
 """
 
 import math
@@ -23,7 +26,15 @@ from parametric_aug.meshes import on_any_mesh
 Params: TypeAlias = dict[str, jax.Array]
 
 _CUES = 12
-"""How many features `_cues` gives for each place."""
+"""How many features `_cues` gives for each place. `any_length` adds two."""
+
+_CELL_DECAY = 0.8
+"""Bounds the decoder's cell, which could otherwise count steps and stop at a familiar length."""
+
+_SHARPENING = 0.75
+"""Attention's scores grow with this power of the length, as more places compete for it."""
+
+_USUAL_WIDTH = 10
 
 _CUE_GAIN = 4.0
 """Cues lie near 0 and 1, so this gain lets small weights on them single out a place."""
@@ -38,7 +49,9 @@ class _Source(NamedTuple):
     present: jax.Array
     memory: jax.Array
     repeats: jax.Array  # The logarithm of how often the place's token has occurred up to there.
-    bag: jax.Array  # [batch, embedding]: the sum of the tokens' vectors, in any order.
+    bag: jax.Array  # [batch, embedding]: the sum or mean of the tokens' vectors, in any order.
+    copies: jax.Array  # How often the place's token occurs in all.
+    marks: jax.Array | None  # With `any_length`, how much each place is one not to skip.
 
 
 class _Decoder(NamedTuple):
@@ -50,7 +63,7 @@ class _Decoder(NamedTuple):
     cursor: jax.Array  # The chance that each place is the last that was copied.
     attention: jax.Array
     copied: jax.Array  # The chance that each place has been copied.
-    written: jax.Array  # Whether each place's token is in the output so far.
+    written: jax.Array  # How often each place's token is in the output so far.
 
 
 def _cues(source: _Source, state: _Decoder) -> jax.Array:
@@ -64,11 +77,18 @@ def _cues(source: _Source, state: _Decoder) -> jax.Array:
         table = np.concatenate(relations, axis=1).astype(places.dtype)
         return (places @ table).reshape(places.shape[0], len(relations), width)
 
+    own = [state.copied, state.written > 0, source.repeats]
+    if source.marks is not None:
+        # Whether a marked place lies between the cursor and this one finds "the next item of a
+        # kind" however far away it is. Distances alone tell far places apart badly.
+        passed = jnp.cumsum(source.marks, axis=1)
+        skipped = passed - source.marks - (state.cursor * passed).sum(axis=1, keepdims=True)
+        own += [state.written >= source.copies, jnp.tanh(jax.nn.relu(skipped))]
     return jnp.concatenate(
         [
             seen_from(state.cursor, [*near, gap == 2, *ramps]),
             seen_from(state.attention, near),
-            jnp.stack([state.copied, state.written, source.repeats], axis=1),
+            jnp.stack(own, axis=1),
         ],
         axis=1,
     )
@@ -103,6 +123,8 @@ class PointerLearner:
         hiding: the mean share of an example's tokens that are hidden.
         hiding_uncopied: the chance of hiding an input token that the output lacks, such as a
             grammatical tag. The model then learns what each tag adds, and not whole sets by heart.
+        any_length: whether `init` builds the model for long lists, or that of release 0.2.0. The
+            other methods tell the two apart by their parameters, so stored ones work as they did.
     """
 
     vocab_size: int
@@ -114,21 +136,22 @@ class PointerLearner:
     label_smoothing: float = 0.05
     hiding: float = 0.02
     hiding_uncopied: float = 0.04
-    revision: ClassVar[int] = 1
+    any_length: bool = True
+    revision: ClassVar[int] = 2
 
     def init(self, key: jax.Array, batch: Examples) -> Params:
         """Returns fresh parameters."""
         size, half, embedding = self.size, self.size // 2, self.embedding_size
-        memory = 2 * half + embedding
+        memory, more = 2 * half + embedding, int(self.any_length)
         shapes = {
             "forward_input": (embedding + 1, 4 * half),
             "forward_recurrent": (half, 4 * half),
             "backward_input": (embedding + 1, 4 * half),
             "backward_recurrent": (half, 4 * half),
             "decoder_input": (2 * embedding + 1, 4 * size),
-            "decoder_recurrent": (size + memory + 3, 4 * size),
-            "query": (size + 1, memory + _CUES),
-            "combine": (size + memory + embedding + 3, size),
+            "decoder_recurrent": (size + memory + 3 + more, 4 * size),
+            "query": (size + 1, memory + _CUES + 2 * more),
+            "combine": (size + memory + embedding + 3 + more, size),
             "readout": (size + 1, self.vocab_size + 2),
         }
         # One draw for all the weights compiles faster than one for each.
@@ -142,7 +165,8 @@ class PointerLearner:
             open_forget_gates = np.repeat([0.0, 1.0, 0.0, 0.0], shapes[name][1] // 4)
             params[name] = params[name].at[-1].set(open_forget_gates)
         zeros = jnp.zeros((self.vocab_size + 1, embedding))
-        return params | {"embedding": zeros, "bag": zeros}
+        marks = {"marks": jnp.zeros((memory + 1, 1))} if self.any_length else {}
+        return params | {"embedding": zeros, "bag": zeros} | marks
 
     def _embed(self, table: jax.Array, tokens: jax.Array, shown: jax.Array) -> jax.Array:
         visible = shown | (tokens == self.vocab_size)
@@ -166,10 +190,14 @@ class PointerLearner:
 
         both = [run("forward", slice(None)), run("backward", slice(None, None, -1))]
         memory = jnp.concatenate([*both, embedded], axis=-1)
-        repeats = jnp.log(jnp.tril(tokens[:, :, None] == tokens[:, None]).sum(axis=2))
-        source = _Source(
-            tokens, present, memory, repeats * (tokens != self.vocab_size), _read(present, bagged)
-        )
+        same = tokens[:, :, None] == tokens[:, None]
+        repeats = jnp.log(jnp.tril(same).sum(axis=2)) * (tokens != self.vocab_size)
+        bag, marks = _read(present, bagged), None
+        if "marks" in params:
+            repeats = jnp.minimum(repeats, math.log(2))  # It only says whether this is the first.
+            bag *= _CUE_GAIN / present.sum(axis=1, keepdims=True)
+            marks = jax.nn.sigmoid(_dense([memory], params["marks"])[..., 0])
+        source = _Source(tokens, present, memory, repeats, bag, same.sum(axis=2), marks)
         blank = common.zeros_beside(tokens, (tokens.shape[0], self.size))
         nowhere = common.zeros_beside(tokens, tokens.shape)
         start = nowhere.at[:, 0].set(1)
@@ -189,12 +217,14 @@ class PointerLearner:
         """Returns the next state, and the chances of writing each token and copying each place."""
         # Whether any place is left to copy, and any token left to write, tells when to stop.
         real = (source.tokens != self.vocab_size)[:, None]
-        left = ((1 - jnp.stack([state.copied, state.written], axis=1)) * real).max(axis=2)
+        any_length = source.marks is not None
+        done = [state.copied, state.written > 0, state.written >= source.copies][: 2 + any_length]
+        left = ((1 - jnp.stack(done, axis=1)) * real).max(axis=2)
         left = _CUE_GAIN * (left - 0.5)
         seen = [state.hidden * keep, _read(state.cursor, source.memory), state.since_copy, left]
         gates = activate(drive + jnp.concatenate(seen, axis=1) @ params["decoder_recurrent"])
         write, forget, candidate, read = jnp.split(gates, 4, axis=1)
-        cell = forget * state.cell + write * candidate
+        cell = (_CELL_DECAY if any_length else 1) * forget * state.cell + write * candidate
         hidden = read * jnp.tanh(cell)
         query, cue_weights = jnp.split(
             _dense([hidden], params["query"]), [source.memory.shape[2]], axis=1
@@ -202,6 +232,8 @@ class PointerLearner:
         cues = _cues(source, state)
         scores = (query[:, None] * source.memory).sum(axis=2)
         scores += _CUE_GAIN * _read(cue_weights, cues)
+        if any_length:
+            scores *= (source.present.sum(axis=1, keepdims=True) / _USUAL_WIDTH) ** _SHARPENING
         attention = jax.nn.softmax(jnp.where(source.present.at[:, 0].set(False), scores, -1e9))
         context = _read(attention, source.memory)
         combined = jnp.tanh(_dense([hidden * keep, context, source.bag, left], params["combine"]))
@@ -225,7 +257,7 @@ class PointerLearner:
             since_copy=since_copy,
             cursor=came_from + since_copy * state.cursor,
             copied=jnp.minimum(state.copied + came_from, 1),
-            written=jnp.maximum(state.written, matches),
+            written=state.written + matches,
         )
         return state, chance[:, 0]
 

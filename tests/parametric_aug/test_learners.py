@@ -168,6 +168,20 @@ def test_pointer_copies_tokens_that_it_never_saw():
     assert unpad(predicted) == [x[::-1] for x in unseen]
 
 
+def test_pointer_sorts_lists_three_times_as_long_as_it_saw():
+    rng, learner = np.random.default_rng(0), small("pointer", 6)
+    lists = [rng.integers(6, size=rng.integers(2, 9)).tolist() for _ in range(1000)]
+    examples = Examples.from_pairs([(x, sorted(x)) for x in lists])
+    longer = rng.integers(6, size=(40, 24))
+    predicted = quickly(
+        lambda: learner.predict(train(KEY, learner, examples, steps=600, batch_size=16), longer, 26)
+    )
+    assert (
+        np.mean([y == tuple(sorted(x)) for x, y in zip(longer, unpad(predicted), strict=True)])
+        > 0.8
+    )
+
+
 def test_batches_never_hold_filler():
     batch = TrainingSet.of(Examples.from_pairs(PAIRS), rows=50).draw(KEY, 2000).to_pairs()
     assert set(batch) == set(PAIRS)

@@ -1,6 +1,7 @@
 """The first format of saved learners and predictions. These files are never written again.
 
 The sweep learned `last` from `last.csv`, with a theory and with `attention` at a size of 8.
+`pointer_v1` is a `pointer` of revision 1 that learned to reverse lists.
 """
 
 import shutil
@@ -22,6 +23,16 @@ def test_stored_learners_give_their_stored_predictions(name, read_rows):
     assert [list(guess.output) for guess in guesses] == [row["input"][-1:] for row in rows]
     stored = [row["confidence"] for row in rows]
     assert [guess.confidence for guess in guesses] == pytest.approx(stored, abs=0.02)
+
+
+def test_a_pointer_of_release_0_2_keeps_its_predictions_without_a_warning(read_rows, caplog):
+    folder = STORED.with_name("pointer_v1")
+    rows = read_rows(folder, "predictions.jsonl")
+    guesses = load_learner(folder).predict_all(row["input"] for row in rows)
+    assert [list(guess.output) for guess in guesses] == [row["output"] for row in rows]
+    stored = [row["confidence"] for row in rows]
+    assert [guess.confidence for guess in guesses] == pytest.approx(stored, abs=1e-3)
+    assert not caplog.records
 
 
 def test_the_stored_sweep_reruns_and_reports_and_its_answers_are_ours(tmp_path, capsys, read_rows):
