@@ -16,7 +16,13 @@ from neural_sort.retrieval import (
     reciprocal_rank,
     reciprocal_rank_loss,
 )
-from neural_sort.rules import AntisymmetricRule, MLPRule, MultilinearRule, pure_rule
+from neural_sort.rules import (
+    AntisymmetricRule,
+    LexicographicRule,
+    MLPRule,
+    MultilinearRule,
+    pure_rule,
+)
 from neural_sort.scalars import permutation_matrix, rank_fn, ranks, sort_keys, top_k
 from neural_sort.selection import quantile, top_k_mask
 from neural_sort.sorts import bitonic_sort, insertion_sort, odd_even_sort
@@ -26,6 +32,7 @@ __all__ = [
     "NOETS",
     "AntisymmetricRule",
     "LSTMBaseline",
+    "LexicographicRule",
     "MLPRule",
     "MultilinearRule",
     "NeuralSorter",

@@ -20,7 +20,7 @@ from experiments.runner.revisions import Revisions
 from experiments.sorting.experiment import SortingExperiment, deal
 from experiments.sorting.recipes import CLASS_RECIPES, MODELS
 from experiments.sorting.saved import SavedModel, load_model, save_model
-from experiments.sorting.training import SequenceTrainer
+from experiments.sorting.training import FocusedTrainer, SequenceTrainer
 from neural_sort import NeuralSorter, levenshtein
 from neural_sort.models import SHARP
 
@@ -132,13 +132,16 @@ class ClassSorting(SortingExperiment):
         kind, recipe = MODELS[cell["model"]], replace(CLASS_RECIPES[cell["recipe"]], **self.changes)
         recipe = replace(recipe, learning_rate=recipe.learning_rate * kind.rate_scale)
         module = kind.build(data.classes, data.has_images, recipe, data.has_features)
+        sorts = isinstance(module, NeuralSorter)  # A baseline reads no single item.
 
         def finish(variables: Any) -> Outcome:
             shape = data.train.inputs.shape[1:]
+            tested = module.clone(shifted_views=True) if recipe.shifted_views and sorts else module
             model = SavedModel(
-                module, variables, shape, cell, data.fingerprint(), data.class_names, data.scaling
+                tested, variables, shape, cell, data.fingerprint(), data.class_names, data.scaling
             )
             save_model(model_path, model)
             return self._evaluate(model, data, cell["seed"])
 
-        return Training(SequenceTrainer(module, recipe, kind.lengths), key, data.train, finish)
+        trainer = FocusedTrainer if recipe.focus and sorts else SequenceTrainer
+        return Training(trainer(module, recipe, kind.lengths), key, data.train, finish)

@@ -17,7 +17,7 @@ from experiments.runner.interface import Experiment
 from experiments.runner.names import Cell, digest
 from experiments.runner.sweep import grid
 from experiments.sorting.classes import ClassSorting
-from experiments.sorting.four_digits import RANKERS, FourDigits
+from experiments.sorting.four_digits import LEXICOGRAPHIC, RANKERS, FourDigits
 from experiments.sorting.recipes import CLASS_RECIPES, FOUR_DIGIT_RECIPES, MODELS
 from experiments.sorting.saved import describe_model, find_models
 from neural_sort.rules import RULES
@@ -44,7 +44,9 @@ def define_flags(values: flags.FlagValues) -> None:
         ("models", f"From {', '.join(MODELS)}. For four_digits, {', '.join(RANKERS)}."),
         (
             "recipe",
-            f"From {', '.join(CLASS_RECIPES)}. For four_digits, {', '.join(FOUR_DIGIT_RECIPES)}.",
+            f"From {', '.join(CLASS_RECIPES)}. For four_digits, {', '.join(FOUR_DIGIT_RECIPES)}. "
+            "Unless it is given, lexicographic gets warped, and noets and nis get focused on "
+            "images that are not from --data.",
         ),
         ("test_lengths", "Lengths to test. For four_digits, each also has its own training."),
     ]:
@@ -151,6 +153,17 @@ def _fingerprint(names: Sequence[str], source: Source) -> str | None:
     return digest([images.load(n, source).fingerprint() for n in sets]) if sets else None
 
 
+def _grid(values: flags.FlagValues, **axes: Sequence[Any]) -> list[Cell]:
+    """Returns the cells. Without --recipe, two kinds of cell have a better one of their own."""
+    cells = grid(**axes)
+    for cell in () if values["recipe"].present else cells:
+        if cell["model"] == LEXICOGRAPHIC:
+            cell["recipe"] = "warped"
+        elif cell["model"] in ("noets", "nis") and cell["dataset"] != SYMBOLS and not values.data:
+            cell["recipe"] = "focused"
+    return cells
+
+
 def from_flags(values: flags.FlagValues) -> tuple[Experiment, list[Cell]]:
     """Checks the flags, and returns the experiment and its cells."""
     for name, default in _DEFAULTS[values.benchmark].items():
@@ -172,9 +185,9 @@ def from_flags(values: flags.FlagValues) -> tuple[Experiment, list[Cell]]:
         config = (source, _fingerprint(axes["dataset"], source), changes, values.test_items)
         if not all(_has_digits(images.load(name, source)) for name in axes["dataset"]):
             raise UserError("four_digits needs images with labels from 0 to 9")
-        return FourDigits(*config), grid(**axes, length=lengths, seed=seeds)
+        return FourDigits(*config), _grid(values, **axes, length=lengths, seed=seeds)
     cells, saved = (
-        _saved_models(values, source) if values.load else (grid(**axes, seed=seeds), None)
+        _saved_models(values, source) if values.load else (_grid(values, **axes, seed=seeds), None)
     )
     fingerprint = _fingerprint([cell["dataset"] for cell in cells], source)
     return ClassSorting(

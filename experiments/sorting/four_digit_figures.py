@@ -7,14 +7,17 @@ from experiments.reporting.plotting import Plot
 from experiments.reporting.tables import Layout, group_by
 from experiments.runner.folder import Record, good_rows
 
-LAYOUT = Layout(("dataset", "recipe", "length", "model"), ("exact_match", "element_accuracy"))
+LAYOUT = Layout(
+    ("dataset", "recipe", "length", "model"),
+    ("exact_match", "element_accuracy", "exact_match_8_digits"),
+)
 
 
 def figures(records: Sequence[Record]) -> Iterator[Plot]:
     """Yields the figure of the four-digit benchmark."""
     rows = good_rows(records)
     figure, grid = plotting.panels(1, 2, 3.4, 2.5)
-    for axes, measure in zip(grid[0], LAYOUT.measures, strict=True):
+    for axes, measure in zip(grid[0], LAYOUT.measures[:2], strict=True):
         series = group_by(rows, "model", "dataset", "recipe")
         for number, (names, group) in enumerate(series.items()):
             look = plotting.look(3 + number)

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import jax
 import jax.numpy as jnp
 import numpy as np
+import optax
 
 from experiments.io.images import Split, load
 from experiments.runner.batches import in_batches
@@ -17,9 +18,11 @@ from experiments.sorting.recipes import FOUR_DIGIT_RECIPES
 from experiments.sorting.training import SequenceTrainer
 from neural_sort import levenshtein, spearman_loss
 from neural_sort.metrics import order_accuracy
-from neural_sort.models import Ranker
+from neural_sort.models import LexicographicRanker, Ranker
 
 DIGITS = 4
+LEXICOGRAPHIC = "lexicographic"
+_MORE_DIGITS = 8
 _NUMBERS_AT_ONCE = 100
 _EPSILON = 1e-6
 
@@ -27,7 +30,11 @@ _EPSILON = 1e-6
 def side_by_side(images: Any, labels: Any) -> tuple[jax.Array, jax.Array]:
     """Joins `[..., DIGITS, height, width, channels]` digits into images and values."""
     wide = jnp.concatenate([images[..., d, :, :, :] for d in range(DIGITS)], axis=-2)
-    return wide, labels @ 10 ** jnp.arange(DIGITS - 1, -1, -1)
+    return wide, _value(labels)
+
+
+def _value(digits: Any) -> jax.Array:
+    return digits @ 10 ** jnp.arange(digits.shape[-1] - 1, -1, -1)
 
 
 @dataclass(frozen=True)
@@ -48,6 +55,20 @@ class _SpearmanTrainer(_OrderTrainer):
         """The library's Spearman loss on the scores, at its defaults."""
         scores = jnp.asarray(self.model.apply(params, inputs, method="extract"))[..., 0]
         return spearman_loss(scores, labels).mean()
+
+
+@dataclass(frozen=True)
+class _PairTrainer(SequenceTrainer):
+    def draw(self, key: jax.Array, split: Split, shape: tuple[int, ...]) -> tuple[jax.Array, ...]:
+        images, digits = super().draw(key, split, (*shape, DIGITS))
+        return images, _value(digits)
+
+    def loss(self, params: Any, inputs: jax.Array, labels: jax.Array) -> jax.Array:
+        """Binary cross-entropy on which of two unequal numbers of a sequence is the greater."""
+        logits = jnp.asarray(self.model.apply(params, inputs))
+        is_after = labels[:, :, None] > labels[:, None]
+        losses = optax.sigmoid_binary_cross_entropy(logits, is_after)
+        return jnp.where(is_after, losses, 0).sum() / jnp.maximum(is_after.sum(), 1)
 
 
 class Method(NamedTuple):
@@ -71,6 +92,7 @@ RANKERS = {
     "scalar_laplace": Method("laplace"),
     "scalar_pairwise": Method("pairwise"),
     "scalar_spearman": Method(trainer=_SpearmanTrainer),
+    LEXICOGRAPHIC: Method(trainer=_PairTrainer),
 }
 
 
@@ -84,34 +106,46 @@ class FourDigits(SortingExperiment):
 
     def blank_row(self, cell: Cell) -> Row:
         """See `Experiment`."""
-        return dict.fromkeys(("split", "sharp", "levenshtein", "exact_match", "element_accuracy"))
+        measures = ("levenshtein", "exact_match", "element_accuracy", "exact_match_8_digits")
+        return dict.fromkeys(("split", "sharp", *measures))
 
     def prepare(self, cell: Cell, model_path: Path) -> Training:
         """See `Experiment`."""
         data, length = load(cell["dataset"], self.source), cell["length"]
         recipe = replace(FOUR_DIGIT_RECIPES[cell["recipe"]], **self.changes)
         method = RANKERS[cell["model"]]
+        by_parts = cell["model"] == LEXICOGRAPHIC
         # Every model is tested by the same exact sort, in which the relaxation plays no part.
-        model = Ranker(recipe.rule if method.has_rule else None, recipe.channels)
+        model = (
+            LexicographicRanker(recipe.channels)
+            if by_parts
+            else Ranker(recipe.rule if method.has_rule else None, recipe.channels)
+        )
+        count = max(1, self.test_items // length)
 
         @jax.jit
         def rank(params: Any, images: jax.Array, labels: jax.Array) -> jax.Array:
-            numbers, values = side_by_side(images, labels)
-            order = jnp.asarray(model.apply(params, numbers, 0)).argmax(axis=-1)
-            return jnp.stack([order, values], axis=1)
+            if by_parts:
+                order = jnp.asarray(model.apply(params, images, method="order"))
+            else:
+                numbers = side_by_side(images, labels)[0]
+                order = jnp.asarray(model.apply(params, numbers, 0)).argmax(axis=-1)
+            return jnp.stack([order, _value(labels)], axis=1)
 
-        def finish(params: Any) -> Outcome:
-            test, count = data.test, max(1, self.test_items // length)
-            index = deal(
-                np.random.default_rng(cell["seed"]), len(test.labels), (count, length, DIGITS)
-            )
-            order, values = in_batches(
+        def tested(params: Any, digits: int) -> np.ndarray:
+            """Returns the predicted orders of the test sequences, and their values."""
+            test, rng = data.test, np.random.default_rng(cell["seed"])
+            return in_batches(
                 lambda i: rank(params, test.inputs[i], test.labels[i]),
-                index,
+                deal(rng, len(test.labels), (count, length, digits)),
                 max(1, _NUMBERS_AT_ONCE // length),
             ).swapaxes(0, 1)
+
+        def finish(params: Any) -> Outcome:
+            order, values = tested(params, DIGITS)
             exact, elements = order_accuracy(order, values)
             edits = levenshtein(np.take_along_axis(values, order, axis=1), np.sort(values))
+            longer = float(order_accuracy(*tested(params, _MORE_DIGITS))[0]) if by_parts else None
             row = {
                 "split": "test",
                 "sharp": True,
@@ -119,8 +153,10 @@ class FourDigits(SortingExperiment):
                 "levenshtein": float(edits.mean()),
                 "exact_match": float(exact),
                 "element_accuracy": float(elements),
+                "exact_match_8_digits": longer,
             }
             return Outcome([row], {})
 
-        trainer = method.trainer(model.clone(relaxation=method.relaxation), recipe, (length,))
+        trained = model if by_parts else model.clone(relaxation=method.relaxation)
+        trainer = method.trainer(trained, recipe, (length,))
         return Training(trainer, jax.random.key(cell["seed"]), data.train, finish)

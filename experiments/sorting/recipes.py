@@ -1,7 +1,7 @@
 """The tables of sorting models and of the ways to train them."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import Any, NamedTuple
 
 import flax.linen as nn
@@ -28,6 +28,9 @@ class Recipe:
         rule: a key of `RULES`.
         beliefs: the rule compares class probabilities.
         channels: of the four-digit extractor's convolutions.
+        warp: the strength of a random smooth distortion of each training image. See `warp_images`.
+        focus: draw the items that the model is unsure of more often. See `FocusedTrainer`.
+        shifted_views: test with the option of that name in `NeuralSorter`.
     """
 
     steps: int = 5000
@@ -40,6 +43,9 @@ class Recipe:
     rule: str = "mlp"
     beliefs: bool = False
     channels: tuple[int, int] = (16, 32)
+    warp: float = 0.0
+    focus: bool = False
+    shifted_views: bool = False
 
     def settings(self) -> dict[str, Any]:
         """Returns the fields up to `channels`, as release 0.1.0 did, and later ones if set."""
@@ -71,6 +77,9 @@ CLASS_RECIPES = {
     ),
     "paper": Recipe(),
 }
+CLASS_RECIPES["focused"] = replace(
+    CLASS_RECIPES["improved"], steps=15_000, shift=0, warp=0.15, focus=True, shifted_views=True
+)
 
 FOUR_DIGIT_RECIPES = {
     "short": Recipe(
@@ -82,6 +91,9 @@ FOUR_DIGIT_RECIPES = {
         learning_rate=10**-3.5,
         rule="antisymmetric",
         channels=(32, 64),
+    ),
+    "warped": Recipe(
+        steps=4000, batch_size=8, learning_rate=3e-3, schedule=True, weight_decay=0.05, warp=0.12
     ),
 }
 

@@ -24,8 +24,8 @@ from experiments.io.versioned import damaged, read_versioned
 from experiments.sorting.recipes import MODELS
 from neural_sort import NeuralSorter
 
-FORMAT_VERSION = 2
-"""Version 1 has no `class_names`, no `scaling` and no feature vectors."""
+FORMAT_VERSION = 3
+"""Version 2 added `class_names`, `scaling` and feature vectors, and version 3 `shifted_views`."""
 
 Items: TypeAlias = ArrayLike | Sequence[Any]
 

@@ -1,7 +1,16 @@
-"""Flax models: the paper's two sorters, its two baselines, and a ranker of images."""
+"""Flax models: the paper's two sorters, its two baselines, and two rankers of images."""
 
 from neural_sort.models.baselines import LSTMBaseline, TransformerBaseline
-from neural_sort.models.ranker import Ranker
+from neural_sort.models.ranker import LexicographicRanker, Ranker
 from neural_sort.models.sorters import NIS, NOETS, SHARP, NeuralSorter
 
-__all__ = ["NIS", "NOETS", "SHARP", "LSTMBaseline", "NeuralSorter", "Ranker", "TransformerBaseline"]
+__all__ = [
+    "NIS",
+    "NOETS",
+    "SHARP",
+    "LSTMBaseline",
+    "LexicographicRanker",
+    "NeuralSorter",
+    "Ranker",
+    "TransformerBaseline",
+]

@@ -4,11 +4,12 @@ import flax.linen as nn
 import jax
 import jax.numpy as jnp
 from jax.typing import ArrayLike
-from jaxtyping import Array, Float, Shaped
+from jaxtyping import Array, Float, Int, Shaped
 
 from neural_sort.arguments import choose
+from neural_sort.branch import rms_normalize
 from neural_sort.models.extractors import ImageExtractor
-from neural_sort.rules import RULES, pure_rule
+from neural_sort.rules import RULES, LexicographicRule, pure_rule
 from neural_sort.selection import top_k_mask
 from neural_sort.sorts import odd_even_sort
 
@@ -64,6 +65,39 @@ class Ranker(nn.Module):
             ).payload
 
         return jax.vmap(permutation)(items)
+
+
+class LexicographicRanker(nn.Module):
+    """Orders items that are rows of images, such as the digits of a number.
+
+    One extractor reads every image, and a `LexicographicRule` compares the items. It maps
+    `[batch, n, parts, height, width, channels]` to `[batch, n, n]` logits that the row's item
+    belongs after the column's. The number of parts may change between calls.
+
+    Attributes:
+        channels: of the extractor's convolutions.
+        size: of one part's vector.
+    """
+
+    channels: tuple[int, ...] = (16, 32)
+    size: int = 32
+
+    def setup(self) -> None:
+        self.extractor = ImageExtractor(self.size, self.channels)
+        self.rule = LexicographicRule()
+
+    def __call__(self, images: Shaped[Array, "batch n parts ..."]) -> Float[Array, "batch n n"]:
+        items = rms_normalize(self.extractor(images))
+        return self.rule(items[:, :, None], items[:, None])
+
+    def order(self, images: Shaped[Array, "batch n parts ..."]) -> Int[Array, "batch n"]:
+        """Returns the indices that sort each sequence exactly, by the learned rule."""
+
+        def sort(logits: jax.Array) -> jax.Array:
+            places = jnp.arange(len(logits))
+            return odd_even_sort(lambda i, j: logits[i, j], places, temperature=0).items
+
+        return jax.vmap(sort)(self(images))
 
 
 def _pairwise_matrix(scores: jax.Array, temperature: ArrayLike) -> jax.Array:

@@ -35,6 +35,8 @@ class NeuralSorter(nn.Module):
         size: the symbol size `d`.
         features: inputs are feature vectors, and the extractor is a perceptron. It overrides
             `images`. Standardise each feature first.
+        shifted_views: an image's symbol is the mean over it and its four shifts by one pixel. This
+            test-time augmentation has no parameters, so turn it on after training.
 
     >>> model, vectors = NeuralSorter(classes=5, features=True), jnp.ones((2, 6, 12))
     >>> jax.eval_shape(model.init_with_output, jax.random.key(0), vectors)[0].shape
@@ -48,6 +50,7 @@ class NeuralSorter(nn.Module):
     beliefs: bool = False
     size: int = 32
     features: bool = dataclasses.field(default=False, kw_only=True)
+    shifted_views: bool = dataclasses.field(default=False, kw_only=True)
 
     def setup(self) -> None:
         self.extractor = symbol_extractor(self.images, self.classes, self.size, self.features)
@@ -56,7 +59,13 @@ class NeuralSorter(nn.Module):
 
     def extract(self, inputs: Shaped[Array, "..."]) -> Float[Array, "... size"]:
         """Returns the normalised symbol `z = f(x)` of each input."""
-        return rms_normalize(self.extractor(inputs))
+        if not self.shifted_views or not self.images or self.features:
+            return rms_normalize(self.extractor(inputs))
+        height, width = inputs.shape[-3:-1]
+        padded = jnp.pad(inputs, [(0, 0)] * (inputs.ndim - 3) + [(1, 1), (1, 1), (0, 0)], "edge")
+        corners = [(1, 1), (0, 1), (2, 1), (1, 0), (1, 2)]
+        views = jnp.stack([padded[..., y : y + height, x : x + width, :] for y, x in corners])
+        return rms_normalize(rms_normalize(self.extractor(views)).mean(axis=0))
 
     def classify(self, symbols: Float[Array, "*batch size"]) -> Float[Array, "*batch classes"]:
         """Returns class logits for each symbol."""

@@ -86,6 +86,14 @@ def test_four_digit_numbers_are_ordered_better_than_by_chance(tmp_path, write_im
     assert all(row["element_accuracy"] >= row["exact_match"] > 0.4 for row in rows)
 
 
+def test_a_lexicographic_model_of_four_digits_sorts_eight(tmp_path, write_images, read_rows):
+    flags = ["--benchmark=four_digits", "--models=lexicographic", "--steps=300", "--test_lengths=3"]
+    data = f"--data_dir={write_images(tmp_path / 'bands')}"
+    assert main([*flags, data, f"--out_dir={tmp_path}/out", *HERE]) == 0
+    (row,) = read_rows(tmp_path / "out")
+    assert row["exact_match"] >= 0.9 and row["exact_match_8_digits"] >= 0.9
+
+
 def test_the_leftmost_digit_counts_most():
     digits = np.array([3, 0, 7, 1])
     image, value = side_by_side(digits.reshape(4, 1, 1, 1), digits)
