@@ -4,8 +4,8 @@ The mixture is that of See, Liu and Manning (2017). The decoder also keeps a cur
 over the place that it last copied from. Attention sees where each place lies from the cursor, so
 "the next item" and "the same item again" are as easy at any length.
 
-With `any_length`, nothing else that it sees grows with the input either, so it goes on working on
-lists far longer than it was trained on.
+With `any_length`, the decoder's other inputs and its state stay bounded while it rearranges a list,
+so it goes on working on lists far longer than it was trained on.
 """
 
 import math
@@ -35,6 +35,7 @@ _SHARPENING = 0.75
 """Attention's scores grow with this power of the length, as more places compete for it."""
 
 _USUAL_WIDTH = 10
+"""Up to here attention is not sharpened, so that it does not give away the exact length."""
 
 _CUE_GAIN = 4.0
 """Cues lie near 0 and 1, so this gain lets small weights on them single out a place."""
@@ -66,6 +67,20 @@ class _Decoder(NamedTuple):
     written: jax.Array  # How often each place's token is in the output so far.
 
 
+def _is_rearranging(source: _Source, state: _Decoder) -> jax.Array:
+    """Whether no input token has been written more often than it occurs. Returns `[batch, 1]`.
+
+    So far the output only picks and orders items, which takes no counting. Once it repeats them, as
+    `triangle` does, the decoder gets its counts back.
+    """
+    return (state.written <= source.copies).all(axis=1, keepdims=True)
+
+
+def _is_used_up(source: _Source, state: _Decoder) -> jax.Array:
+    """Whether a rearrangement has written all copies of each place's token."""
+    return (state.written >= source.copies) & _is_rearranging(source, state)
+
+
 def _cues(source: _Source, state: _Decoder) -> jax.Array:
     """Describes each place relative to what was copied and read. Returns `[batch, cue, place]`."""
     width = state.cursor.shape[1]
@@ -79,11 +94,13 @@ def _cues(source: _Source, state: _Decoder) -> jax.Array:
 
     own = [state.copied, state.written > 0, source.repeats]
     if source.marks is not None:
+        is_repeat = jnp.minimum(source.repeats, math.log(2))
+        own[-1] = jnp.where(_is_rearranging(source, state), is_repeat, source.repeats)
         # Whether a marked place lies between the cursor and this one finds "the next item of a
         # kind" however far away it is. Distances alone tell far places apart badly.
         passed = jnp.cumsum(source.marks, axis=1)
         skipped = passed - source.marks - (state.cursor * passed).sum(axis=1, keepdims=True)
-        own += [state.written >= source.copies, jnp.tanh(jax.nn.relu(skipped))]
+        own += [_is_used_up(source, state), jnp.tanh(jax.nn.relu(skipped))]
     return jnp.concatenate(
         [
             seen_from(state.cursor, [*near, gap == 2, *ramps]),
@@ -194,7 +211,6 @@ class PointerLearner:
         repeats = jnp.log(jnp.tril(same).sum(axis=2)) * (tokens != self.vocab_size)
         bag, marks = _read(present, bagged), None
         if "marks" in params:
-            repeats = jnp.minimum(repeats, math.log(2))  # It only says whether this is the first.
             bag *= _CUE_GAIN / present.sum(axis=1, keepdims=True)
             marks = jax.nn.sigmoid(_dense([memory], params["marks"])[..., 0])
         source = _Source(tokens, present, memory, repeats, bag, same.sum(axis=2), marks)
@@ -218,13 +234,15 @@ class PointerLearner:
         # Whether any place is left to copy, and any token left to write, tells when to stop.
         real = (source.tokens != self.vocab_size)[:, None]
         any_length = source.marks is not None
-        done = [state.copied, state.written > 0, state.written >= source.copies][: 2 + any_length]
+        done = [state.copied, state.written > 0, _is_used_up(source, state)][: 2 + any_length]
         left = ((1 - jnp.stack(done, axis=1)) * real).max(axis=2)
         left = _CUE_GAIN * (left - 0.5)
         seen = [state.hidden * keep, _read(state.cursor, source.memory), state.since_copy, left]
         gates = activate(drive + jnp.concatenate(seen, axis=1) @ params["decoder_recurrent"])
         write, forget, candidate, read = jnp.split(gates, 4, axis=1)
-        cell = (_CELL_DECAY if any_length else 1) * forget * state.cell + write * candidate
+        if any_length:
+            forget *= jnp.where(_is_rearranging(source, state), _CELL_DECAY, 1)
+        cell = forget * state.cell + write * candidate
         hidden = read * jnp.tanh(cell)
         query, cue_weights = jnp.split(
             _dense([hidden], params["query"]), [source.memory.shape[2]], axis=1
@@ -233,7 +251,8 @@ class PointerLearner:
         scores = (query[:, None] * source.memory).sum(axis=2)
         scores += _CUE_GAIN * _read(cue_weights, cues)
         if any_length:
-            scores *= (source.present.sum(axis=1, keepdims=True) / _USUAL_WIDTH) ** _SHARPENING
+            width = source.present.sum(axis=1, keepdims=True)
+            scores *= jnp.maximum(width / _USUAL_WIDTH, 1) ** _SHARPENING
         attention = jax.nn.softmax(jnp.where(source.present.at[:, 0].set(False), scores, -1e9))
         context = _read(attention, source.memory)
         combined = jnp.tanh(_dense([hidden * keep, context, source.bag, left], params["combine"]))
