@@ -31,6 +31,7 @@ class Recipe:
         warp: the strength of a random smooth distortion of each training image. See `warp_images`.
         focus: draw the items that the model is unsure of more often. See `FocusedTrainer`.
         shifted_views: test with the option of that name in `NeuralSorter`.
+        members: the size of its ensemble. With `focus`, each member gets a batch of its own.
     """
 
     steps: int = 5000
@@ -46,6 +47,7 @@ class Recipe:
     warp: float = 0.0
     focus: bool = False
     shifted_views: bool = False
+    members: int = 1
 
     def settings(self) -> dict[str, Any]:
         """Returns the fields up to `channels`, as release 0.1.0 did, and later ones if set."""
@@ -78,7 +80,7 @@ CLASS_RECIPES = {
     "paper": Recipe(),
 }
 CLASS_RECIPES["focused"] = replace(
-    CLASS_RECIPES["improved"], steps=15_000, shift=0, warp=0.15, focus=True, shifted_views=True
+    CLASS_RECIPES["improved"], shift=0, warp=0.15, focus=True, shifted_views=True, members=3
 )
 
 FOUR_DIGIT_RECIPES = {
@@ -121,7 +123,7 @@ class Model(NamedTuple):
         kind = {"features": True} if features else {}
         module = self.module(classes=classes, images=images, **kind)
         if isinstance(module, NeuralSorter):
-            return module.clone(rule=recipe.rule, beliefs=recipe.beliefs)
+            return module.clone(rule=recipe.rule, beliefs=recipe.beliefs, members=recipe.members)
         return module
 
 

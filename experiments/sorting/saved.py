@@ -25,7 +25,7 @@ from experiments.sorting.recipes import MODELS
 from neural_sort import NeuralSorter
 
 FORMAT_VERSION = 3
-"""Version 2 added `class_names`, `scaling` and feature vectors, and version 3 `shifted_views`."""
+"""Version 2 added class names, scaling and feature vectors, and 3 ensembles and shifted views."""
 
 Items: TypeAlias = ArrayLike | Sequence[Any]
 

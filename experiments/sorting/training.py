@@ -1,12 +1,14 @@
 """The training loop that the sorting experiments share."""
 
 import functools
+import itertools
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import flax.linen as nn
 import jax
 import jax.numpy as jnp
+import numpy as np
 import optax
 
 from experiments.io.items import Split
@@ -15,6 +17,12 @@ from experiments.sorting.recipes import Recipe
 
 _LEAST_WEIGHT = 1e-3
 """Is added to each item's doubt, so that the sure items are still drawn now and then."""
+
+_SORT_WEIGHT = 0.1
+"""Scales the loss through the soft sort, whose blends blur what the extractor learns.
+
+The rule has no other loss, and Adam ignores a gradient's scale, so it learns as fast as before.
+"""
 
 
 class SortingState(NamedTuple):
@@ -85,6 +93,16 @@ class SequenceTrainer:
         return SortingState(optax.apply_updates(state.params, updates), moments, loss)
 
 
+def _matched(logits: jax.Array, labels: jax.Array) -> jax.Array:
+    """Reorders `[batch, length, classes]` to fit the sorted classes best, by trying each order."""
+    places = np.arange(labels.shape[1])
+    orders = np.array(list(itertools.permutations(places)))
+    # The fit of item i to place j. Every order uses each item once, so logits need no softmax.
+    fits = jnp.take_along_axis(logits, jnp.sort(labels)[:, None], axis=2)
+    best = jnp.asarray(orders)[fits[:, orders, places].sum(axis=2).argmax(axis=1)]
+    return jax.nn.one_hot(best, len(places)) @ logits
+
+
 class FocusedState(NamedTuple):
     """`SortingState`, and for each training item how unsure the model was, or -1 if unseen."""
 
@@ -98,8 +116,10 @@ class FocusedState(NamedTuple):
 class FocusedTrainer(SequenceTrainer):
     """Trains a `NeuralSorter` with uncertainty sampling, as most images soon teach it nothing.
 
-    An item's doubt is the chance of its second likeliest class over that of its likeliest. This
-    needs no label of a single item, so the sorted classes stay the only supervision.
+    An item's doubt is the chance of its second likeliest class over that of its likeliest. Beside
+    the loss through the sort, a permutation-invariant loss scores the items in the order that fits
+    the sorted classes best. Neither needs the label of a single item, so the sorted classes stay
+    the only supervision.
     """
 
     def init(self, key: jax.Array, data: Split) -> Any:
@@ -109,14 +129,19 @@ class FocusedTrainer(SequenceTrainer):
     def step(self, state: Any, key: jax.Array, step: jax.Array, data: Split) -> Any:
         """Takes one step on items that are drawn in proportion to their doubt."""
         index_key, warp_key = jax.random.split(jax.random.fold_in(key, step))
-        shape, weights = (self.recipe.batch_size, *self.lengths), jnp.abs(state.doubts)
+        members, weights = self.recipe.members, jnp.abs(state.doubts)
+        shape = (members * self.recipe.batch_size, *self.lengths)
         index = jax.random.choice(index_key, len(weights), shape, p=weights + _LEAST_WEIGHT)
         inputs, labels = self._distorted(warp_key, data, index), jnp.asarray(data.labels)[index]
 
         def loss(params: Any) -> tuple[jax.Array, jax.Array]:
             model = self.model.bind(params)
-            symbols = model.extract(inputs)
-            return self._cross_entropy(model.arrange(symbols), labels), model.classify(symbols)
+            batches = enumerate(jnp.split(inputs, members))
+            symbols = jnp.concatenate([model.extract(batch, member) for member, batch in batches])
+            logits = model.classify(symbols)
+            in_order = self._cross_entropy(model.arrange(symbols), labels)
+            matched = self._cross_entropy(_matched(logits, labels), labels)
+            return _SORT_WEIGHT * in_order + matched, logits
 
         (value, logits), grads = jax.value_and_grad(loss, has_aux=True)(state.params)
         best = jax.lax.top_k(logits, 2)[0]

@@ -19,6 +19,14 @@ SHARP = 0.01
 """The paper's temperature for "sharp" results. Training uses 1."""
 
 
+def _shifted(images: jax.Array) -> jax.Array:
+    """Stacks the images and their four shifts by one pixel along a new first axis."""
+    height, width = images.shape[-3:-1]
+    padded = jnp.pad(images, [(0, 0)] * (images.ndim - 3) + [(1, 1), (1, 1), (0, 0)], "edge")
+    corners = [(1, 1), (0, 1), (2, 1), (1, 0), (1, 2)]
+    return jnp.stack([padded[..., y : y + height, x : x + width, :] for y, x in corners])
+
+
 class NeuralSorter(nn.Module):
     """Maps a batch of sequences to class logits in sorted order, `[batch, length, classes]`.
 
@@ -37,6 +45,8 @@ class NeuralSorter(nn.Module):
             `images`. Standardise each feature first.
         shifted_views: an image's symbol is the mean over it and its four shifts by one pixel. This
             test-time augmentation has no parameters, so turn it on after training.
+        members: how many extractors form an ensemble, which shares the head and the rule. A symbol
+            is the mean of theirs. Train each on its own, through `extract(inputs, member)`.
 
     >>> model, vectors = NeuralSorter(classes=5, features=True), jnp.ones((2, 6, 12))
     >>> jax.eval_shape(model.init_with_output, jax.random.key(0), vectors)[0].shape
@@ -51,21 +61,34 @@ class NeuralSorter(nn.Module):
     size: int = 32
     features: bool = dataclasses.field(default=False, kw_only=True)
     shifted_views: bool = dataclasses.field(default=False, kw_only=True)
+    members: int = dataclasses.field(default=1, kw_only=True)
 
     def setup(self) -> None:
-        self.extractor = symbol_extractor(self.images, self.classes, self.size, self.features)
+        if self.members < 1:
+            raise ValueError(f"members must be at least 1, not {self.members}")
+        self.extractor, *self.other_extractors = (
+            symbol_extractor(self.images, self.classes, self.size, self.features)
+            for _ in range(self.members)
+        )
         self.comparison = choose("rule", RULES, self.rule)()
         self.head = nn.Dense(self.classes, use_bias=False)
 
-    def extract(self, inputs: Shaped[Array, "..."]) -> Float[Array, "... size"]:
-        """Returns the normalised symbol `z = f(x)` of each input."""
-        if not self.shifted_views or not self.images or self.features:
-            return rms_normalize(self.extractor(inputs))
-        height, width = inputs.shape[-3:-1]
-        padded = jnp.pad(inputs, [(0, 0)] * (inputs.ndim - 3) + [(1, 1), (1, 1), (0, 0)], "edge")
-        corners = [(1, 1), (0, 1), (2, 1), (1, 0), (1, 2)]
-        views = jnp.stack([padded[..., y : y + height, x : x + width, :] for y, x in corners])
-        return rms_normalize(rms_normalize(self.extractor(views)).mean(axis=0))
+    def extract(
+        self, inputs: Shaped[Array, "..."], member: int | None = None
+    ) -> Float[Array, "... size"]:
+        """Returns the normalised symbol `z = f(x)` of each input, by all members or by one."""
+        # A subclass with a `setup` of its own may have only the first.
+        extractors = [self.extractor, *(self.other_extractors if self.members > 1 else ())]
+        if member is not None:
+            extractors = [extractors[member]]
+        if self.shifted_views and self.images and not self.features:
+            views = _shifted(inputs)
+            symbols = [rms_normalize(read(views)).mean(axis=0) for read in extractors]
+        elif len(extractors) == 1:
+            return rms_normalize(extractors[0](inputs))
+        else:
+            symbols = [rms_normalize(read(inputs)) for read in extractors]
+        return rms_normalize(jnp.stack(symbols).mean(axis=0))
 
     def classify(self, symbols: Float[Array, "*batch size"]) -> Float[Array, "*batch classes"]:
         """Returns class logits for each symbol."""
