@@ -61,6 +61,7 @@ class _Decoder(NamedTuple):
     hidden: jax.Array
     cell: jax.Array
     since_copy: jax.Array  # [batch, 1]: the chance that the last token was not a copy.
+    only_inputs: jax.Array  # [batch, 1]: whether every token so far occurs in the input.
     cursor: jax.Array  # The chance that each place is the last that was copied.
     attention: jax.Array
     copied: jax.Array  # The chance that each place has been copied.
@@ -68,12 +69,12 @@ class _Decoder(NamedTuple):
 
 
 def _is_rearranging(source: _Source, state: _Decoder) -> jax.Array:
-    """Whether no input token has been written more often than it occurs. Returns `[batch, 1]`.
+    """Whether no token has been written more often than the input has it. Returns `[batch, 1]`.
 
     So far the output only picks and orders items, which takes no counting. Once it repeats them, as
-    `triangle` does, the decoder gets its counts back.
+    `triangle` does, or writes other tokens, as a translation does, the decoder may count again.
     """
-    return (state.written <= source.copies).all(axis=1, keepdims=True)
+    return state.only_inputs & (state.written <= source.copies).all(axis=1, keepdims=True)
 
 
 def _is_used_up(source: _Source, state: _Decoder) -> jax.Array:
@@ -97,10 +98,11 @@ def _cues(source: _Source, state: _Decoder) -> jax.Array:
         is_repeat = jnp.minimum(source.repeats, math.log(2))
         own[-1] = jnp.where(_is_rearranging(source, state), is_repeat, source.repeats)
         # Whether a marked place lies between the cursor and this one finds "the next item of a
-        # kind" however far away it is. Distances alone tell far places apart badly.
+        # kind" however far away it is. Distances alone tell far places apart badly. A translation
+        # does better without this cue.
         passed = jnp.cumsum(source.marks, axis=1)
         skipped = passed - source.marks - (state.cursor * passed).sum(axis=1, keepdims=True)
-        own += [_is_used_up(source, state), jnp.tanh(jax.nn.relu(skipped))]
+        own += [_is_used_up(source, state), state.only_inputs * jnp.tanh(jax.nn.relu(skipped))]
     return jnp.concatenate(
         [
             seen_from(state.cursor, [*near, gap == 2, *ramps]),
@@ -217,7 +219,8 @@ class PointerLearner:
         blank = common.zeros_beside(tokens, (tokens.shape[0], self.size))
         nowhere = common.zeros_beside(tokens, tokens.shape)
         start = nowhere.at[:, 0].set(1)
-        return source, _Decoder(blank, blank, blank[:, :1], start, start, nowhere, nowhere)
+        zero = blank[:, :1]
+        return source, _Decoder(blank, blank, zero, zero == 0, start, start, nowhere, nowhere)
 
     def _drive(
         self, params: Params, source: _Source, previous: jax.Array, shown: jax.Array
@@ -274,6 +277,7 @@ class PointerLearner:
         came_from, since_copy = copying * matches / chance, wrote / chance
         state = state._replace(
             since_copy=since_copy,
+            only_inputs=state.only_inputs & matches.any(axis=1, keepdims=True),
             cursor=came_from + since_copy * state.cursor,
             copied=jnp.minimum(state.copied + came_from, 1),
             written=state.written + matches,

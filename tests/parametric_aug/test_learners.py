@@ -1,5 +1,6 @@
 import dataclasses
 import functools
+from collections import Counter
 
 import jax
 import jax.numpy as jnp
@@ -10,7 +11,7 @@ import pytest
 from parametric_aug import LEARNERS, PAD, Examples, Vocabulary, train
 from parametric_aug.compiling import quick_jit
 from parametric_aug.examples import INVALID, pad, unpad
-from parametric_aug.learners import ragged
+from parametric_aug.learners import pointer, ragged
 from parametric_aug.learners.recurrence import lstm_layer
 from parametric_aug.learners.training import TrainingSet
 
@@ -180,6 +181,21 @@ def test_pointer_sorts_lists_three_times_as_long_as_it_saw():
         np.mean([y == tuple(sorted(x)) for x, y in zip(longer, unpad(predicted), strict=True)])
         > 0.8
     )
+
+
+@pytest.mark.parametrize("output", [(2, 1, 1), (1, 2, 2, 1), (1, 4, 2)])
+def test_pointer_may_count_once_its_output_is_no_rearrangement(output):
+    learner, given = small("pointer", 6), (1, 2, 1)
+
+    def after_each_token():
+        params = learner.init(KEY, Examples.from_pairs([(given, output)]))
+        source, state = learner._encode(params, pad([given]), jnp.ones((1, 1), bool))
+        for token in output:
+            state, _ = learner._observe(source, state, 0.1, 0.1, jnp.array([token]))
+            yield pointer._is_rearranging(source, state)[0, 0]
+
+    expected = [Counter(output[: n + 1]) <= Counter(given) for n in range(len(output))]
+    assert quickly(lambda: list(after_each_token())) == expected
 
 
 def test_batches_never_hold_filler():
