@@ -174,7 +174,7 @@ def _command(values: flags.FlagValues) -> int:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Runs the command line, and returns its exit status."""
-    return cli.run(__doc__, _define_flags, _command, arguments)
+    return cli.run(__doc__, _define_flags, _command, arguments, ("inputs", "answers", "examples"))
 
 
 if __name__ == "__main__":

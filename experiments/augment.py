@@ -13,7 +13,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-import jax
 from absl import flags
 
 from experiments import augmenter_flags, cli
@@ -22,7 +21,6 @@ from experiments.errors import UserError, check_choice
 from experiments.io import augmented
 from experiments.io import flags as file_flags
 from experiments.io.atomic import json_lines
-from experiments.io.augmented import FORMAT_VERSION
 from experiments.io.examples import (
     MAX_EXAMPLES,
     ExampleFile,
@@ -41,8 +39,7 @@ from parametric_aug.augmenters.laws import Labeller
 from parametric_aug.examples import shown
 from parametric_aug.theory.validation import cross_validate
 
-__all__ = ["FORMAT_VERSION", "main"]
-
+_COMMON_FLAGS = ("examples", "out_dir", "inputs", "out_format", "augmenter", "per_length")
 _SUSPECTS_SHOWN = 10
 
 
@@ -131,6 +128,8 @@ class _Making:
         self.count, self.last = 0, Augmentation([], "")
 
     def __iter__(self) -> Iterator[Augmentation]:
+        import jax  # It is slow to import, and `--help` should not wait for it.
+
         settings, name = self._settings, self._file.name
         problem = make_problem(
             self._given.pairs, per_length=settings.per_length, fill_lengths=settings.fill_lengths
@@ -250,7 +249,7 @@ def _command(values: flags.FlagValues) -> int:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Runs the command line, and returns its exit status."""
-    return cli.run(__doc__, _define_flags, _command, arguments)
+    return cli.run(__doc__, _define_flags, _command, arguments, _COMMON_FLAGS)
 
 
 if __name__ == "__main__":

@@ -5,11 +5,10 @@ python -m experiments.check_accelerator
 
 from collections.abc import Sequence
 
-import jax
 from absl import flags
 from tabulate import tabulate
 
-from experiments import accelerator, cli
+from experiments import cli
 from experiments.errors import UserError
 
 
@@ -19,6 +18,10 @@ def _define_flags(values: flags.FlagValues) -> None:
 
 
 def _command(values: flags.FlagValues) -> int:
+    import jax  # These are slow to import, and `--help` should not wait for them.
+
+    from experiments import accelerator
+
     devices = jax.local_devices()
     try:
         cpu = jax.devices("cpu")[0]

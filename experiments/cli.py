@@ -2,6 +2,7 @@
 
 import io
 import sys
+import textwrap
 from collections.abc import Callable, Sequence
 
 from absl import app, flags
@@ -25,15 +26,36 @@ def start(main: Callable[[Sequence[str]], int]) -> None:
     app.run(main, flags_parser=parse)
 
 
+def _describe(flag: flags.Flag) -> str:
+    has_default = flag.default not in (None, "", []) and flag.default is not False
+    default = str(flag.default_as_str).strip("'")
+    text = f"{flag.help} (default: {default})" if has_default else str(flag.help)
+    name = f"[no]{flag.name}" if flag.boolean and flag.default else flag.name
+    return f"  --{name}: " + "\n      ".join(textwrap.wrap(text, 92 - len(name)))
+
+
+def _help(usage: str | None, values: flags.FlagValues, common: Sequence[str]) -> str:
+    """Returns the text of `--help`: the `common` flags, and then the others as declared."""
+    others = [name for name in values if name not in (*common, "h")]
+    groups = {"Common flags": common, "Other flags": others} if common else {"Flags": others}
+    sections = (
+        "\n".join([f"{title}:", *(_describe(values[name]) for name in names)])
+        for title, names in groups.items()
+    )
+    return "\n\n".join([(usage or "").strip(), *sections])
+
+
 def run(
     usage: str | None,
     define: Callable[[flags.FlagValues], None],
     command: Callable[[flags.FlagValues], int],
     arguments: Sequence[str] | None,
+    common: Sequence[str] = (),
 ) -> int:
     """Parses the flags that `define` declares, calls `command` and returns the exit status.
 
-    Each call has its own `FlagValues`, so the entry points can be imported side by side.
+    Each call has its own `FlagValues`, so the entry points can be imported side by side. `--help`
+    lists the `common` flags first.
     """
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A terminal may not have the user's words, and a log should get each line as it comes.
@@ -46,7 +68,7 @@ def run(
         if extra:
             raise UserError(f"unexpected argument {extra[0]!r}; write flags as --name=a,b")
         if values.help:
-            print(usage, values.get_help(), sep="\n")
+            print(_help(usage, values, common))
             return 0
         with signals.raising_on_sigterm():  # A file that is being written is then cleaned up.
             return command(values)

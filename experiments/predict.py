@@ -16,9 +16,7 @@ from absl import flags
 from experiments import augmenter_flags, cli
 from experiments.augmenter_flags import THEORY_FLAGS, check_assumptions, searching, theory_options
 from experiments.errors import UserError, check_choice
-from experiments.fewshot.networks import as_json
 from experiments.fewshot.own_code import blamed
-from experiments.fewshot.saved import load_learner
 from experiments.io import augmented
 from experiments.io import flags as file_flags
 from experiments.io.atomic import json_lines
@@ -26,6 +24,7 @@ from experiments.io.examples import ParsedFile, distinct_examples, for_inputs, r
 from experiments.io.filling import filled, table_of, unfilled_lines
 from experiments.io.modes import AS_TEXT, could_be_text
 from experiments.io.paths import local_path, opened_folder
+from experiments.io.predictions import as_json
 from experiments.io.rows import Options, Row
 from experiments.runner.names import label
 from parametric_aug import Theory, infer
@@ -36,6 +35,7 @@ FORMAT_VERSION = 1
 TEXT_VERSION = 2
 """Rows of text have strings where those of version 1 have arrays of tokens."""
 
+_COMMON_FLAGS = ("examples", "inputs", "out_dir", "out_format", "input_field", "output_field")
 _NO_ANSWER = Guess(None, 0.0)
 _NO_THEORY = "%s: no theory was found for the examples, so each output is null or a mere guess"
 _WARNINGS_SHOWN = 10
@@ -74,6 +74,8 @@ def _first_unknown(inputs: Sequence[Tokens], known: Container[Token]) -> dict[in
 
 
 def _from_saved(folder: str, inputs: Sequence[Tokens], places: Sequence[str]) -> list[Guess]:
+    from experiments.fewshot.saved import load_learner  # A theory of examples needs no JAX.
+
     with opened_folder(folder, "load") as path:
         saved = load_learner(path)
     print(f"loaded {label(saved.cell)}")
@@ -197,7 +199,7 @@ def _command(values: flags.FlagValues) -> int:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Runs the command line, and returns its exit status."""
-    return cli.run(__doc__, _define_flags, _command, arguments)
+    return cli.run(__doc__, _define_flags, _command, arguments, _COMMON_FLAGS)
 
 
 if __name__ == "__main__":

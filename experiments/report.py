@@ -13,15 +13,15 @@ from experiments import cli
 from experiments.catalog import find_presentation
 from experiments.errors import UserError, check_choice
 from experiments.io.paths import local_or_bucket, opened_folder
-from experiments.reporting.comparison import short_names, write_comparison
 from experiments.reporting.damage import blaming_records
-from experiments.reporting.page import write_page
 from experiments.reporting.spread import SPREADS, showing
 from experiments.reporting.sweeps import Sweep
 from experiments.runner.folder import Folder
 
 
 def _write(sweep: Sweep, path: Path, spread: str) -> None:
+    from experiments.reporting.page import write_page  # `--help` should not wait for Matplotlib.
+
     presentation = find_presentation(sweep.settings["experiment"])
     with (
         showing(check_choice("spread", spread, SPREADS)),
@@ -41,6 +41,8 @@ def _full_name(text: str, flag: str) -> PurePath:
 
 
 def _compare(folders: Sequence[str], path: Path, spread: str) -> None:
+    from experiments.reporting.comparison import short_names, write_comparison
+
     distinct = {_full_name(text, "compare"): text for text in folders}
     if len(distinct) < 2:
         raise UserError("--compare takes two or more different folders, with commas between them")

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 
-import jax
 from absl import flags
 
 from experiments import cli
@@ -10,7 +9,6 @@ from experiments.runner import options
 from experiments.runner.folder import Folder
 from experiments.runner.interface import Experiment
 from experiments.runner.names import Cell
-from experiments.runner.sweep import run_sweep
 
 
 def run(
@@ -18,21 +16,29 @@ def run(
     define_flags: Callable[[flags.FlagValues], None],
     from_flags: Callable[[flags.FlagValues], tuple[Experiment, list[Cell]]],
     arguments: Sequence[str] | None,
+    common: Sequence[str] = (),
 ) -> int:
-    """Runs the experiment and grid that `from_flags` makes. Returns the exit status."""
+    """Runs the experiment and grid that `from_flags` makes. Returns the exit status.
+
+    `--help` lists the `common` flags first.
+    """
 
     def define(values: flags.FlagValues) -> None:
         define_flags(values)
         options.define_flags(values)
 
     def command(values: flags.FlagValues) -> int:
+        import jax  # These are slow to import, and `--help` should not wait for them.
+
+        from experiments.runner.sweep import run_sweep
+
         how = options.from_flags(values)
         if how.launcher or how.backend == "workers":
             # This process trains nothing, and JAX would take most of a GPU's memory on first use.
             jax.config.update("jax_platforms", "cpu")
         return run_sweep(*from_flags(values), how, _summarize)
 
-    return cli.run(usage, define, command, arguments)
+    return cli.run(usage, define, command, arguments, (*common, "out_dir", "dry_run"))
 
 
 def _summarize(folder: Folder, cells: Sequence[Cell]) -> None:

@@ -65,23 +65,55 @@ def as_mask(where: ArrayLike) -> jax.Array:
     return where
 
 
-def as_keys(keys: ArrayLike, axis: int) -> jax.Array:
-    """Returns scalar keys as an array that has `axis`."""
-    array = as_array(keys)
+def _is_tied_by_float32(keys: ArrayLike, axis: int) -> bool:
+    """Whether JAX, in rounding float64 keys to float32, would make two distinct ones equal."""
+    if isinstance(keys, jax.Array) or jax.dtypes.canonicalize_dtype(np.float64) == np.float64:
+        return False
+    host = known(keys)
+    if host is None or host.dtype != np.float64 or not -host.ndim <= axis < host.ndim:
+        return False
+    wide = np.moveaxis(np.sort(host, axis), axis, 0)
+    with np.errstate(over="ignore"):
+        narrow = wide.astype(np.float32)
+    return bool(((wide[1:] > wide[:-1]) & (narrow[1:] == narrow[:-1])).any())
+
+
+def keys_and_offset(keys: ArrayLike, axis: int) -> tuple[jax.Array, np.ndarray | None]:
+    """Returns scalar keys as an array that has `axis`, and what was subtracted from them, if any.
+
+    Float32 cannot tell apart keys that are close together and far from 0, as timestamps are. Each
+    sequence of such keys is counted from its median, which keeps their gaps.
+    """
+    array, offset = as_array(keys), None
     chex.assert_rank(array, set(range(1, 64)), custom_message="keys must be a sequence")
     np.lib.array_utils.normalize_axis_index(axis, array.ndim)
     if jnp.iscomplexobj(array):
         raise TypeError("complex keys have no order")
-    if array.dtype == jnp.float32 and isinstance(keys, np.ndarray) and keys.dtype == np.float64:
-        wide = np.moveaxis(np.sort(keys, axis), axis, 0)
-        narrow = wide.astype(np.float32)
-        if ((wide[1:] > wide[:-1]) & (narrow[1:] == narrow[:-1])).any():
+    if _is_tied_by_float32(keys, axis):
+        medians = np.ma.median(np.ma.masked_invalid(np.asarray(keys)), axis, keepdims=True)
+        offset = np.ma.filled(medians, 0).astype(np.float32)
+        centred = np.asarray(keys) - offset
+        array = as_array(centred)
+        if _is_tied_by_float32(centred, axis):
             warnings.warn(
-                "some distinct float64 keys are tied in float32; subtract a common offset, or "
-                "turn on jax_enable_x64",
-                stacklevel=3,
+                "some distinct float64 keys are tied in float32; turn on jax_enable_x64",
+                stacklevel=4,
             )
-    return array
+    return array, offset
+
+
+def as_keys(keys: ArrayLike, axis: int) -> jax.Array:
+    """Is `keys_and_offset`, for a function whose result depends only on the gaps between keys."""
+    return keys_and_offset(keys, axis)[0]
+
+
+def as_order(values: ArrayLike) -> ArrayLike:
+    """Numbers 64-bit values in their order, which narrowing them to 32 bits could lose."""
+    host = None if isinstance(values, jax.Array) else known(values)
+    if host is None or host.dtype.kind not in "iuf" or host.dtype.itemsize < 8:
+        return values
+    numbers = np.unique(host, return_inverse=True)[1].reshape(host.shape)
+    return np.where(np.isnan(host), np.nan, numbers) if np.isnan(host).any() else numbers
 
 
 def per_key(name: str, values: ArrayLike | None, keys: jax.Array, axis: int) -> jax.Array | None:

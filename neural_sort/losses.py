@@ -14,12 +14,14 @@ from neural_sort.arguments import (
     along_axis,
     as_array,
     as_keys,
+    as_order,
     as_temperature,
     batch_shape,
     float_dtype,
     mask_and_weights,
     per_key,
     per_sequence,
+    refuse_negative,
     widen_keys,
 )
 from neural_sort.branch import with_slope_of
@@ -133,6 +135,8 @@ def top_k_cross_entropy(
             f"{scores.shape}, not {labels.dtype} of shape {labels.shape}"
         )
     where, weights = mask_and_weights(where, weights, scores, axis)
+    if not are_indices:
+        refuse_negative("labels", labels, where)
     temperature = as_temperature(temperature)[0]
     return _top_k_cross_entropy(scores, labels, where, weights, k, temperature, axis)
 
@@ -147,7 +151,7 @@ def _order_loss(
     temperature: ArrayLike | None,
 ) -> jax.Array:
     scores = as_keys(scores, axis)
-    truth = per_key("targets", targets, scores, axis)
+    truth = per_key("targets", as_order(targets), scores, axis)
     where, weights = mask_and_weights(where, weights, scores, axis)
     temperature = None if temperature is None else as_temperature(temperature)[0]
     return _compiled_order_loss(loss, axis, scores, truth, where, weights, temperature)
@@ -253,16 +257,16 @@ def _compiled_order_loss(
             if temperature is None
             else jnp.asarray(temperature, dtype)
         )
-        # Padding is ranked like any score, but would swamp the spread.
-        padding = pairwise.is_padding(jnp.where(weights == 0, jnp.inf, scores.astype(dtype)))
-        scores = jnp.where(padding, jax.lax.stop_gradient(scores), scores)
-        values, counts = jnp.where(padding, 0, scores.astype(dtype)), jnp.where(padding, 0, weights)
+        # An infinite score is ranked like any other, but has no part in the spread.
+        infinite = jnp.isinf(scores)
+        values = jnp.where(infinite, 0, scores.astype(dtype))
+        counts = jnp.where(infinite, 0, weights)
         true_ranks = laplace.ranks(targets, weights, jnp.zeros((), dtype))
         result = loss(scores, true_ranks, weights, share * _spread(values, counts))
         pair = _pair_loss(values, *jax.lax.stop_gradient((true_ranks, counts)))
         result += with_slope_of(jnp.zeros_like(pair), (share > 0) * pair)
         sound = pairwise.is_sound(scores, share, weights) & pairwise.is_sound(targets, share)
-        return result + pairwise.nan_unless(sound)
+        return result + pairwise.nan_unless(sound, scores)
 
     return along_axis(one, axis, scores, targets, where, weights, shared=(temperature,))
 
@@ -297,7 +301,9 @@ def _top_k_cross_entropy(
         losses = jnp.where(logits < 0, jnp.log(2.0) - logits, -jnp.log1p(-tail))
         counts = pairwise.copies(scores, where, weights, dtype)[1]
         labels = jnp.where(counts != 0, labels, 0) * counts
-        return jnp.sum(labels * losses) / jnp.where(labels.any(), labels.sum(), 1)
+        loss = jnp.sum(labels * losses) / jnp.where(labels.any(), labels.sum(), 1)
+        scores = pairwise.hide(scores, counts != 0, None, dtype)[0]
+        return loss + pairwise.nan_unless((labels >= 0).all() & ~jnp.isnan(loss), scores)
 
     lists = scores, labels.astype(dtype), where, weights, k.astype(dtype)
     return along_axis(one, axis, *lists, shared=(temperature,))

@@ -14,7 +14,6 @@ from jax.typing import DTypeLike
 from neural_sort.branch import RELAXATIONS, SATURATED, is_float, least_temperature
 
 _PAIRS_AT_ONCE = 2**16
-_LEAST_PADDING = 1e4
 
 
 def subtract(a: jax.Array, b: jax.Array) -> jax.Array:
@@ -68,32 +67,22 @@ def copies(
     return hide(keys, weights != 0, None, dtype)[0], weights / unit, unit
 
 
-def is_padding(keys: jax.Array) -> jax.Array:
-    """Marks float keys that are infinite, or stand for infinity as -1e9 and `finfo.min` do.
-
-    Those are within 1% of one size, which is about 10,000 or more and 100 times any other key's.
-    """
-    size, padding = jnp.abs(jax.lax.stop_gradient(keys)), ~jnp.isfinite(keys)
-    peaks = padding
-    for _ in range(2):  # One list may be padded in two ways.
-        peak = size.max(where=~peaks, initial=0)
-        peaks |= size >= 0.99 * peak
-        apart = size.max(where=~peaks, initial=0) <= peak / 100
-        padding |= peaks & apart & (peak >= 0.99 * _LEAST_PADDING) & ~peaks.all()
-    return padding
-
-
 def is_sound(
-    keys: jax.Array, temperature: jax.Array, weights: jax.Array | None = None
+    keys: jax.Array, temperature: jax.Array | int, weights: jax.Array | None = None
 ) -> jax.Array:
     """Whether no key is NaN, and neither the temperature nor a weight is negative or NaN."""
     sound = ~jnp.isnan(keys).any(axis=-1) & (temperature >= 0)
     return sound if weights is None else sound & (weights >= 0).all(axis=-1)
 
 
-def nan_unless(sound: jax.Array) -> jax.Array:
-    """Returns 0 or NaN. Adding it to a result reports bad input that was traced, so not refused."""
-    return jnp.where(sound, 0, jnp.nan)
+def nan_unless(sound: jax.Array, keys: jax.Array) -> jax.Array:
+    """Returns 0 or NaN, to add to a result. It reports bad input that was traced, so not refused.
+
+    Its derivative in each finite key is 0 or NaN too, as a training loop may never read the loss.
+    """
+    keys = jnp.where(jnp.isinf(keys), 0, keys) if is_float(keys) else jnp.zeros(())
+    one_with_slope = 1 + jnp.sum(keys - jax.lax.stop_gradient(keys))
+    return jnp.where(sound, 0, jnp.nan) * one_with_slope
 
 
 def _divisor(temperature: jax.Array) -> jax.Array:

@@ -304,7 +304,7 @@ def _compiled(
         labels = labels if where is None else jnp.where(where, labels, 0)
         k = None if k is None else k[0].astype(dtype)
         sound = pairwise.is_sound(keys, temperature, weights) & (labels >= 0).all()
-        unsound = pairwise.nan_unless(sound if k is None else sound & (k >= 0))
+        unsound = pairwise.nan_unless(sound if k is None else sound & (k >= 0), keys)
         order = argsort(keys)
         keys = take(keys, order)
         gains = take(_gains(metric, labels) * (1 if weights is None else weights), order)

@@ -17,13 +17,20 @@ from neural_sort.arguments import (
     as_temperature,
     choose,
     float_dtype,
+    keys_and_offset,
     mask_and_weights,
     per_key,
     widen_keys,
 )
-from neural_sort.branch import RELAXATIONS, widen, with_slope_of
-from neural_sort.networks import NETWORKS, Sorted
+from neural_sort.branch import RELAXATIONS, is_float, widen, with_slope_of
+from neural_sort.networks import NETWORKS, Sorted, insertion
 from neural_sort.sorts import SortOptions, run_network
+
+_SHARE_OF_GAP = {"logistic": 0.15, "laplace": 0.2, "cauchy": 0.1}
+"""A network's default temperature over the mean gap between neighbouring keys.
+
+Each is a little below the one at which a key can end a twentieth of the range from its exact place.
+"""
 
 
 def ranks(
@@ -37,7 +44,6 @@ def ranks(
     relaxation: str | None = None,
     straight_through: bool = False,
     network: str | None = None,
-    normalize: bool = False,
 ) -> Float[Array, "*shape"]:
     """Returns soft ranks from 0: `rank_i = sum over j != i of F((x_i - x_j) / temperature)`.
 
@@ -58,7 +64,6 @@ def ranks(
         network: return each key's expected place after this sorting network, `P.T @ arange(n)`.
             That has none of the three properties above, takes no `weights`, and is "logistic" by
             default.
-        normalize: must be false, as for `sort_keys`.
 
     Returns:
         Ranks in the keys' float dtype. Half precision becomes float32 where it could not count
@@ -75,8 +80,6 @@ def ranks(
         dtype = jnp.promote_types(dtype, jnp.float32)
     if not _can_count(dtype, keys.shape[axis]):
         raise ValueError(f"{dtype} cannot count {keys.shape[axis]} places; use float64 keys")
-    if normalize:
-        raise ValueError("normalize needs items that are float vectors, and keys are scalars")
     if network is not None:
         if weights is not None:
             raise ValueError("a network takes no weights; leave out one of the two")
@@ -129,10 +132,9 @@ def sort_keys(
     network: str = "bitonic",
     payload: PyTree[Shaped[ArrayLike, "..."]] = None,
     where: Bool[ArrayLike, "*#shape"] | None = None,
-    temperature: Real[ArrayLike, ""] = 1.0,
+    temperature: Real[ArrayLike, ""] | None = None,
     relaxation: str = "logistic",
     straight_through: bool = False,
-    normalize: bool = False,
 ) -> Sorted:
     """Sorts keys by a network that compares their difference, and moves a payload with them.
 
@@ -144,24 +146,26 @@ def sort_keys(
         payload: arrays whose shapes start with the shape of `keys`.
         where: keys marked false go last, unchanged, and influence nothing.
         temperature: in the keys' units, and may be traced. 0 gives the exact, stable sort.
+            The default follows each sequence's mean gap between neighbours, so that keys in any
+            units come within a twentieth of their range of the exact sort.
         relaxation: "logistic", "cauchy" or "laplace".
         straight_through: return the exact sort, with the soft sort's derivatives.
-        normalize: must be false, as normalising would destroy scalar keys.
 
     Returns:
         `Sorted(items, payload)`, with the shapes and dtypes that came in.
 
     >>> sort_keys(jnp.array([2, 3, 1]), descending=True, temperature=0).items.tolist()
     [3, 2, 1]
+    >>> [round(key, 2) for key in sort_keys(jnp.array([0.3, 0.9, 0.1, 0.5])).items.tolist()]
+    [0.1, 0.3, 0.5, 0.9]
     """
-    keys, payload = as_keys(keys, axis), jax.tree.map(as_array, payload)
+    (keys, offset), payload = keys_and_offset(keys, axis), jax.tree.map(as_array, payload)
     for leaf in jax.tree.leaves(payload):
         chex.assert_shape(leaf, (*keys.shape, ...), custom_message="payload needs one row per item")
-    if normalize:
-        raise ValueError("normalize needs items that are float vectors, and keys are scalars")
     temperature, options = _options(network, temperature, relaxation, straight_through)
     where = per_key("where", where, keys, axis)
-    return _sort_keys(keys, payload, where, temperature, axis, descending, options)
+    result = _sort_keys(keys, payload, where, temperature, axis, descending, options)
+    return result if offset is None else result._replace(items=result.items + offset)
 
 
 def permutation_matrix(
@@ -209,13 +213,11 @@ def top_k(
     >>> top_k(jnp.array([5, 1, 7]), 2, payload=jnp.arange(3), temperature=0).payload.tolist()
     [2, 0]
     """
-    keys = as_keys(keys, axis)
-    if not 0 <= k <= keys.shape[axis]:
-        raise ValueError(f"k must be between 0 and the {keys.shape[axis]} keys, not {k}")
     result = sort_keys(keys, axis=axis, descending=descending, **options)
-    return jax.tree.map(
-        lambda leaf: jax.lax.slice_in_dim(leaf, 0, int(k), axis=axis % keys.ndim), result
-    )
+    length, axis = result.items.shape[axis], axis % result.items.ndim
+    if not 0 <= k <= length:
+        raise ValueError(f"k must be between 0 and the {length} keys, not {k}")
+    return jax.tree.map(lambda leaf: jax.lax.slice_in_dim(leaf, 0, int(k), axis=axis), result)
 
 
 class _Identity(NamedTuple):
@@ -227,22 +229,43 @@ def _can_count(dtype: Any, length: int) -> bool:
 
 
 def _options(
-    network: str, temperature: ArrayLike, relaxation: str, straight_through: bool
-) -> tuple[ArrayLike, SortOptions]:
+    network: str, temperature: ArrayLike | None, relaxation: str, straight_through: bool
+) -> tuple[ArrayLike | None, SortOptions]:
     choose("relaxation", RELAXATIONS, relaxation)
-    temperature, exact = as_temperature(temperature)
+    temperature, exact = (None, False) if temperature is None else as_temperature(temperature)
     return temperature, SortOptions(
         choose("network", NETWORKS, network), relaxation, straight_through, False, exact
     )
 
 
-def _ascending(a: jax.Array, b: jax.Array) -> jax.Array:
+def _difference(a: jax.Array, b: jax.Array) -> jax.Array:
     a, b = (widen_keys(keys, 0)[0] for keys in (a, b))
     return pairwise.subtract(a, b)
 
 
-def _descending(a: jax.Array, b: jax.Array) -> jax.Array:
-    return _ascending(b, a)
+def _default_temperature(
+    keys: jax.Array, where: jax.Array | None, options: SortOptions
+) -> tuple[jax.Array, jax.Array]:
+    """Returns a unit for the keys' differences, and a temperature in that unit.
+
+    The unit is half of the keys' range, without a derivative. It keeps the temperature away from
+    the ends of float32, however small or large the keys are.
+    """
+    keys = widen_keys(keys, 0)[0]
+    counted = jnp.isfinite(keys) if where is None else jnp.isfinite(keys) & where
+    least, most = pairwise.extremes(keys.dtype)
+    low, high = keys.min(where=counted, initial=most), keys.max(where=counted, initial=least)
+    apart, gaps = high > low, counted.sum() - 1
+    low, high = jnp.where(apart, low, 0), jnp.where(apart, high, 0)
+    half_range = high / 2 - low / 2 if is_float(keys) else pairwise.subtract(high, low) / 2
+    unit = jax.lax.stop_gradient(jnp.where(half_range > 0, half_range, 1))
+    # Two keys are always one range apart. Were that differentiated, a payload would get no slope.
+    mean_gap = 2 * jnp.where(gaps > 1, half_range / unit, 1) / jnp.maximum(gaps, 1)
+    share: ArrayLike = _SHARE_OF_GAP[options.relaxation]
+    if options.relaxation == "cauchy" and options.network is insertion:
+        share /= jnp.maximum(gaps, 1)  # The heavy tail takes a little from every key it passes.
+    # Equal keys, as from weights that start at 0, get a temperature of 1, which pulls them apart.
+    return unit, jnp.where(half_range > 0, share * mean_gap, 1)
 
 
 @functools.partial(jax.jit, static_argnums=(4, 5, 6))
@@ -250,17 +273,23 @@ def _sort_keys(
     keys: jax.Array,
     payload: Any,
     where: jax.Array | None,
-    temperature: ArrayLike,
+    temperature: ArrayLike | None,
     axis: int,
     descending: bool,
     options: SortOptions,
 ) -> Sorted:
     def one(
-        keys: jax.Array, payload: Any, where: jax.Array | None, temperature: ArrayLike
+        keys: jax.Array, payload: Any, where: jax.Array | None, temperature: ArrayLike | None
     ) -> Sorted:
         if isinstance(payload, _Identity):
             payload = jnp.eye(len(keys), dtype=float_dtype(keys))
-        compare = _descending if descending else _ascending
+        unit: ArrayLike = 1
+        if temperature is None:
+            unit, temperature = _default_temperature(keys, where, options)
+
+        def compare(a: jax.Array, b: jax.Array) -> jax.Array:
+            return (_difference(b, a) if descending else _difference(a, b)) / unit
+
         return run_network(compare, Sorted(keys, payload), where, temperature, options)
 
     result = along_axis(one, axis, keys, payload, where, shared=(temperature,))
@@ -271,7 +300,7 @@ def _sort_keys(
 def _network_ranks(
     keys: jax.Array,
     where: jax.Array | None,
-    temperature: ArrayLike,
+    temperature: ArrayLike | None,
     axis: int,
     descending: bool,
     options: SortOptions,
@@ -321,7 +350,7 @@ def _pairwise_ranks(
         if straight_through:
             exact = laplace.ranks(keys, weights, jnp.zeros_like(temperature))
             result = with_slope_of(exact, result)
-        result += pairwise.nan_unless(pairwise.is_sound(keys, temperature, weights))
+        result += pairwise.nan_unless(pairwise.is_sound(keys, temperature, weights), keys)
         if where is None or weights is None:
             return result
         last = jax.lax.stop_gradient(weights).sum() + jnp.cumsum(~where) - 1

@@ -1,4 +1,4 @@
-"""Soft top-k masks and quantiles of scalar keys, from the thresholds of `thresholds.py`."""
+"""Soft top-k masks and quantiles of scalar keys, from `thresholds.py` and `quantiles.py`."""
 
 import functools
 
@@ -7,9 +7,11 @@ import jax.numpy as jnp
 import numpy as np
 from jaxtyping import Array, ArrayLike, Bool, Float, Real
 
-from neural_sort import pairwise, thresholds
+from neural_sort import pairwise, quantiles, thresholds
+from neural_sort._fast.argsort import argsort, put_back, take
 from neural_sort.arguments import (
     along_axis,
+    as_array,
     as_keys,
     as_temperature,
     float_dtype,
@@ -48,7 +50,8 @@ def top_k_mask(
             0 masks the key.
         temperature: in the keys' units, and may be traced. 0 gives zeros and ones, except that keys
             tied at the threshold share what is left of `k`.
-        straight_through: return the exact mask, with the soft mask's derivatives.
+        straight_through: choose exactly `k` keys, with the soft mask's derivatives. Of tied keys
+            the earlier are chosen, and `jax.lax.top_k(mask, k)[1]` gives the chosen indices.
 
     Returns:
         Values from 0 to 1, in the keys' float dtype.
@@ -57,6 +60,8 @@ def top_k_mask(
     [1.0, 0.0, 1.0]
     >>> [round(share, 2) for share in top_k_mask(jnp.array([5.0, 1.0, 7.0]), 2).tolist()]
     [0.94, 0.07, 0.99]
+    >>> top_k_mask(jnp.array([3.0, 7.0, 3.0, 3.0]), 2, straight_through=True).tolist()
+    [1.0, 1.0, 0.0, 0.0]
     """
     keys = as_keys(keys, axis)
     k = per_sequence(k, keys, axis, keys.shape[axis] if weights is None else np.inf)
@@ -77,8 +82,12 @@ def quantile(
 ) -> Float[Array, "..."]:
     """Returns a soft `np.quantile`, whose gradient is shared among the keys near it.
 
-    It interpolates between two soft order statistics. The one for place `r` is the value `b` with
-    `sum_i F((b - x_i) / temperature) = r + 1/2`, kept between the smallest key and the largest.
+    By default it is the mean of the exact quantiles over a window around `q`. The window reaches
+    0.008 each way, or a quarter of the way to 0 or 1 if that is less. So the result is within 0.008
+    of `q` in rank, for keys of any distribution and in any units.
+
+    With a temperature, it interpolates between two soft order statistics. The one for place `r` is
+    the value `b` with `sum_i F((b - x_i) / temperature) = r + 1/2`, kept within the keys' range.
 
     Args:
         keys: the numbers to summarise.
@@ -87,8 +96,8 @@ def quantile(
         where: keys marked false influence nothing. A sequence with no key left gives NaN.
         weights: how many times each key counts. Whole weights give the quantile of that many
             copies. If some are below 1, the least that is not 0 counts as one copy.
-        temperature: in the keys' units, and may be traced. 0 gives `np.quantile`. The default is a
-            twentieth of each sequence's interquartile range, which suits keys in any units.
+        temperature: in the keys' units, and may be traced. 0 gives `np.quantile`. Give one to
+            share the gradient more widely. It pushes outer quantiles outwards.
         straight_through: return the exact quantile, with the soft one's derivatives.
 
     Returns:
@@ -97,7 +106,7 @@ def quantile(
     >>> quantile(jnp.array([4.0, 1.0, 2.0, 3.0]), jnp.array([0.5, 1.0]), temperature=0).tolist()
     [2.5, 4.0]
     """
-    keys = as_keys(keys, axis)
+    keys = as_keys(as_array(keys), axis)  # Rounding to float32 only rounds the result too.
     if keys.shape[axis] == 0:
         raise ValueError("a quantile needs at least one key")
     if (host := known(q)) is not None and not ((host >= 0) & (host <= 1)).all():
@@ -105,6 +114,17 @@ def quantile(
     temperature = None if temperature is None else as_temperature(temperature)[0]
     where, weights = mask_and_weights(where, weights, keys, axis)
     return _quantile(keys, where, weights, jnp.asarray(q), temperature, axis, straight_through)
+
+
+def _first_k(
+    keys: jax.Array, where: jax.Array | None, weights: jax.Array | None, k: jax.Array
+) -> jax.Array:
+    """Returns the share of each key that is among the `k` largest. Ties go to the earlier key."""
+    keys, weights, unit = pairwise.copies(pairwise.reverse_order(keys), where, weights, k.dtype)
+    order = argsort(keys)
+    weights = take(weights, order)
+    room = k / unit - (jnp.cumsum(weights) - weights)
+    return put_back(jnp.clip(room, 0, weights) / jnp.where(weights > 0, weights, 1), order)
 
 
 @functools.partial(jax.jit, static_argnums=(5, 6, 7))
@@ -131,12 +151,13 @@ def _top_k_mask(
         k: jax.Array,
         temperature: jax.Array,
     ) -> jax.Array:
-        def mask(temperature: jax.Array) -> jax.Array:
-            logits = thresholds.top_k_logits(keys, where, weights, k[0], temperature)
-            return RELAXATIONS["laplace"](logits)
-
-        soft = mask(temperature)
-        return with_slope_of(mask(0 * temperature), soft) if straight_through else soft
+        logits = thresholds.top_k_logits(keys, where, weights, k[0], temperature)
+        soft = RELAXATIONS["laplace"](logits)
+        if not straight_through:
+            return soft
+        # `with_slope_of` drops a NaN, which must reach the value and the gradient.
+        hard = with_slope_of(_first_k(keys, where, weights, k[0]), soft)
+        return jnp.where(jnp.isnan(soft), 0, hard) + 0 * soft
 
     result = along_axis(
         one, axis, keys, where, weights, k.astype(temperature.dtype), shared=(temperature,)
@@ -165,9 +186,19 @@ def _quantile(
         shares: jax.Array,
         temperature: jax.Array | None,
     ) -> jax.Array:
-        at = functools.partial(thresholds.quantiles, keys, where, weights, shares)
-        soft = at(temperature)
-        return with_slope_of(at(jnp.zeros((), wide)), soft) if straight_through else soft
+        line = quantiles.Line.of(keys, where, weights)
+        exact = jax.vmap(line.exact)(shares)
+        if temperature is None:
+            soft = jax.vmap(line.mean_over_window)(shares, exact)
+        else:
+            soft = jax.vmap(line.at_temperature, (0, None))(shares, temperature)
+        sound = pairwise.is_sound(
+            line.keys, 0 if temperature is None else temperature, line.weights
+        )
+        sound &= (shares >= 0) & (shares <= 1)
+        result = with_slope_of(exact, soft) if straight_through else soft
+        # A sequence that is all padding has no quantile, and no key for a gradient to reach.
+        return result + pairwise.nan_unless(sound & line.weights.any(), line.keys)
 
     result = along_axis(one, axis, keys.astype(wide), where, weights, shared=(shares, temperature))
     result = jnp.moveaxis(result, -1, 0)

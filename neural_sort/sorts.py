@@ -182,12 +182,19 @@ def _check(compare: Compare, rows: Sorted, where: jax.Array | None) -> None:
         raise TypeError(f"compare must return a signed logit, such as a - b, not {logit.dtype}")
 
 
+def _has_nan(items: jax.Array) -> jax.Array:
+    return jnp.isnan(items).any(axis=tuple(range(1, items.ndim)))
+
+
 def _exact(network: Network, compare: Compare, rows: Sorted, count: jax.Array | int) -> Sorted:
     def weigh(a: Sorted, b: Sorted) -> jax.Array:
         # Always asking about a pair in its original order makes any network stable.
         crossed = a.payload > b.payload
         earlier, later = branch(crossed, b.items, a.items), branch(crossed, a.items, b.items)
-        return (jnp.asarray(jax.vmap(compare)(earlier, later)) > 0) != crossed
+        logits = jnp.asarray(jax.vmap(compare)(earlier, later))
+        # An item whose NaN spoils a comparison goes last. As a tie, it would stop other items.
+        nan_first = _has_nan(earlier) & ~_has_nan(later)
+        return jnp.where(jnp.isnan(logits), nan_first, logits > 0) != crossed
 
     numbered = Sorted(jax.lax.stop_gradient(rows.items), jnp.arange(len(rows.items)))
     return take_rows(rows, network(weigh, numbered, count, _unchanged)[0].payload)

@@ -10,8 +10,8 @@ from jaxtyping import ArrayLike, Bool, Float, Int
 
 from parametric_aug.classifier import PerTaskClassifier, smoothed_min, train_classifier
 from parametric_aug.compiling import FEW_EXAMPLES, map_rows, quick_jit
-from parametric_aug.examples import PAD, Array, Examples
-from parametric_aug.meshes import on_any_mesh
+from parametric_aug.examples import PAD, Examples
+from parametric_aug.meshes import Array, on_any_mesh
 from parametric_aug.swaps import Pairs, carry_over, extract_pairs, moved
 
 _SOURCES = 200

@@ -15,8 +15,8 @@ from jax.flatten_util import ravel_pytree
 from jaxtyping import Bool, Float, Int
 
 from parametric_aug.compiling import FEW_EXAMPLES, quick_jit
-from parametric_aug.examples import PAD, Array, Examples
-from parametric_aug.meshes import on_any_mesh
+from parametric_aug.examples import PAD, Examples
+from parametric_aug.meshes import Array, on_any_mesh
 from parametric_aug.swaps import Pairs, moved
 
 _MAX_ONE_HOT = 128

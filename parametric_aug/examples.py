@@ -2,11 +2,12 @@
 
 import numbers
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
-import jax
 import numpy as np
-from jaxtyping import Int
+
+if TYPE_CHECKING:  # `infer` needs this module, and starts much sooner without JAX.
+    from parametric_aug.meshes import Array
 
 PAD = -1
 """Fills the unused end of a list. Real tokens are `0 .. vocab_size - 1`."""
@@ -14,7 +15,6 @@ PAD = -1
 INVALID = -2
 """Fills the prediction for an input with an id outside the vocabulary, where `jit` cannot raise."""
 
-Array: TypeAlias = jax.Array | np.ndarray
 Token: TypeAlias = Any
 """An integer or a string. Padded arrays hold token ids, which a `Vocabulary` assigns."""
 
@@ -25,7 +25,7 @@ Value: TypeAlias = Any
 Pair: TypeAlias = tuple[Value, Value]
 
 
-def pad(lists: Sequence[Sequence[int]], width: int | None = None) -> Int[np.ndarray, "n width"]:
+def pad(lists: Sequence[Sequence[int]], width: int | None = None) -> np.ndarray:
     """Stacks lists of token ids into one array.
 
     Args:
@@ -49,7 +49,7 @@ def pad(lists: Sequence[Sequence[int]], width: int | None = None) -> Int[np.ndar
     return padded
 
 
-def unpad(padded: Int[Array, "n width"]) -> list[Tokens]:
+def unpad(padded: "Array") -> list[Tokens]:
     """Undoes `pad`.
 
     Args:
@@ -75,8 +75,8 @@ class Examples(NamedTuple):
     [[2], [-1]]
     """
 
-    inputs: Array
-    outputs: Array
+    inputs: "Array"
+    outputs: "Array"
 
     @classmethod
     def from_pairs(
@@ -118,7 +118,7 @@ class Vocabulary:
         """Turns examples into padded ids."""
         return Examples.from_pairs((self.ids(x), self.ids(y)) for x, y in pairs)
 
-    def decode(self, padded: Int[Array, "n width"]) -> list[Tokens]:
+    def decode(self, padded: "Array") -> list[Tokens]:
         """Turns rows of padded ids back into tokens."""
         if (np.asarray(padded) < PAD).any():
             raise ValueError("a row has a negative id: its input had an id outside the vocabulary")
@@ -142,7 +142,7 @@ def plain_tokens(tokens: Iterable[Token]) -> Tokens:
     """
     if isinstance(tokens, str):
         raise TypeError(f"expected a list of tokens, not the string {tokens!r}")
-    listed = tokens.tolist() if isinstance(tokens, np.ndarray | jax.Array) else list(tokens)
+    listed = tokens.tolist() if hasattr(tokens, "tolist") else list(tokens)
     for token in listed:
         if isinstance(token, bool) or not isinstance(token, numbers.Integral | str):
             raise TypeError(f"a token is an integer or a string, not {token!r}")

@@ -3,9 +3,13 @@
 import functools
 import inspect
 from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from typing import Any, TypeAlias, TypeVar, cast
 
 import jax
+import numpy as np
+
+Array: TypeAlias = jax.Array | np.ndarray
+"""An array on a device or on the host."""
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 

@@ -8,9 +8,9 @@ from jaxtyping import Int
 
 from parametric_aug import candidates
 from parametric_aug.classifier import PerTaskClassifier
-from parametric_aug.examples import Array, Examples
+from parametric_aug.examples import Examples
 from parametric_aug.learners.common import within_vocabulary
-from parametric_aug.meshes import on_any_mesh
+from parametric_aug.meshes import Array, on_any_mesh
 
 
 class SwapSampler(NamedTuple):

@@ -7,8 +7,8 @@ import jax
 import jax.numpy as jnp
 from jaxtyping import Bool, Int, Shaped
 
-from parametric_aug.examples import PAD, Array, Examples
-from parametric_aug.meshes import on_any_mesh
+from parametric_aug.examples import PAD, Examples
+from parametric_aug.meshes import Array, on_any_mesh
 
 
 @on_any_mesh(rows="tokens")

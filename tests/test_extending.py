@@ -125,3 +125,20 @@ if __name__ == "__main__":
     )
     assert done.returncode == 0, done.stderr
     assert "144.000" in done.stdout and "144.000" in (tmp_path / "out/report.html").read_text()
+
+
+def test_helper_processes_get_our_experiments_too(tmp_path):
+    (tmp_path / "experiments").mkdir()
+    (tmp_path / "experiments/__init__.py").write_text("raise ImportError('the other package')\n")
+    script = """
+import pathlib, sys, parametric_aug_console, power
+flags = ["--out_dir=out", "--backend=vmap", "--workers=2", "--compilation_cache="]
+sys.exit(power.main(flags, power.Precomputing(notes=pathlib.Path.cwd())))
+"""
+    path = os.pathsep.join(map(str, [tmp_path, ROOT, ROOT / "tests/own_code"]))
+    with subprocess.Popen(
+        [sys.executable, "-c", script], cwd=tmp_path, env=os.environ | {"PYTHONPATH": path}
+    ) as run:
+        assert run.wait() == 0
+    workers = {file.suffix for file in tmp_path.glob("*.by-*")}
+    assert workers and f".by-{run.pid}" not in workers

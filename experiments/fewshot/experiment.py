@@ -13,8 +13,9 @@ from typing import Any, cast
 import jax
 
 from experiments.fewshot import parts, scoring, tensorboard
-from experiments.fewshot.examples import CellExamples, UserData, task_split
+from experiments.fewshot.examples import CellExamples, task_split
 from experiments.fewshot.networks import Network, decode_together
+from experiments.fewshot.options import FewShotOptions
 from experiments.fewshot.own_code import is_own
 from experiments.fewshot.saved import DESCRIPTION, SavedLearner, load_learner, save_learner
 from experiments.io.atomic import write_json_lines
@@ -39,7 +40,6 @@ from parametric_aug.augmenters.swaps import Swaps
 from parametric_aug.candidates import LONG
 from parametric_aug.examples import Pair, Token, Tokens, tokens_in
 from parametric_aug.learners.training import Trainer, TrainingSet
-from parametric_aug.tasks import TEST_LENGTHS, TRAIN_LENGTHS, VOCAB_SIZE
 
 _MAX_VOCAB_FOR_CONFUSION = 40
 
@@ -60,24 +60,8 @@ def _write_predictions(model_path: Path, model: Network | Theory, test: Sequence
 
 
 @dataclass(frozen=True)
-class FewShot(Experiment):
-    """Cells are `task, shots, augmenter, learner, seed`. Each field is the flag of its name."""
-
-    steps: int = 1000
-    batch_size: int = 32
-    per_length: int = 1000
-    fill_lengths: bool = False
-    assume: tuple[str, ...] = ()
-    user_data: UserData | None = None
-    vocab_size: int = VOCAB_SIZE
-    train_lengths: tuple[int, ...] = TRAIN_LENGTHS
-    augment_lengths: tuple[int, ...] | None = None
-    test_lengths: tuple[int, ...] = TEST_LENGTHS
-    save_learners: bool = True
-    save_predictions: bool = False
-    tensorboard: bool = False
-    uniform_inputs: bool = False
-    trust_labels: bool = False
+class FewShot(FewShotOptions, Experiment):
+    """Cells are `task, shots, augmenter, learner, seed`."""
 
     @property
     def _switches(self) -> dict[str, Any]:

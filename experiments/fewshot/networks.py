@@ -29,12 +29,6 @@ def _batch_size(most: int, tokens_per_row: int) -> int:
     return max(1, min(most, _TOKENS_AT_ONCE // tokens_per_row))
 
 
-def as_json(x: Tokens, guess: Guess) -> dict[str, Any]:
-    """Returns the first keys of a row of predictions. An unknown confidence is null."""
-    confidence = None if math.isnan(guess.confidence) else guess.confidence
-    return {"input": x, "output": guess.output, "confidence": confidence}
-
-
 @functools.partial(jax.jit, static_argnums=(0, 1))
 def _decode(learner: Learner, limit: int, params: Any, inputs: np.ndarray) -> jax.Array:
     return learner.predict(params, inputs, limit)

@@ -12,14 +12,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import jax
-import numpy as np
-
 from experiments.errors import UserError
 from experiments.runner.revisions import revision_of
 from experiments.runner.sources import is_installed
 from parametric_aug import Augmentation, NewExample, Problem
-from parametric_aug.augmenters.interface import Augmenter
+from parametric_aug.augmenters.interface import Augmenter, Key
 from parametric_aug.examples import Token, Tokens
 
 
@@ -67,7 +64,7 @@ def revision(name: str, *parts: Any) -> int | str:
 
 
 def _token(value: Any) -> Token:
-    if isinstance(value, np.generic | np.ndarray | jax.Array) and value.ndim == 0:
+    if getattr(value, "ndim", None) == 0:
         value = value.item()
     if isinstance(value, bool | str):
         return str(value)
@@ -123,7 +120,7 @@ def augmenter(name: str) -> Augmenter:
     """Returns the user's augmenter, which may give an `Augmentation` or plain pairs."""
     function = find("augmenter", name)
 
-    def call(key: jax.Array, problem: Problem) -> Augmentation:
+    def call(key: Key, problem: Problem) -> Augmentation:
         x, y = map(list, problem.pairs[0])
         given = f"{len(problem.pairs)} examples, the first of them {x} -> {y}"
         with blamed(f"the augmenter {name} failed on {given}"):

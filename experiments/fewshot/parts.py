@@ -4,20 +4,22 @@ import contextlib
 import dataclasses
 import functools
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from experiments.errors import check_choice
 from experiments.fewshot import own_code
 from experiments.fewshot.own_code import is_own
-from experiments.fewshot.sort_learner import SortLearner
 from experiments.runner.names import Cell, digest
 from experiments.runner.revisions import Revisions, revision_of
-from parametric_aug import AUGMENTERS, LEARNERS, TASKS, Laws, Learner
+from parametric_aug import AUGMENTERS, LEARNERS, TASKS, Laws
 from parametric_aug.augmenters import ORACLE, oracle
 from parametric_aug.augmenters.interface import Augmenter
 from parametric_aug.tasks import VOCAB_SIZE, Task
-from parametric_aug.theory import FAMILIES, STAGES
+from parametric_aug.theory import FAMILIES
 from parametric_aug.theory.laws import STRUCTURES
+
+if TYPE_CHECKING:
+    from parametric_aug import Learner
 
 THEORY = "theory"
 """The learner that trains no network, and answers through `parametric_aug.infer`."""
@@ -28,12 +30,18 @@ _FILE_REVISION = 2
 """How a file becomes training data. In revision 1, test outputs shaped the vocabulary."""
 
 
-def networks() -> dict[str, Callable[[int], Learner]]:
+def _sorter(vocab_size: int, numeric: bool = False) -> "Learner":
+    from experiments.fewshot.sort_learner import SortLearner  # It needs JAX and Optax.
+
+    return SortLearner(vocab_size, numeric=numeric)
+
+
+def networks() -> dict[str, Callable[[int], "Learner"]]:
     """Returns the library's learners, and those built on `neural_sort`, which it cannot import."""
     return {
         **LEARNERS,
-        "sorter": SortLearner,
-        "numeric_sorter": functools.partial(SortLearner, numeric=True),
+        "sorter": _sorter,
+        "numeric_sorter": functools.partial(_sorter, numeric=True),
     }
 
 
@@ -70,13 +78,13 @@ def find_augmenter(
     return augmenter
 
 
-def find_learner(name: str) -> Callable[[int], Learner]:
+def find_learner(name: str) -> Callable[[int], "Learner"]:
     """Returns what builds a network of the table, or the user's own, from a vocabulary's size."""
     if not is_own(name):
         return networks()[check_choice("learner", name, [*networks(), THEORY, OWN])]
     factory = own_code.find("learner", name)
 
-    def build(vocab_size: int) -> Learner:
+    def build(vocab_size: int) -> "Learner":
         with own_code.blamed(f"the learner {name} failed on a vocabulary of {vocab_size}"):
             return factory(vocab_size)
 
@@ -99,9 +107,8 @@ def _own_revision(kind: str, name: str) -> int | str:
 
 
 def _additions() -> list[tuple[str, int | str]]:
-    """Returns the name and revision of each stage or law that the user's modules have added."""
-    stages = {name: stage.function for name, stage in STAGES.items()}
-    entries = (entry for table in (stages, FAMILIES, STRUCTURES) for entry in table.items())
+    """Returns the name and revision of each law that the user's modules have added."""
+    entries = (entry for table in (FAMILIES, STRUCTURES) for entry in table.items())
     return sorted((name, found) for name, part in entries if (found := revision_of(part)) != 1)
 
 
@@ -118,7 +125,7 @@ def revisions(cell: Cell, from_file: bool) -> Revisions:
         found["task"] = _own_revision("task", task)
     if from_file:
         found["file"] = _FILE_REVISION
-    # This comes last, as finding the parts above imports the modules that add stages.
+    # This comes last, as finding the parts above imports the modules that add laws.
     if (takes_assumptions(augmenter) or cell["learner"] == THEORY) and (added := _additions()):
         found["additions"] = digest(added)
     return found

@@ -8,6 +8,7 @@ from experiments.runner.interface import Row
 from experiments.runner.names import label
 
 _MAX_CELLS_IN_DETAIL = 8
+_MAX_TOKENS_SHOWN = 8
 
 LAYOUT = Layout(
     keys=("task", "shots", "learner", "augmenter"),
@@ -51,13 +52,25 @@ def tables(records: Sequence[Record]) -> Iterator[ReportTable]:
     yield ReportTable("Laws found", ("task", "shots", "seed", "by", "finding"), lines)
 
 
+def _shortened(tokens: list) -> str:
+    """Shows a list. Of a long one, it shows both ends and the length.
+
+    >>> _shortened(list(range(36)))
+    '[0, 1, 2, 3, ... 35: 36 tokens]'
+    """
+    if len(tokens) <= _MAX_TOKENS_SHOWN:
+        return str(tokens)
+    return f"{str(tokens[:4])[:-1]}, ... {tokens[-1]!r}: {len(tokens)} tokens]"
+
+
 def narrate(records: Sequence[Record]) -> Iterator[str]:
     """Yields a few predictions of the first cells, and how the test examples were chosen."""
     for record in records[:_MAX_CELLS_IN_DETAIL]:
         lines = [label(record["cell"]), *record["rows"][0]["report"].splitlines()]
         for x, truth, predicted in record["details"]["predictions"]:
-            verdict = "right" if predicted == truth else f"wrong; true: {truth}"
-            lines.append(f"{x} -> {'no answer' if predicted is None else predicted} ({verdict})")
+            verdict = "right" if predicted == truth else f"wrong; true: {_shortened(truth)}"
+            answer = "no answer" if predicted is None else _shortened(predicted)
+            lines.append(f"{_shortened(x)} -> {answer} ({verdict})")
         yield "\n  ".join(lines)
     row = records[0]["rows"][0]
     if share := row["config"]["holdout"]:

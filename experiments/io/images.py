@@ -12,11 +12,10 @@ import numpy as np
 
 from experiments.errors import UserError
 from experiments.io.image_folders import MAX_SIDE, read_folder
-from experiments.io.items import Dataset, Split
+from experiments.io.items import SYMBOLS, Dataset, Split
 from experiments.io.npz import read_npz
 from neural_sort.models.extractors import MIN_IMAGE_SIZE
 
-SYMBOLS = "symbols"
 _SYMBOL_CLASSES = 10
 
 

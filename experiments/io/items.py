@@ -12,6 +12,9 @@ from experiments.io.scaling import Scaling
 
 MAX_CLASSES = 1000
 
+SYMBOLS = "symbols"
+"""The data set of ten symbols, which needs no files."""
+
 
 class Split(NamedTuple):
     """Items and their `int[n]` labels.

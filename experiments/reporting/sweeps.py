@@ -1,14 +1,16 @@
 """Reads sweeps' folders for the report."""
 
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from experiments.errors import UserError
-from experiments.reporting.presentation import Presentation
 from experiments.reporting.tables import ReportTable, View
 from experiments.runner.folder import OK, Folder, Record, good_rows
 from experiments.runner.interface import Row
 from experiments.runner.names import label
+
+if TYPE_CHECKING:  # It imports Matplotlib, which reading a sweep does not need.
+    from experiments.reporting.presentation import Presentation
 
 
 class Sweep(NamedTuple):
@@ -48,7 +50,7 @@ class Sweep(NamedTuple):
         """The result rows."""
         return good_rows(self.records)
 
-    def views(self, presentation: Presentation) -> list[View]:
+    def views(self, presentation: "Presentation") -> list[View]:
         """Returns the main results, whose view has no name, and then the experiment's others."""
         others = (view for view in presentation.views(self.good) if view.rows)
         return [View("", presentation.layout, self.rows), *others]

@@ -104,7 +104,6 @@ def aggregate(layout: Layout, rows: Sequence[Row]) -> list[dict[str, Any]]:
         for name in layout.remarks:
             line[name] = sum(row[name] for row in group)
         line["mixed_revisions"] = mixes_revisions(group)
-        # These come last, so that the columns of release 0.1.0 keep their places in summary.csv.
         for measure, values in measured.items():
             line[f"{measure}_sd"] = spread.deviation(values)
             line[f"{measure}_ci95"] = spread.margin(values)

@@ -11,7 +11,7 @@ import jax
 import numpy as np
 
 from experiments.io.atomic import write_atomically
-from experiments.io.trees import ONE_SAVE_AT_A_TIME, restore_tree
+from experiments.io.trees import ONE_SAVE_AT_A_TIME, for_orbax, restore_tree
 from experiments.runner.revisions import Revisions, same_revisions
 
 OTHER_REVISION = "its checkpoint is of another revision of the code, so it starts again"
@@ -56,7 +56,11 @@ class Checkpoints:
         options = ocp.CheckpointManagerOptions(
             max_to_keep=_KEPT, cleanup_tmp_directories=True, enable_async_checkpointing=False
         )
-        with ONE_SAVE_AT_A_TIME, ocp.CheckpointManager(self.path, options=options) as manager:
+        with (
+            ONE_SAVE_AT_A_TIME,
+            for_orbax(self.path) as folder,
+            ocp.CheckpointManager(folder, options=options) as manager,
+        ):
             items = ocp.args.Composite(**{_ITEM: ocp.args.StandardSave(tree)})
             manager.save(snapshot.step, args=items)
 

@@ -9,8 +9,6 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any, TypeAlias
 
-import jax
-
 from experiments.errors import UserError
 from experiments.io.atomic import write_atomically, write_json_lines
 from experiments.io.versioned import damaged, read_versioned
@@ -31,6 +29,8 @@ Record: TypeAlias = dict[str, Any]
 
 @functools.cache
 def _environment() -> dict[str, Any]:
+    import jax  # Only a command that runs cells needs it.
+
     packages = {
         name: metadata.version(name) for name in ("jax", "jaxlib", "flax", "optax", "numpy")
     }

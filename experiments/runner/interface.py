@@ -3,12 +3,13 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple, Protocol, TypeAlias
-
-import jax
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeAlias
 
 from experiments.runner.names import Cell, digest
 from experiments.runner.revisions import Revisions
+
+if TYPE_CHECKING:
+    import jax
 
 Row: TypeAlias = dict[str, Any]
 
@@ -22,10 +23,10 @@ class TrainerLike(Protocol):
     @property
     def steps(self) -> int: ...
 
-    def init(self, key: jax.Array, data: Any) -> Any:
+    def init(self, key: "jax.Array", data: Any) -> Any:
         """Returns the state before the first step."""
 
-    def step(self, state: Any, key: jax.Array, step: jax.Array, data: Any) -> Any:
+    def step(self, state: Any, key: "jax.Array", step: "jax.Array", data: Any) -> Any:
         """Returns the next state. `key` is the same at every step."""
 
 
@@ -47,7 +48,7 @@ class Training(NamedTuple):
     """
 
     trainer: TrainerLike
-    key: jax.Array
+    key: "jax.Array"
     data: Any
     finish: Callable[[Any], Outcome]
 
@@ -76,6 +77,15 @@ class Experiment(ABC):
     def revisions(self, cell: Cell) -> Revisions:
         """Returns the revision of each part of the cell's method. It must be quick."""
         return {}
+
+    def continuing(
+        self, cells: Sequence[Cell], stored: dict[str, Any]
+    ) -> tuple["Experiment", Sequence[Cell]]:
+        """Returns what to run in a folder that has the `stored` settings and cells already.
+
+        Override it if a default has changed, so that the same command finishes the same sweep.
+        """
+        return self, cells
 
     def check_record(self, cell: Cell, record: dict[str, Any]) -> None:  # noqa: B027
         """Raises a `UserError` if a stored cell must not share a folder with new ones.

@@ -4,7 +4,9 @@ A training holds functions and device arrays, so it is built in a thread of this
 Python work before that goes to other processes, and each result is saved as soon as it is there.
 """
 
+import functools
 import json
+import runpy
 import signal
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
@@ -25,6 +27,11 @@ from experiments.runner.revisions import Revisions, same_revisions
 FORMAT_VERSION = 1
 _IDLE_SECONDS = 60
 """A helper process ends after this long without work, so none outlives a killed run for long."""
+
+_RUN_HELPER_MODULE = functools.partial(
+    runpy.run_module, "parametric_aug_console.helper", run_name="__main__"
+)
+"""Starts a helper by a name outside `experiments`, as another such package may come first."""
 
 Prepared: TypeAlias = list[tuple[Cell, Training | None]]
 """Cells with their trainings. A cell that has its record already has None."""
@@ -63,7 +70,8 @@ def _precompute(experiment: Experiment, folder: Folder, cell: Cell, revisions: R
     return False
 
 
-def _start_helper() -> None:
+def start_helper() -> None:
+    """Sets up a helper process."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # On Ctrl-C, the run ends its helpers itself.
     signals.ignore_slurm_warning()
     resources.use_one_core()
@@ -117,7 +125,7 @@ class Preparer:
 
             count = min(self._processes, len(slow))
             self._pool = loky.ProcessPoolExecutor(
-                count, timeout=_IDLE_SECONDS, initializer=_start_helper
+                count, timeout=_IDLE_SECONDS, initializer=_RUN_HELPER_MODULE
             )
         tasks = [self._thread.submit(self.prepare, batch) for batch in batches]
         return tasks + [self._thread.submit(self._finish, c, self._send(c)) for c in slow]

@@ -8,8 +8,13 @@ from collections.abc import Sequence
 import submitit
 from submitit.slurm.slurm import SlurmInfoWatcher
 
-_UNCLEAR_STATES = ("PREEMPTED", "UNKNOWN")
-"""A pre-empted job may or may not be requeued, and without accounting every job is unknown."""
+_FINAL_STATES = ("COMPLETED", "FAILED", "CANCELLED", "OUT_OF_MEMORY", "DEADLINE")
+_LIVE_STATES = ("PENDING", "RUNNING", "SUSPENDED", "RESIZING", "REQUEUED", "COMPLETING")
+"""In any other state, only the queue can tell whether a job will go on.
+
+One that was pre-empted, timed out or lost its node may be requeued, and without accounting every
+job is UNKNOWN.
+"""
 
 _SECONDS_BETWEEN_LOOKS = 5
 _ABSENCES = 2
@@ -20,7 +25,7 @@ _FAILURES = 120
 
 
 class _Watcher(SlurmInfoWatcher):
-    """submitit waits for ever on a job in an unclear state. This watcher also asks the queue."""
+    """Also asks the queue, as submitit may give up on a live job or wait on a dead one."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -29,9 +34,10 @@ class _Watcher(SlurmInfoWatcher):
 
     def is_done(self, job_id: str, mode: str = "standard") -> bool:
         """Whether the job has ended, by its accounting or by having left the queue."""
-        if super().is_done(job_id, mode):
+        state = self.get_state(job_id, mode).upper()
+        if state.startswith(_FINAL_STATES):  # Slurm adds to some, as in "CANCELLED by 1000".
             return True
-        if mode == "cache" or self.get_state(job_id, "cache") not in _UNCLEAR_STATES:
+        if mode == "cache" or state in _LIVE_STATES:
             return False
         if not self._is_gone(job_id) and time.time() - self._last_look >= _SECONDS_BETWEEN_LOOKS:
             self._last_look = time.time()

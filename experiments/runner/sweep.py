@@ -153,7 +153,10 @@ def run_sweep(
     place = options.out_dir or Path("runs", experiment.folder_name())
     bucket = place if isinstance(place, Mirror) else None
     with signals.raising_on_sigterm(), opened(place) as path:
-        folder, settings = Folder(path, bucket.url if bucket else None), experiment.settings()
+        folder = Folder(path, bucket.url if bucket else None)
+        if stored := folder.config():
+            experiment, cells = experiment.continuing(cells, stored)
+        settings = experiment.settings()
         folder.check(settings, cells)
         for record in folder.records():
             experiment.check_record(record["cell"], record)
@@ -172,10 +175,10 @@ def run_sweep(
         if bucket:
             bucket.download("config.json", "cells")  # Other shards may have added theirs.
         folder.plan(settings, cells)
+        print(f"\nsaved in {folder.name}")
         with folder.lock("summary"):
             summarize(folder, mine)
         problems = list(_problems(folder, mine))
-    print(f"\nsaved in {folder.name}")
     for problem in problems:
         tell(problem)
     return 1 if problems else 0

@@ -1,7 +1,7 @@
 """The sorting paper's experiment: train on short sequences, and test on long ones."""
 
 import functools
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -14,11 +14,12 @@ from experiments.io import images
 from experiments.io.image_folders import MAX_SIDE
 from experiments.io.items import Dataset, Split
 from experiments.runner.batches import in_batches
+from experiments.runner.cells import tell
 from experiments.runner.interface import Outcome, Row, Training
 from experiments.runner.names import Cell
 from experiments.runner.revisions import Revisions
 from experiments.sorting.experiment import SortingExperiment, deal
-from experiments.sorting.recipes import CLASS_RECIPES, MODELS
+from experiments.sorting.recipes import CLASS_RECIPES, IMAGE_DEFAULTS, MODELS
 from experiments.sorting.saved import SavedModel, load_model, save_model
 from experiments.sorting.training import FocusedTrainer, SequenceTrainer
 from neural_sort import NeuralSorter, levenshtein
@@ -85,10 +86,14 @@ class ClassSorting(SortingExperiment):
     Attributes:
         test_lengths: the lengths to test.
         saved: if given, each cell evaluates the model in the folder stored under its values.
+        names_recipe: whether the user chose the cells' recipes.
+        recipes: those that the settings list, or None for all.
     """
 
     test_lengths: tuple[int, ...]
     saved: dict[tuple, Path] | None = None
+    names_recipe: bool = True
+    recipes: tuple[str, ...] | None = None
 
     def settings(self) -> dict[str, Any]:
         """See `Experiment`."""
@@ -96,7 +101,25 @@ class ClassSorting(SortingExperiment):
         if self.saved:
             loaded = sorted({str(path.parent) for path in self.saved.values()})
             return settings | self.shared_settings({}) | {"load": loaded}
-        return settings | self.shared_settings(CLASS_RECIPES)
+        listed = {name: CLASS_RECIPES[name] for name in self.recipes or CLASS_RECIPES}
+        return settings | self.shared_settings(listed)
+
+    def continuing(
+        self, cells: Sequence[Cell], stored: dict[str, Any]
+    ) -> tuple["ClassSorting", Sequence[Cell]]:
+        """See `Experiment`. Without --recipe, a folder keeps the default that it was begun with.
+
+        That is the latest default which its settings list. They go on listing no later one.
+        """
+        listed = tuple(name for name in CLASS_RECIPES if f"{name}.steps" in stored["settings"])
+        today = IMAGE_DEFAULTS[0]
+        then = next((name for name in IMAGE_DEFAULTS if name in listed), today)
+        resumed = [cell | {"recipe": then} if cell["recipe"] == today else cell for cell in cells]
+        is_begun = any(cell["recipe"] == then for cell in stored["cells"])
+        if self.names_recipe or self.saved or resumed == list(cells) or not is_begun:
+            return self, cells
+        tell(f"this folder goes on with its recipe, {then}; --recipe={today} adds today's default")
+        return replace(self, recipes=listed), resumed
 
     def blank_row(self, cell: Cell) -> Row:
         """See `Experiment`."""

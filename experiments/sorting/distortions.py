@@ -3,6 +3,7 @@
 import jax
 import jax.numpy as jnp
 from jax.scipy.ndimage import map_coordinates
+from jax.typing import ArrayLike
 
 _KNOTS = 4
 """The elastic distortion is drawn at this many points each way, and interpolated between them."""
@@ -20,7 +21,7 @@ def shift_images(key: jax.Array, images: jax.Array, most: int) -> jax.Array:
     )
 
 
-def warp_images(key: jax.Array, images: jax.Array, strength: float) -> jax.Array:
+def warp_images(key: jax.Array, images: jax.Array, strength: ArrayLike) -> jax.Array:
     """Gives each image an affine and an elastic distortion (Simard et al. 2003). Returns floats.
 
     Each entry of the affine map's matrix is within `strength` of the identity's.

@@ -1,33 +1,19 @@
-"""Turns the flags of `experiments.sorting` into an experiment and its grid."""
+"""The flags of `experiments.sorting`. It imports nothing slow, so that `--help` is quick."""
 
-import os
-from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 from absl import flags
 
-from experiments import cli
-from experiments.errors import UserError, check_choice
-from experiments.io import images
-from experiments.io.images import SYMBOLS, Source
-from experiments.io.items import Dataset
-from experiments.io.paths import local_path
-from experiments.runner.interface import Experiment
-from experiments.runner.names import Cell, digest
-from experiments.runner.sweep import grid
-from experiments.sorting.classes import ClassSorting
-from experiments.sorting.four_digits import LEXICOGRAPHIC, RANKERS, FourDigits
-from experiments.sorting.recipes import CLASS_RECIPES, FOUR_DIGIT_RECIPES, MODELS
-from experiments.sorting.saved import describe_model, find_models
-from neural_sort.rules import RULES
+from experiments.io.items import SYMBOLS
+from experiments.sorting.recipes import CLASS_RECIPES, FOUR_DIGIT_RECIPES, MODELS, RANKERS
 
-_MAX_LENGTH = 10_000
-_RECIPE_FLAGS = ("steps", "batch_size", "learning_rate", "rule")
-_DEFAULTS = {
+DEFAULTS = {
     "classes": {"models": "noets,nis", "recipe": "improved", "test_lengths": "6,10,20,50,100"},
     "four_digits": {"models": "scalar,rule", "recipe": "short", "test_lengths": "5,15"},
 }
+
+COMMON = ("models", "data", "data_dir", "dataset", "recipe", "test_lengths", "seeds")
+"""The flags that `--help` lists first."""
 
 
 def define_flags(values: flags.FlagValues) -> None:
@@ -36,7 +22,7 @@ def define_flags(values: flags.FlagValues) -> None:
     flags.DEFINE_enum(
         "benchmark",
         "classes",
-        list(_DEFAULTS),
+        list(DEFAULTS),
         "Sort single items by class as in the paper, or order four-digit numbers.",
         **on,
     )
@@ -45,12 +31,12 @@ def define_flags(values: flags.FlagValues) -> None:
         (
             "recipe",
             f"From {', '.join(CLASS_RECIPES)}. For four_digits, {', '.join(FOUR_DIGIT_RECIPES)}. "
-            "Unless it is given, lexicographic gets warped, and noets and nis get focused on "
+            "Unless it is given, lexicographic gets warped, and noets and nis get ensemble on "
             "images that are not from --data.",
         ),
         ("test_lengths", "Lengths to test. For four_digits, each also has its own training."),
     ]:
-        defaults = " and ".join(table[name] for table in _DEFAULTS.values())
+        defaults = " and ".join(table[name] for table in DEFAULTS.values())
         flags.DEFINE_list(name, None, f"{text} The defaults are {defaults}.", **on)
     flags.DEFINE_list(
         "dataset",
@@ -72,124 +58,8 @@ def define_flags(values: flags.FlagValues) -> None:
     flags.DEFINE_integer("steps", None, "Overrides the recipe.", lower_bound=1, **on)
     flags.DEFINE_integer("batch_size", None, "Overrides the recipe.", lower_bound=1, **on)
     flags.DEFINE_float("learning_rate", None, "Overrides the recipe.", 0, 1e30, **on)
-    flags.DEFINE_enum("rule", None, list(RULES), "Overrides the recipe.", **on)
+    flags.DEFINE_string("rule", None, "Overrides the recipe, as with mlp or multilinear.", **on)
     flags.DEFINE_integer("test_items", 10_000, "Items to test at each length.", lower_bound=1, **on)
     flags.DEFINE_integer(
         "holdout", 0, "For tuning: test on this many training items.", lower_bound=0, **on
     )
-
-
-def _path(values: flags.FlagValues, flag: str) -> Path | None:
-    text = values[flag].value
-    return local_path(text, flag).resolve() if text else None
-
-
-def _saved_models(values: flags.FlagValues, source: Source) -> tuple[list[Cell], dict[tuple, Path]]:
-    """Returns the models under --load that the grid's flags, where given, select."""
-    if given := [name for name in _RECIPE_FLAGS if values[name].present]:
-        raise UserError(f"--load trains nothing, so --{given[0]} has no effect")
-    flag_of = {"dataset": "dataset", "recipe": "recipe", "model": "models", "seed": "seeds"}
-    cells, paths = [], {}
-    for path in find_models(local_path(values.load, "load").resolve()):
-        stored = describe_model(path)
-        cell = stored["cell"]
-        if all(
-            not values[f].present or str(cell[a]) in cli.names(values, f)
-            for a, f in flag_of.items()
-        ):
-            # Or the name of a user's own data would go to tensorflow-datasets.
-            if stored.get("scaling") is not None and not source.data:
-                raise UserError(f"{path} was trained on your own data; give the same --data")
-            if images.load(cell["dataset"], source).fingerprint() != stored["data_fingerprint"]:
-                raise UserError(
-                    f"this is not the {cell['dataset']} that {path} was trained on; "
-                    "give the same --data or --data_dir, and the same --holdout"
-                )
-            cells.append(cell)
-            paths[tuple(cell.values())] = path
-    if not cells:
-        raise UserError(f"no model in {values.load} matches the flags")
-    return cells, paths
-
-
-def _source(values: flags.FlagValues) -> Source:
-    """Returns where the data comes from, and makes its name the default of --dataset."""
-    data, data_dir, manual_dir = (_path(values, f) for f in ("data", "data_dir", "manual_dir"))
-    if values["data"].present and (not data or data_dir or manual_dir):
-        raise UserError("--data takes a file or a folder, and no --data_dir or --manual_dir")
-    name = data_dir.name if data_dir else SYMBOLS
-    if data:
-        # The name as typed, since a link's target may be named by a hash.
-        name = Path(os.path.abspath(local_path(values.data, "data"))).name.removesuffix(".npz")
-        name = f"own_{name}" if name in (SYMBOLS, "") else name
-    values.set_default("dataset", [name])
-    images.load.cache_clear()  # The files may have changed since an earlier call in this process.
-    return Source(data_dir, manual_dir, values.holdout, data)
-
-
-def _describe(data: Dataset) -> str:
-    """Says how a user's data was understood, above all the order that the model is to learn."""
-    names = list(data.class_names or ())
-    order = " < ".join(names if len(names) <= 20 else [*names[:18], "...", names[-1]])
-    kind = "images" if data.has_images else "vectors"
-    counts = f"{len(data.train.labels)} training and {len(data.test.labels)} test {kind}"
-    shape = " x ".join(map(str, data.train.inputs.shape[1:]))
-    return "\n".join([f"Read {counts} of size {shape}. Class order: {order}", *data.notes])
-
-
-def _has_digits(data: Dataset) -> bool:
-    numbered = data.class_names in (None, tuple(map(str, range(data.classes))))
-    return data.has_images and data.classes <= 10 and numbered
-
-
-def _fingerprint(names: Sequence[str], source: Source) -> str | None:
-    """Loads the data now, so that bad data is one error and not one for each cell."""
-    sets = [name for name in dict.fromkeys(names) if name != SYMBOLS]
-    if (source.data or source.data_dir) and len(sets) != 1:
-        flag = "--data" if source.data else "--data_dir"
-        raise UserError(f"{flag} holds one data set, but the data sets are {', '.join(names)}")
-    if source.data:
-        print(_describe(images.load(sets[0], source)))
-    return digest([images.load(n, source).fingerprint() for n in sets]) if sets else None
-
-
-def _grid(values: flags.FlagValues, **axes: Sequence[Any]) -> list[Cell]:
-    """Returns the cells. Without --recipe, two kinds of cell have a better one of their own."""
-    cells = grid(**axes)
-    for cell in () if values["recipe"].present else cells:
-        if cell["model"] == LEXICOGRAPHIC:
-            cell["recipe"] = "warped"
-        elif cell["model"] in ("noets", "nis") and cell["dataset"] != SYMBOLS and not values.data:
-            cell["recipe"] = "focused"
-    return cells
-
-
-def from_flags(values: flags.FlagValues) -> tuple[Experiment, list[Cell]]:
-    """Checks the flags, and returns the experiment and its cells."""
-    for name, default in _DEFAULTS[values.benchmark].items():
-        values.set_default(name, default)
-    source = _source(values)
-    changes = {name: values[name].value for name in _RECIPE_FLAGS if values[name].present}
-    lengths = cli.integers(values, "test_lengths", 1, _MAX_LENGTH)
-    four_digits = values.benchmark == "four_digits"
-    recipes, models = (FOUR_DIGIT_RECIPES, RANKERS) if four_digits else (CLASS_RECIPES, MODELS)
-    axes: dict[str, Sequence[Any]] = {
-        "dataset": cli.names(values, "dataset"),
-        "recipe": [check_choice("recipe", name, recipes) for name in cli.names(values, "recipe")],
-        "model": [check_choice("model", name, models) for name in cli.names(values, "models")],
-    }
-    seeds = cli.integers(values, "seeds", 0)
-    if four_digits:
-        if SYMBOLS in axes["dataset"] or values.load:
-            raise UserError("four_digits trains on digit images: give --data_dir, and no --load")
-        config = (source, _fingerprint(axes["dataset"], source), changes, values.test_items)
-        if not all(_has_digits(images.load(name, source)) for name in axes["dataset"]):
-            raise UserError("four_digits needs images with labels from 0 to 9")
-        return FourDigits(*config), _grid(values, **axes, length=lengths, seed=seeds)
-    cells, saved = (
-        _saved_models(values, source) if values.load else (_grid(values, **axes, seed=seeds), None)
-    )
-    fingerprint = _fingerprint([cell["dataset"] for cell in cells], source)
-    return ClassSorting(
-        source, fingerprint, changes, values.test_items, tuple(lengths), saved
-    ), cells

@@ -2,26 +2,26 @@
 
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import jax
 import jax.numpy as jnp
 import numpy as np
 import optax
+from jax.typing import ArrayLike
 
 from experiments.io.images import Split, load
 from experiments.runner.batches import in_batches
 from experiments.runner.interface import Outcome, Row, Training
 from experiments.runner.names import Cell
 from experiments.sorting.experiment import SortingExperiment, deal
-from experiments.sorting.recipes import FOUR_DIGIT_RECIPES
+from experiments.sorting.recipes import FOUR_DIGIT_RECIPES, LEXICOGRAPHIC, RANKERS
 from experiments.sorting.training import SequenceTrainer
 from neural_sort import levenshtein, spearman_loss
 from neural_sort.metrics import order_accuracy
 from neural_sort.models import LexicographicRanker, Ranker
 
 DIGITS = 4
-LEXICOGRAPHIC = "lexicographic"
 _MORE_DIGITS = 8
 _NUMBERS_AT_ONCE = 100
 _EPSILON = 1e-6
@@ -39,8 +39,10 @@ def _value(digits: Any) -> jax.Array:
 
 @dataclass(frozen=True)
 class _OrderTrainer(SequenceTrainer):
-    def draw(self, key: jax.Array, split: Split, shape: tuple[int, ...]) -> tuple[jax.Array, ...]:
-        return side_by_side(*super().draw(key, split, (*shape, DIGITS)))
+    def draw(
+        self, key: jax.Array, split: Split, shape: tuple[int, ...], step: ArrayLike = 0
+    ) -> tuple[jax.Array, ...]:
+        return side_by_side(*super().draw(key, split, (*shape, DIGITS), step))
 
     def loss(self, params: Any, inputs: jax.Array, labels: jax.Array) -> jax.Array:
         """Binary cross-entropy against the true permutation matrix, as in diffsort."""
@@ -59,8 +61,10 @@ class _SpearmanTrainer(_OrderTrainer):
 
 @dataclass(frozen=True)
 class _PairTrainer(SequenceTrainer):
-    def draw(self, key: jax.Array, split: Split, shape: tuple[int, ...]) -> tuple[jax.Array, ...]:
-        images, digits = super().draw(key, split, (*shape, DIGITS))
+    def draw(
+        self, key: jax.Array, split: Split, shape: tuple[int, ...], step: ArrayLike = 0
+    ) -> tuple[jax.Array, ...]:
+        images, digits = super().draw(key, split, (*shape, DIGITS), step)
         return images, _value(digits)
 
     def loss(self, params: Any, inputs: jax.Array, labels: jax.Array) -> jax.Array:
@@ -71,29 +75,7 @@ class _PairTrainer(SequenceTrainer):
         return jnp.where(is_after, losses, 0).sum() / jnp.maximum(is_after.sum(), 1)
 
 
-class Method(NamedTuple):
-    """One way to learn the order.
-
-    Attributes:
-        relaxation: as for `Ranker`.
-        has_rule: a learned rule adds to the difference of the scores.
-        trainer: its class, which has the loss.
-    """
-
-    relaxation: str = "cauchy"
-    has_rule: bool = False
-    trainer: type[SequenceTrainer] = _OrderTrainer
-
-
-RANKERS = {
-    "scalar": Method(),
-    "rule": Method(has_rule=True),
-    "scalar_logistic": Method("logistic"),
-    "scalar_laplace": Method("laplace"),
-    "scalar_pairwise": Method("pairwise"),
-    "scalar_spearman": Method(trainer=_SpearmanTrainer),
-    LEXICOGRAPHIC: Method(trainer=_PairTrainer),
-}
+_TRAINERS = {"permutation": _OrderTrainer, "spearman": _SpearmanTrainer, "pairs": _PairTrainer}
 
 
 @dataclass(frozen=True)
@@ -158,5 +140,5 @@ class FourDigits(SortingExperiment):
             return Outcome([row], {})
 
         trained = model if by_parts else model.clone(relaxation=method.relaxation)
-        trainer = method.trainer(trained, recipe, (length,))
+        trainer = _TRAINERS[method.loss](trained, recipe, (length,))
         return Training(trainer, jax.random.key(cell["seed"]), data.train, finish)

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, fields, replace
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-import flax.linen as nn
-import optax
-
+import neural_sort
 from experiments.runner.settings import unless_default
-from neural_sort import NIS, NOETS, LSTMBaseline, NeuralSorter, TransformerBaseline
+
+if TYPE_CHECKING:  # `--help` lists these tables, and should not wait for Flax and Optax.
+    import flax.linen as nn
+    import optax
 
 _WARMUP_STEPS = 100
 
@@ -29,9 +30,11 @@ class Recipe:
         beliefs: the rule compares class probabilities.
         channels: of the four-digit extractor's convolutions.
         warp: the strength of a random smooth distortion of each training image. See `warp_images`.
-        focus: draw the items that the model is unsure of more often. See `FocusedTrainer`.
+        fade: the warps grow weaker in the second half of training, and the end has none. A rule
+            that only sees warped images stays too unsure for a soft sort of long sequences.
+        focus: draw doubtful items more often, and add a loss beside the sort. See `FocusedTrainer`.
         shifted_views: test with the option of that name in `NeuralSorter`.
-        members: the size of its ensemble. With `focus`, each member gets a batch of its own.
+        members: the size of its ensemble. Each member gets a batch of its own.
     """
 
     steps: int = 5000
@@ -45,19 +48,22 @@ class Recipe:
     beliefs: bool = False
     channels: tuple[int, int] = (16, 32)
     warp: float = 0.0
+    fade: bool = False
     focus: bool = False
     shifted_views: bool = False
     members: int = 1
 
     def settings(self) -> dict[str, Any]:
-        """Returns the fields up to `channels`, as release 0.1.0 did, and later ones if set."""
+        """Returns the fields up to `channels`, which every stored sweep has, and others if set."""
         names = [field.name for field in fields(self)]
-        released = names.index("channels") + 1
-        first = {name: getattr(self, name) for name in names[:released]}
-        return first | unless_default(self, *names[released:])
+        always = names.index("channels") + 1
+        first = {name: getattr(self, name) for name in names[:always]}
+        return first | unless_default(self, *names[always:])
 
-    def optimizer(self) -> optax.GradientTransformation:
+    def optimizer(self) -> "optax.GradientTransformation":
         """Returns Adam, with whatever the recipe adds to it."""
+        import optax
+
         if not self.schedule:
             return optax.adamw(self.learning_rate, weight_decay=self.weight_decay)
         warmup = min(_WARMUP_STEPS, self.steps // 10)
@@ -79,9 +85,12 @@ CLASS_RECIPES = {
     ),
     "paper": Recipe(),
 }
-CLASS_RECIPES["focused"] = replace(
-    CLASS_RECIPES["improved"], shift=0, warp=0.15, focus=True, shifted_views=True, members=3
-)
+_ENSEMBLE = replace(CLASS_RECIPES["improved"], shift=0, warp=0.15, shifted_views=True, members=3)
+CLASS_RECIPES["ensemble"] = replace(_ENSEMBLE, fade=True)
+CLASS_RECIPES["focused"] = replace(_ENSEMBLE, focus=True)
+
+IMAGE_DEFAULTS = ("ensemble", "focused", "improved")
+"""The default of the paper's sorts on images, and then those of earlier releases' folders."""
 
 FOUR_DIGIT_RECIPES = {
     "short": Recipe(
@@ -104,32 +113,62 @@ class Model(NamedTuple):
     """A module that predicts the sorted classes.
 
     Attributes:
-        module: its class.
+        module: its class, or a function that builds it.
         lengths: the sequence lengths it trains on, in turn.
         rate_scale: multiplies the recipe's learning rate.
         revision: rises whenever the model's results change.
     """
 
-    module: Callable[..., nn.Module]
+    module: Callable[..., "nn.Module"]
     lengths: tuple[int, ...]
     rate_scale: float = 1.0
     revision: int = 1
 
     def build(
         self, classes: int, images: bool, recipe: Recipe, features: bool = False
-    ) -> nn.Module:
+    ) -> "nn.Module":
         """Returns the module for a data set."""
         # A model that knows nothing of feature vectors still takes images and symbols.
         kind = {"features": True} if features else {}
         module = self.module(classes=classes, images=images, **kind)
-        if isinstance(module, NeuralSorter):
+        if isinstance(module, neural_sort.NeuralSorter):
             return module.clone(rule=recipe.rule, beliefs=recipe.beliefs, members=recipe.members)
         return module
 
 
 MODELS = {
-    "noets": Model(NOETS, (6,)),
-    "nis": Model(NIS, (6,)),
-    "lstm": Model(LSTMBaseline, tuple(range(5, 11))),
-    "transformer": Model(TransformerBaseline, tuple(range(5, 11)), rate_scale=0.1),
+    "noets": Model(lambda **fields: neural_sort.NOETS(**fields), (6,)),
+    "nis": Model(lambda **fields: neural_sort.NIS(**fields), (6,)),
+    "lstm": Model(lambda **fields: neural_sort.LSTMBaseline(**fields), tuple(range(5, 11))),
+    "transformer": Model(
+        lambda **fields: neural_sort.TransformerBaseline(**fields),
+        tuple(range(5, 11)),
+        rate_scale=0.1,
+    ),
+}
+
+
+class Method(NamedTuple):
+    """One way to learn the order of four-digit numbers.
+
+    Attributes:
+        relaxation: as for `Ranker`.
+        has_rule: a learned rule adds to the difference of the scores.
+        loss: on the "permutation" matrix, on "pairs" of numbers, or "spearman".
+    """
+
+    relaxation: str = "cauchy"
+    has_rule: bool = False
+    loss: str = "permutation"
+
+
+LEXICOGRAPHIC = "lexicographic"
+RANKERS = {
+    "scalar": Method(),
+    "rule": Method(has_rule=True),
+    "scalar_logistic": Method("logistic"),
+    "scalar_laplace": Method("laplace"),
+    "scalar_pairwise": Method("pairwise"),
+    "scalar_spearman": Method(loss="spearman"),
+    LEXICOGRAPHIC: Method(loss="pairs"),
 }

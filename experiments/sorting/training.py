@@ -10,10 +10,14 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 import optax
+from jax.typing import ArrayLike
 
 from experiments.io.items import Split
 from experiments.sorting.distortions import shift_images, warp_images
 from experiments.sorting.recipes import Recipe
+
+_FADE = (0.5, 0.8)
+"""The shares of the steps between which warps fade."""
 
 _LEAST_WEIGHT = 1e-3
 """Is added to each item's doubt, so that the sure items are still drawn now and then."""
@@ -46,23 +50,41 @@ class SequenceTrainer:
         """How many steps a training takes."""
         return self.recipe.steps
 
-    def draw(self, key: jax.Array, split: Split, shape: tuple[int, ...]) -> tuple[jax.Array, ...]:
+    def draw(
+        self, key: jax.Array, split: Split, shape: tuple[int, ...], step: ArrayLike = 0
+    ) -> tuple[jax.Array, ...]:
         """Returns random inputs and their labels, with leading axes `shape`."""
         index_key, shift_key = jax.random.split(key)
         index = jax.random.randint(index_key, shape, 0, len(split.labels))
-        return self._distorted(shift_key, split, index), jnp.asarray(split.labels)[index]
+        return self._distorted(shift_key, split, index, step), jnp.asarray(split.labels)[index]
 
-    def _distorted(self, key: jax.Array, split: Split, index: jax.Array) -> jax.Array:
+    def _distorted(
+        self, key: jax.Array, split: Split, index: jax.Array, step: ArrayLike
+    ) -> jax.Array:
         inputs = jnp.asarray(split.inputs)[index.ravel()]
         if self.recipe.shift and inputs.ndim == 4:
             inputs = shift_images(key, inputs, self.recipe.shift)
         if self.recipe.warp and inputs.ndim == 4:
-            inputs = warp_images(jax.random.fold_in(key, 1), inputs, self.recipe.warp)
+            start, end = (share * self.steps for share in _FADE)
+            left = jnp.clip((end - step) / (end - start), 0, 1) if self.recipe.fade else 1
+            inputs = warp_images(jax.random.fold_in(key, 1), inputs, self.recipe.warp * left)
         return inputs.reshape(index.shape + inputs.shape[1:])
+
+    @property
+    def _members(self) -> int:
+        return getattr(self.model, "members", 1)
+
+    def _symbols(self, params: Any, inputs: jax.Array) -> jax.Array:
+        """Lets each member of an ensemble read its own share of the sequences."""
+        model, batches = self.model.bind(params), enumerate(jnp.split(inputs, self._members))
+        return jnp.concatenate([model.extract(batch, member) for member, batch in batches])
 
     def loss(self, params: Any, inputs: jax.Array, labels: jax.Array) -> jax.Array:
         """The mean cross-entropy of each place against the sorted classes."""
-        return self._cross_entropy(jnp.asarray(self.model.apply(params, inputs)), labels)
+        if self._members == 1:
+            return self._cross_entropy(jnp.asarray(self.model.apply(params, inputs)), labels)
+        in_order = self.model.bind(params).arrange(self._symbols(params, inputs))
+        return self._cross_entropy(in_order, labels)
 
     def _cross_entropy(self, logits: jax.Array, labels: jax.Array) -> jax.Array:
         targets = jax.nn.one_hot(jnp.sort(labels, axis=-1), logits.shape[-1])
@@ -80,7 +102,8 @@ class SequenceTrainer:
         """Takes one step on a fresh batch."""
 
         def gradient(length: int) -> tuple[jax.Array, Any]:
-            batch = self.draw(jax.random.fold_in(key, step), data, (self.recipe.batch_size, length))
+            shape = (self._members * self.recipe.batch_size, length)
+            batch = self.draw(jax.random.fold_in(key, step), data, shape, step)
             return jax.value_and_grad(self.loss)(state.params, *batch)
 
         # Lengths take turns. A random one would make a vmap over seeds compute them all.
@@ -129,15 +152,14 @@ class FocusedTrainer(SequenceTrainer):
     def step(self, state: Any, key: jax.Array, step: jax.Array, data: Split) -> Any:
         """Takes one step on items that are drawn in proportion to their doubt."""
         index_key, warp_key = jax.random.split(jax.random.fold_in(key, step))
-        members, weights = self.recipe.members, jnp.abs(state.doubts)
-        shape = (members * self.recipe.batch_size, *self.lengths)
+        weights = jnp.abs(state.doubts)
+        shape = (self._members * self.recipe.batch_size, *self.lengths)
         index = jax.random.choice(index_key, len(weights), shape, p=weights + _LEAST_WEIGHT)
-        inputs, labels = self._distorted(warp_key, data, index), jnp.asarray(data.labels)[index]
+        inputs = self._distorted(warp_key, data, index, step)
+        labels = jnp.asarray(data.labels)[index]
 
         def loss(params: Any) -> tuple[jax.Array, jax.Array]:
-            model = self.model.bind(params)
-            batches = enumerate(jnp.split(inputs, members))
-            symbols = jnp.concatenate([model.extract(batch, member) for member, batch in batches])
+            model, symbols = self.model.bind(params), self._symbols(params, inputs)
             logits = model.classify(symbols)
             in_order = self._cross_entropy(model.arrange(symbols), labels)
             matched = self._cross_entropy(_matched(logits, labels), labels)

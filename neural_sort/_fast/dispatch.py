@@ -57,7 +57,9 @@ def dispatch(
     def lower_for_cpu(context: Any, *arrays: Any) -> Any:
         # JAX cannot mix symbolic sizes with a loop whose counter has 64 bits.
         is_symbolic = any(map(jax.export.is_symbolic_dim, context.avals_in[0].shape))
-        if not _is_on_one_device(context) or (is_symbolic and not exported):
+        # An export for several platforms is partly lowered after `enable_x64` below has ended.
+        is_shared = len(context.module_context.platforms) > 1
+        if is_shared or not _is_on_one_device(context) or (is_symbolic and not exported):
             return mlir.lower_fun(default)(context, *arrays)
         with jax.enable_x64():
             chosen = exported if exported and context.is_forward_compat() else one_cpu

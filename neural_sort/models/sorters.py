@@ -77,8 +77,7 @@ class NeuralSorter(nn.Module):
         self, inputs: Shaped[Array, "..."], member: int | None = None
     ) -> Float[Array, "... size"]:
         """Returns the normalised symbol `z = f(x)` of each input, by all members or by one."""
-        # A subclass with a `setup` of its own may have only the first.
-        extractors = [self.extractor, *(self.other_extractors if self.members > 1 else ())]
+        extractors = [self.extractor, *self.other_extractors]
         if member is not None:
             extractors = [extractors[member]]
         if self.shifted_views and self.images and not self.features:

@@ -4,17 +4,21 @@ import itertools
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
-import jax
 import numpy as np
 
 from parametric_aug.augmenters.geca import Geca
-from parametric_aug.augmenters.interface import Augmentation, Augmenter, NoAugmentation, Problem
+from parametric_aug.augmenters.interface import (
+    Augmentation,
+    Augmenter,
+    Key,
+    NoAugmentation,
+    Problem,
+)
 from parametric_aug.augmenters.laws import Laws
 from parametric_aug.augmenters.oracle import ORACLE as ORACLE
 from parametric_aug.augmenters.oracle import oracle as oracle
 from parametric_aug.augmenters.spans import Spans
 from parametric_aug.augmenters.swaps import Swaps
-from parametric_aug.classifier import PerSequenceClassifier, PerTaskClassifier
 from parametric_aug.examples import (
     Token,
     Tokens,
@@ -30,8 +34,8 @@ from parametric_aug.inputs.strings import default_alphabet
 AUGMENTERS: dict[str, Augmenter] = {
     "none": NoAugmentation(),
     "random": Swaps(),
-    "per_task": Swaps(PerTaskClassifier),
-    "per_sequence": Swaps(PerSequenceClassifier),
+    "per_task": Swaps("per_task"),
+    "per_sequence": Swaps("per_sequence"),
     "laws": Laws(),
     "symmetries": Laws(symmetries_only=True),
     "geca": Geca(),
@@ -43,7 +47,7 @@ _NO_TOKENS = "made nothing: there are no tokens to make inputs from"
 
 
 def _checked_lengths(lengths: Iterable[int]) -> set[int]:
-    listed = lengths.tolist() if isinstance(lengths, jax.Array) else list(lengths)
+    listed = lengths.tolist() if hasattr(lengths, "tolist") else list(lengths)
     if not listed or not all(isinstance(n, int | np.integer) and n >= 0 for n in listed):
         raise ValueError(f"lengths must be one or more integers from 0 up, not {listed}")
     return set(map(int, listed))
@@ -83,7 +87,7 @@ def make_problem(
 
 
 def augment(
-    key: jax.Array,
+    key: Key,
     examples: Iterable[tuple[Sequence[Token], Sequence[Token]]],
     augmenter: str | Augmenter = "laws",
     *,
@@ -116,6 +120,7 @@ def augment(
         TypeError: a token is neither an integer nor a string.
         ValueError: there are no examples, one input has two outputs, or an option is invalid.
 
+    >>> import jax
     >>> lists = [[3, 1], [4, 9, 2, 7], [8, 5, 0, 6, 1, 3]]
     >>> result = augment(jax.random.key(0), [(x, x[::-1]) for x in lists], per_length=20)
     >>> len(result.pairs), all(y == x[::-1] for x, y in result.pairs)
@@ -149,7 +154,7 @@ def augment(
     return augmenter(key, problem)
 
 
-def in_parts(key: jax.Array, problem: Problem, augmenter: Augmenter) -> Iterator[Augmentation]:
+def in_parts(key: Key, problem: Problem, augmenter: Augmenter) -> Iterator[Augmentation]:
     """Yields what `augment` returns in parts, so that a caller need not hold all the examples.
 
     A part has the examples of one length, if the augmenter makes them so. The last has the report.

@@ -16,10 +16,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import ClassVar, TypeAlias
 
-import jax
 import numpy as np
 
-from parametric_aug.augmenters.interface import Augmentation, NewExample, Problem, host_rng
+from parametric_aug.augmenters.interface import Augmentation, Key, NewExample, Problem, host_rng
 from parametric_aug.examples import Tokens
 
 _Fragment: TypeAlias = tuple[str, ...]
@@ -71,7 +70,7 @@ class Geca:
                 f" unlike in {self}"
             )
 
-    def __call__(self, key: jax.Array, problem: Problem) -> Augmentation:
+    def __call__(self, key: Key, problem: Problem) -> Augmentation:
         """Makes up to `problem.per_length` examples of each length."""
         vocabulary = problem.vocabulary
 

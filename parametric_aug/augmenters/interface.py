@@ -3,12 +3,17 @@
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, ClassVar, NamedTuple
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, TypeAlias
 
-import jax
 import numpy as np
 
 from parametric_aug.examples import Pair, Tokens, Vocabulary, tokens_in
+
+if TYPE_CHECKING:  # A command lists the augmenters in its `--help`, which should not wait for JAX.
+    import jax
+
+Key: TypeAlias = "jax.Array"
+"""A PRNG key."""
 
 
 @dataclass(frozen=True)
@@ -73,7 +78,7 @@ class Augmentation:
         return [(example.input, example.output) for example in self.examples]
 
 
-Augmenter = Callable[[jax.Array, Problem], Augmentation]
+Augmenter = Callable[[Key, Problem], Augmentation]
 """A function from a PRNG key and a problem to new examples."""
 
 
@@ -83,13 +88,15 @@ class NoAugmentation:
 
     revision: ClassVar[int] = 1
 
-    def __call__(self, key: jax.Array, problem: Problem) -> Augmentation:
+    def __call__(self, key: Key, problem: Problem) -> Augmentation:
         """Returns no examples."""
         return Augmentation([], "no augmentation")
 
 
-def host_rng(key: jax.Array) -> np.random.Generator:
+def host_rng(key: Key) -> np.random.Generator:
     """Returns a NumPy generator that is a function of a JAX key."""
+    import jax
+
     return np.random.default_rng(np.asarray(jax.random.key_data(key)))
 
 

@@ -6,12 +6,9 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar
 
-import jax
-
-from parametric_aug.augmenters.interface import Augmentation, NewExample, Problem, host_rng
+from parametric_aug.augmenters.interface import Augmentation, Key, NewExample, Problem, host_rng
 from parametric_aug.examples import Pair, Tokens
 from parametric_aug.theory import DSL, Reason, Theory, infer
-from parametric_aug.theory import LawRefutedError as LawRefutedError
 from parametric_aug.theory.inference import DEFAULT_BUDGET
 
 _AT_ONCE = 2000
@@ -56,7 +53,7 @@ class Laws:
             trust_labels=self.trust_labels,
         )
 
-    def __call__(self, key: jax.Array, problem: Problem) -> Augmentation:
+    def __call__(self, key: Key, problem: Problem) -> Augmentation:
         """Returns the new examples.
 
         `details["suspects"]` lists the examples that seem wrong. If the problem has unlabelled
@@ -65,7 +62,7 @@ class Laws:
         parts = list(self.parts(key, problem))
         return replace(parts[-1], examples=[new for part in parts for new in part.examples])
 
-    def parts(self, key: jax.Array, problem: Problem) -> Iterator[Augmentation]:
+    def parts(self, key: Key, problem: Problem) -> Iterator[Augmentation]:
         """Yields the result of a call in parts, as they are made. See `in_parts`."""
         theory = self.infer(problem.pairs, problem.alphabet or None)
         labeller = Labeller(theory)

@@ -4,10 +4,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import ClassVar
 
-import jax
-
 from parametric_aug.augmenters.interface import (
     Augmentation,
+    Key,
     NewExample,
     Problem,
     host_rng,
@@ -26,7 +25,7 @@ class Oracle:
     function: Callable[[list[Token]], Sequence[Token]]
     revision: ClassVar[int] = 1
 
-    def __call__(self, key: jax.Array, problem: Problem) -> Augmentation:
+    def __call__(self, key: Key, problem: Problem) -> Augmentation:
         """Makes up to `problem.per_length` examples of each length."""
         rng, given = host_rng(key), {x for x, _ in problem.pairs}
         made = []
@@ -46,6 +45,7 @@ def oracle(function: Callable[[list[Token]], Sequence[Token]]) -> Oracle:
     Returns:
         An augmenter to pass to `augment`.
 
+    >>> import jax
     >>> from parametric_aug import augment
     >>> augment(jax.random.key(0), [([1], [1, 1])], oracle(lambda x: x * 2), alphabet=[1, 2]).pairs
     [((2,), (2, 2))]

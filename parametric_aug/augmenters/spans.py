@@ -12,10 +12,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import ClassVar, NamedTuple
 
-import jax
 import numpy as np
 
-from parametric_aug.augmenters.interface import Augmentation, NewExample, Problem, host_rng
+from parametric_aug.augmenters.interface import Augmentation, Key, NewExample, Problem, host_rng
 from parametric_aug.examples import Pair, Token, Tokens, token_order
 
 _ATTEMPTS_PER_KEPT = 3
@@ -126,7 +125,7 @@ class Spans:
     keep: float = 0.65
     revision: ClassVar[int] = 1
 
-    def __call__(self, key: jax.Array, problem: Problem) -> Augmentation:
+    def __call__(self, key: Key, problem: Problem) -> Augmentation:
         """Rewrites each example in turn, until some length has `problem.per_length` new ones."""
         found = {i: copied_runs(pair, self.shortest) for i, pair in enumerate(problem.pairs)}
         found = {i: runs for i, runs in found.items() if runs}

@@ -8,7 +8,8 @@ import numpy as np
 import optax
 from jaxtyping import Bool, Float, Int
 
-from parametric_aug.examples import INVALID, PAD, Array, Examples
+from parametric_aug.examples import INVALID, PAD, Examples
+from parametric_aug.meshes import Array
 
 MAX_ONE_HOT = 256
 """Up to this vocabulary, embedding is a product, whose gradient is faster than a lookup's."""

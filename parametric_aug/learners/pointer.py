@@ -18,10 +18,10 @@ import numpy as np
 import optax
 from jaxtyping import Float, Int
 
-from parametric_aug.examples import PAD, Array, Examples
+from parametric_aug.examples import PAD, Examples
 from parametric_aug.learners import common
 from parametric_aug.learners.recurrence import activate, lstm_layer, project
-from parametric_aug.meshes import on_any_mesh
+from parametric_aug.meshes import Array, on_any_mesh
 
 Params: TypeAlias = dict[str, jax.Array]
 

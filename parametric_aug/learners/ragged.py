@@ -13,7 +13,7 @@ import jax.numpy as jnp
 import numpy as np
 from jaxtyping import Bool, Float, Int
 
-from parametric_aug.examples import Array
+from parametric_aug.meshes import Array
 
 _QUARTERS = 4
 _LEAST_SIZE = 16

@@ -13,9 +13,8 @@ import jax.numpy as jnp
 import numpy as np
 from jaxtyping import Bool, Float, Int
 
-from parametric_aug.examples import Array
 from parametric_aug.learners.ragged import on_leading_rows
-from parametric_aug.meshes import may_be_split
+from parametric_aug.meshes import Array, may_be_split
 
 State: TypeAlias = tuple[Float[Array, "batch size"], Float[Array, "batch size"]]
 """The hidden state and the cell state."""

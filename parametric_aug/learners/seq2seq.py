@@ -9,10 +9,10 @@ import jax.numpy as jnp
 import optax
 from jaxtyping import Float, Int
 
-from parametric_aug.examples import PAD, Array, Examples
+from parametric_aug.examples import PAD, Examples
 from parametric_aug.learners import common, ragged
 from parametric_aug.learners.recurrence import State, lstm_layer, project, project_steps
-from parametric_aug.meshes import may_be_split, on_any_mesh
+from parametric_aug.meshes import Array, may_be_split, on_any_mesh
 
 
 def _open_forget_gates(key: jax.Array, shape: tuple[int, int]) -> jax.Array:

@@ -9,11 +9,11 @@ import numpy as np
 import optax
 
 from parametric_aug.compiling import quick_jit
-from parametric_aug.examples import PAD, Array, Examples
+from parametric_aug.examples import PAD, Examples
 from parametric_aug.learners.common import within_vocabulary
 from parametric_aug.learners.pointer import PointerLearner
 from parametric_aug.learners.seq2seq import Seq2SeqLearner
-from parametric_aug.meshes import on_any_mesh
+from parametric_aug.meshes import Array, on_any_mesh
 
 
 class Learner(Protocol):

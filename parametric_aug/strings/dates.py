@@ -28,14 +28,23 @@ _PIVOT = 50
 _LEAP_YEAR = 2000
 """Stands in for a year that is not given, so that 29 February is a date."""
 
+_HALF = r"\s*{}(?:\.\s?)?m\b"
+_ZONE = r"Z|UTC|GMT|[CEMP][DS]T|(?-i:(?!AT|OCT|SAT|SEPT)[A-Z]{1,4}T|MSK|WIB)"
+"""The abbreviation of a time zone. Nearly all are capitals that end in T."""
+
+_OFFSET = r"(?:(?<=UTC|GMT)[-+]\d\d?(?::?[034][05])?| ?[-+]\d\d:?[034][05])(?![-/.\d])"
 TIME = re.compile(
     r"(?:(?<=\d)T)?(?<!\d)(?P<hour>\d\d?)"
-    r"(?:(?::|[.h](?=\d\d ?[ap]\.?m\b))(?P<minute>\d\d?)"
-    r"(?::(?P<second>\d\d?)(?P<fraction>\.\d+)?)?(?!\d)|(?= ?[ap]\.?m\b))"
-    r"(?: ?(?P<half>[ap])\.?m\b\.?)?"
-    r"(?: ?(?:Z|UTC|GMT|[CEMP][DS]T)\b)?(?: ?[-+]\d\d:?[034][05](?![-/.\d]))?",
+    rf"(?:(?::|[.h](?=\d\d{_HALF.format('[ap]')}))(?P<minute>\d\d?)"
+    rf"(?::(?P<second>\d\d?)(?P<fraction>\.\d+)?)?(?!\d)|(?={_HALF.format('[ap]')}))"
+    rf"(?:{_HALF.format('(?P<half>[ap])')}\.?)?"
+    rf"(?:\s*(?:{_ZONE})\b)?(?:{_OFFSET})?(?: \((?:{_ZONE})\))?",
     re.IGNORECASE,
 )
+_ODD_SPACE = re.compile("[\xa0\u2000-\u200a\u202f\u205f\u3000]")
+_INVISIBLE = re.compile("[\u200b\u200e\u200f\u2060\ufeff]")
+"""Browsers and phones put such spaces and direction marks into the dates that they write."""
+
 _MONTH_NUMBERS = {name[:3].lower(): number for number, name in enumerate(MONTHS, 1)}
 _PARTS = {
     "M": f"(?<![a-z])(?P<m>{'|'.join(MONTHS)}|sept|{'|'.join(_MONTH_NUMBERS)})(?![a-z])",
@@ -145,12 +154,17 @@ def read_date(text: str, order: str) -> tuple[datetime, str]:
     >>> read_date("sent 3rd of May, 2021 at 4:05 pm", "mdy")
     (datetime.datetime(2021, 5, 3, 16, 5), 'ymdt')
     """
+    return read_with_clock(_INVISIBLE.sub("", _ODD_SPACE.sub(" ", text)), order, TIME)
+
+
+def read_with_clock(text: str, order: str, clock: re.Pattern[str]) -> tuple[datetime, str]:
+    """Is `read_date` on plain text, with the pattern that finds the time."""
     if order == "m":
         return datetime(_LEAP_YEAR, int(text), 1), "m"
     if order == "hms":
         hours, rest = divmod(int(text) * (100 if len(text.strip()) <= 4 else 1), 10_000)
         return datetime(_LEAP_YEAR, 1, 1, hours, *divmod(rest, 100)), "t"
-    time = TIME.search(text)
+    time = clock.search(text)
     date, known = _date(f"{text[: time.start()]} {text[time.end() :]}" if time else text, order)
     if not time:
         if not known:

@@ -37,6 +37,12 @@ _CONTINUATION = re.compile(
 """What belongs to the character before it and is no mark: joiners, Hangul's jamo, skin tones."""
 
 _FLAG = re.compile("([\U0001f1e6-\U0001f1ff])[\U0001f1e6-\U0001f1ff]")
+_NEEDS_CLUSTER_RULES = re.compile(
+    "[\u0600-\u0605\u06dd\u070f-\u1cff\u200c\u200d\ua800-\uabff\ud7b0-\ud7ff"
+    "\uff9e\uff9f\U00010000-\U0010ffff]"
+)
+"""Where a cluster may be more than a base with its marks: Indic scripts, Thai, jamo and emoji."""
+
 _STAND_INS = {"Lu": "Ä", "Lt": "Ä", "Ll": "ä", "Lo": "ä", "Lm": "ä", "Nd": "\u0660"}
 _STAND_INS |= dict.fromkeys(["Mn", "Mc", "Me"], "\u0301")
 
@@ -73,15 +79,28 @@ def spans(text: str, pattern: str) -> list[tuple[int, int]]:
     return [found.span() for found in matches if not classed.startswith("\u0301", found.end())]
 
 
+def bases_with_marks(text: str) -> list[str]:
+    """Cuts text before each character that is no mark or joiner."""
+    return [text[found.start() : found.end()] for found in _CHARACTER.finditer(stand_ins(text))]
+
+
 def graphemes(text: str) -> list[str]:
-    """Returns the characters as a reader sees them, each with its accents.
+    """Returns the characters as a reader sees them: the grapheme clusters of UAX #29.
+
+    Unlike there, a carriage return and a line feed count as two.
 
     >>> [len(character) for character in graphemes("e\\u0301t\\u00e9")]
     [2, 1, 1]
+    >>> graphemes("प्रिया")
+    ['प्रि', 'या']
     """
     if text.isascii():
         return list(text)
-    return [text[found.start() : found.end()] for found in _CHARACTER.finditer(stand_ins(text))]
+    if not _NEEDS_CLUSTER_RULES.search(text):
+        return bases_with_marks(text)
+    import regex  # Imported here, so that exported code needs it only for such text.
+
+    return regex.findall(r"\r|\X", text)
 
 
 _LEXEME = re.compile(f"{CLASSES['<digits>']}|{CLASSES['<letters>']}|\\s+|.\u0301*", re.DOTALL)

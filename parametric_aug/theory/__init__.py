@@ -8,7 +8,6 @@ from parametric_aug.theory.domains.text import TEXT
 from parametric_aug.theory.inference import infer
 from parametric_aug.theory.laws import FAMILIES, Relabelling
 from parametric_aug.theory.laws.stated import LawRefutedError, check_stated
-from parametric_aug.theory.stages import STAGES, Lists, stage
 from parametric_aug.theory.theory import Guess, Reason, Theory
 
 __all__ = [
@@ -16,16 +15,13 @@ __all__ = [
     "FAMILIES",
     "LISTS",
     "RUNS",
-    "STAGES",
     "TEXT",
     "Guess",
     "LawRefutedError",
-    "Lists",
     "Reason",
     "Relabelling",
     "Theory",
     "check_stated",
     "infer",
     "primitive",
-    "stage",
 ]

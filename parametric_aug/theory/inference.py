@@ -20,12 +20,14 @@ from parametric_aug.theory.core.doubts import MOST_WRONG
 from parametric_aug.theory.core.dsl import DSL
 from parametric_aug.theory.core.hypothesis import Fit
 from parametric_aug.theory.core.noise import MARGIN, Code, pair_order
+from parametric_aug.theory.core.own_code import reporting_bugs
 from parametric_aug.theory.core.posterior import Belief, weigh, with_exceptions
 from parametric_aug.theory.core.prior import Prior
 from parametric_aug.theory.core.terms import INPUT, apply, constant
 from parametric_aug.theory.core.text_noise import TextCode
 from parametric_aug.theory.domains import sequences
-from parametric_aug.theory.domains.choice import list_dsl, search_lists, search_text
+from parametric_aug.theory.domains.choice import search_lists, search_text
+from parametric_aug.theory.domains.lists import LISTS
 from parametric_aug.theory.grammar import search_grammars, search_terms
 from parametric_aug.theory.grammar.rules import SETTLED
 from parametric_aug.theory.laws.search import search_laws
@@ -95,7 +97,7 @@ def _programs_and_grammars(
 ) -> tuple[list[Fit], bool]:
     """Returns the fits, and whether the search that matters came to an end within its budget."""
     translates = _writes_new_words(code)
-    share = _SHARE_FOR_NEW_WORDS if translates and not list_dsl(dsl).added else 1
+    share = _SHARE_FOR_NEW_WORDS if translates and not (dsl and dsl.added) else 1
     fits, finished = search_lists(code, dsl, Budget(share * steps, whole=whole))
     total = _best_total(code, fits)
     if total < code.baseline_bits / 2 and (code.ordered or not fits[0].wrong):
@@ -106,7 +108,7 @@ def _programs_and_grammars(
         len(fits[0].wrong or ()) <= MOST_WRONG * len(code.order)
     )
     searches: list[Callable[[Budget], list[Fit]]] = [
-        lambda budget: [] if has_program else search_terms(code, list_dsl(dsl), budget),
+        lambda budget: [] if has_program else search_terms(code, dsl or LISTS, budget),
         lambda budget: search_grammars(code, budget),
     ]
     found: list[Fit] = []
@@ -139,7 +141,7 @@ def _searched(
         fits, finished = search_laws(code, budget, code.baseline_bits + MARGIN), True
     else:
         whole = Budget(steps * (1 + _GRAMMAR_SHARE + _LAW_SHARE) + 2 * reading, progress)
-        prior = Prior(list_dsl(dsl), code.pairs, code.alphabet)
+        prior = Prior(dsl or LISTS, code.pairs, code.alphabet)
         fits, finished = _programs_and_grammars(code, dsl, steps, whole)
         budget = Budget(steps * _LAW_SHARE + reading, whole=whole)
         sources = [(t, bits) for t in _TABLE_SOURCES if (bits := prior.cost(t)) < math.inf]
@@ -210,8 +212,8 @@ def infer(
         uniform_inputs: take any list of the alphabet for an input, whatever format the examples
             have. New inputs are then uniform, and no list is unlike the examples.
         dsl: what programs are made of, such as `LISTS.add(mine)`. By default, `TEXT` for
-            strings, and otherwise `LISTS` with any added stages, and `RUNS` if the lists look like
-            rows of objects. A DSL for lists works on the characters of strings.
+            strings, and otherwise `LISTS`, and `RUNS` if the lists look like rows of objects.
+            A DSL for lists works on the characters of strings.
         trust_labels: allow no exceptions, as every label is known to be right.
 
     Returns:
@@ -221,6 +223,7 @@ def infer(
         LawRefutedError: the examples contradict `assume`, or trusted labels each other.
         TypeError: a token is neither an integer nor a string, or `dsl` is no DSL.
         ValueError: there are no examples, one is too long, or an option is invalid.
+        Exception: the error of a primitive of yours, if it is a bug and no call gave a value.
 
     >>> lists = [[3, 1, 4], [5, 9, 2, 6, 5], [8, 9, 7, 9, 3, 2], [6, 2, 8, 3], [7, 0, 4, 4, 1]]
     >>> theory = infer([(x, sorted(x[1:])) for x in lists])
@@ -273,7 +276,10 @@ def infer(
         check_stated(laws, examples)  # A counterexample is named by the given indices.
         beliefs, saving, exhausted = _stated(code, model, laws, Budget(budget, progress))
     else:
-        beliefs, saving, exhausted = _searched(code, model, dsl, symmetries_only, budget, progress)
+        with reporting_bugs():
+            beliefs, saving, exhausted = _searched(
+                code, model, dsl, symmetries_only, budget, progress
+            )
     beliefs = [
         b._replace(exceptions=tuple(sorted(order[i] for i in b.exceptions))) for b in beliefs
     ]

@@ -1,6 +1,5 @@
-"""A theory's fields as versioned JSON. docs/theories.md has the versions."""
+"""A theory's fields as versioned JSON. `migrations` has the earlier versions."""
 
-import itertools
 import json
 import math
 from collections.abc import Sequence
@@ -12,14 +11,16 @@ from parametric_aug.theory.classes import PatternTable
 from parametric_aug.theory.core.dsl import DSL
 from parametric_aug.theory.core.hypothesis import Hypothesis
 from parametric_aug.theory.core.posterior import Belief, answers_of
+from parametric_aug.theory.core.primitives import Primitive
 from parametric_aug.theory.core.program import Program
+from parametric_aug.theory.core.terms import Term
 from parametric_aug.theory.domains.choice import BUILT_IN
 from parametric_aug.theory.grammar import Grammar
+from parametric_aug.theory.grammar.arguments import left_argument, right_argument
 from parametric_aug.theory.laws.search import Lawful
 from parametric_aug.theory.laws.structure import Conflict
-from parametric_aug.theory.stages.adapter import read_term, upgraded
 
-FORMAT_VERSION = 5
+FORMAT_VERSION = 6
 
 
 class Fields(NamedTuple):
@@ -66,15 +67,18 @@ def loads(text: str | bytes, dsl: DSL | None) -> Fields:
                 f"the theory has format version {version}, and this release reads up to "
                 f"{FORMAT_VERSION}; upgrade the package"
             )
+        from parametric_aug.theory import migrations  # It builds primitives, which takes a while.
+
+        known = _known_primitives(dsl, migrations.PRIMITIVES)
+        if version < FORMAT_VERSION:
+            stored = migrations.upgraded(stored, known)
         pairs = plain_pairs(stored["pairs"])
-        known = DSL(tuple(itertools.chain(*(d.primitives for d in (dsl, *BUILT_IN) if d))))
-        beliefs = [_belief(belief, pairs, known, version) for belief in stored["beliefs"]]
+        beliefs = [_belief(belief, pairs, known) for belief in stored["beliefs"]]
         _check(beliefs, pairs)
         unbounded = math.inf if stored["assumed"] else -math.inf
         saving = unbounded if stored["saving"] is None else stored["saving"] + 0.0
         alphabet, assumed = plain_tokens(stored["alphabet"]), tuple(stored["assumed"])
-        # Version 1 knew only uniform inputs, and its theories go on answering as they did.
-        is_fitted = version > 1 and not stored["uniform_inputs"] and not is_text(pairs)
+        is_fitted = not stored["uniform_inputs"] and not is_text(pairs)
         model = fit_inputs(sorted((x for x, _ in pairs), key=repr), alphabet) if is_fitted else None
         return Fields(pairs, alphabet, beliefs, saving, bool(stored["exhausted"]), assumed, model)
     except Conflict as error:
@@ -85,27 +89,31 @@ def loads(text: str | bytes, dsl: DSL | None) -> Fields:
         ) from error
 
 
-def _hypothesis(
-    kind: str, stored: Any, pairs: Sequence[Pair], dsl: DSL, version: int
-) -> Hypothesis:
+def _known_primitives(own: DSL | None, retired: Sequence[Primitive]) -> DSL:
+    """Returns all that a saved term may name. The user's primitives hide ours of the same name."""
+    dsls = [own, *BUILT_IN] if own else BUILT_IN
+    members = (*(member for dsl in dsls for member in dsl.primitives), *retired)
+    return DSL((*members, left_argument, right_argument), added=dsls[0].added)
+
+
+def _hypothesis(kind: str, stored: Any, pairs: Sequence[Pair], dsl: DSL) -> Hypothesis:
     if kind == Grammar.kind:
         return Grammar.from_json(stored, dsl)
     if kind == PatternTable.kind:
         return PatternTable.from_json(stored)
-    saved = stored if kind == Program.kind else stored["view"]
-    term = read_term(saved if version >= 3 else upgraded(saved), dsl)
-    return (
-        Program(term, is_text(pairs))
-        if kind == Program.kind
-        else Lawful.from_json(stored, pairs, term)
-    )
+    if kind == Program.kind:
+        return Program(Term.from_json(stored, dsl.__getitem__), is_text(pairs))
+    return Lawful.from_json(stored, pairs, Term.from_json(stored["view"], dsl.__getitem__))
 
 
-def _belief(stored: dict[str, Any], pairs: Sequence[Pair], dsl: DSL, version: int) -> Belief:
-    later = {name: stored[name] for name in ("factors", "blames_labels") if version >= 3}
-    hypothesis = _hypothesis(stored["kind"], stored["hypothesis"], pairs, dsl, version)
+def _belief(stored: dict[str, Any], pairs: Sequence[Pair], dsl: DSL) -> Belief:
     belief = Belief(
-        hypothesis, stored["weight"], stored["trust"], tuple(stored["exceptions"]), **later
+        _hypothesis(stored["kind"], stored["hypothesis"], pairs, dsl),
+        stored["weight"],
+        stored["trust"],
+        tuple(stored["exceptions"]),
+        factors=stored["factors"],
+        blames_labels=stored["blames_labels"],
     )
     for name, chance in {"weight": belief.weight, "trust": belief.trust, **belief.factors}.items():
         if type(chance) not in (int, float) or not 0 <= chance <= 1:

@@ -8,10 +8,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple, TypeVar
-
-import jax
-from jaxtyping import Bool
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from parametric_aug.examples import (
     Examples,
@@ -41,15 +38,13 @@ from parametric_aug.theory.core.posterior import (
 from parametric_aug.theory.core.program import Program
 from parametric_aug.theory.laws.symmetries import symmetries_of
 from parametric_aug.theory.probes import probes
-from parametric_aug.theory.sampling import (
-    PoolSampler,
-    ProgramSampler,
-    pool_sampler,
-    program_sampler,
-)
 from parametric_aug.theory.shortfall import shortfall
-from parametric_aug.theory.storage import FORMAT_VERSION as FORMAT_VERSION
 from parametric_aug.theory.verdicts import Committee, TextCommittee
+
+if TYPE_CHECKING:  # Only `sample` needs JAX, which is slow to import.
+    import jax
+
+    from parametric_aug.theory.sampling import PoolSampler, ProgramSampler
 
 _PROBES = 300
 _POOL, _PROGRAM_POOL = 2000, 10_000
@@ -104,7 +99,7 @@ class Theory:
     exhausted: bool
     assumed: tuple[str, ...] = ()
     fitted_inputs: InputModel | None = None
-    _samplers: dict[int, ProgramSampler | PoolSampler] = field(default_factory=dict, init=False)
+    _samplers: dict[int, "ProgramSampler | PoolSampler"] = field(default_factory=dict, init=False)
 
     @cached_property
     def is_text(self) -> bool:
@@ -256,8 +251,8 @@ class Theory:
                 yield generation.of_length(rng, label, given, self.input_model, length, count)
 
     def sample(
-        self, key: jax.Array, batch_size: int, length: int
-    ) -> tuple[Examples, Bool[jax.Array, " batch_size"]]:
+        self, key: "jax.Array", batch_size: int, length: int
+    ) -> tuple[Examples, "jax.Array"]:
         """Draws fresh labelled examples. It is pure, so it runs under `jit`, `vmap` and `scan`.
 
         Args:
@@ -283,7 +278,9 @@ class Theory:
             self._samplers[length] = self._sampler(length)
         return self._samplers[length](key, batch_size)
 
-    def _sampler(self, length: int) -> ProgramSampler | PoolSampler:
+    def _sampler(self, length: int) -> "ProgramSampler | PoolSampler":
+        from parametric_aug.theory.sampling import pool_sampler, program_sampler
+
         vocabulary, uniform = self.vocabulary, self.input_model.uniform
         compiles = self.supported and self.alphabet and uniform and not self.assumed
         setting = (self._committee, vocabulary, self.alphabet, length)
@@ -431,14 +428,15 @@ class Theory:
         return f"<Theory of {len(self.pairs)} examples: {self.best}>"
 
     def to_python(self) -> str:
-        """Returns source that defines `f(x)` as the best hypothesis, with the standard library.
+        """Returns source that defines `f(x)` as the best hypothesis.
 
         `f` returns a list or a string, and gives no confidence. It agrees with `label` wherever
-        that answers.
+        that answers. Beside the standard library, it imports your own primitives from their
+        modules, and `regex` if it has to count the characters of an Indic script or the like.
 
         Raises:
-            ValueError: there is no hypothesis, it is a law with no closed form, or a primitive's
-                source cannot be read.
+            ValueError: there is no hypothesis, it is a law with no closed form, or a primitive
+                of yours can be neither imported nor copied.
         """
         if not self.beliefs:
             raise ValueError("no hypothesis explains the examples, so there is nothing to export")

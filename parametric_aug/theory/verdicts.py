@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TypeAlias
 
-from parametric_aug.examples import Token, Tokens, Value
+from parametric_aug.examples import Token, Tokens, Value, columns_of
 from parametric_aug.inputs import InputModel
 from parametric_aug.inputs.strings import StringModel
 from parametric_aug.theory.core.compiled import compile_terms
@@ -146,11 +146,34 @@ class TextCommittee(Committee):
     def _if_unanimous(self) -> float:
         return vote(self.beliefs, [()] * len(self.beliefs), stated=False).confidence
 
+    @cached_property
+    def _settled_cases(self) -> dict[Callable[[str], set], set]:
+        """For each `Primitive.contested` of the best program, the cases that its examples show."""
+        parts = (part for b in self.beliefs[:1] for part in b.hypothesis.term.parts())  # type: ignore[attr-defined]
+        finders = {p.primitive.contested for p in parts if p.primitive and p.primitive.contested}
+        texts = [column for x in self.model.given for column in columns_of(x)]
+        return {find: set().union(*map(find, texts)) for find in finders}
+
+    def _is_unsettled(self, x: Value) -> bool:
+        """Whether the answer hangs on a convention that no example shows."""
+        return any(
+            not text.isascii() and not find(text) <= settled
+            for find, settled in self._settled_cases.items()
+            for text in columns_of(x)
+        )
+
+    def doubt(self, x: Value, verdict: Verdict) -> str | None:
+        if self._is_unsettled(x):
+            return "no example shows what becomes of some of the input's letters"
+        return super().doubt(x, verdict)
+
     def answers(self, xs: Sequence[Value]) -> list[Answers]:
         return list(map(self._run, xs))
 
     def verdict(self, x: Value, answers: Answers) -> Verdict:
         factor = (1, 1 - NEW_SHAPE, 1 - UNLIKE_INPUT)[self.model.novelty(x)]
+        if self._is_unsettled(x):
+            factor = 1 - UNLIKE_INPUT
         if answers and answers[0] is not None and answers.count(answers[0]) == len(answers):
             return Verdict(answers[0], factor * self._if_unanimous, 0.0)
         output, confidence, dissent = vote(self.beliefs, answers, stated=False)

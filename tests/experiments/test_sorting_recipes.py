@@ -1,5 +1,7 @@
 """Which recipe a cell gets, and the parts that the recipes for images add."""
 
+import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import jax
@@ -9,12 +11,13 @@ from absl import flags as absl_flags
 from scipy.optimize import linear_sum_assignment
 from scipy.special import log_softmax
 
+from experiments import sorting
 from experiments.io.items import Split
-from experiments.sorting import flags
+from experiments.sorting import flags, planning
 from experiments.sorting.distortions import warp_images
-from experiments.sorting.recipes import Recipe
+from experiments.sorting.recipes import CLASS_RECIPES, IMAGE_DEFAULTS, MODELS, Recipe
 from experiments.sorting.saved import load_model
-from experiments.sorting.training import FocusedTrainer, _matched
+from experiments.sorting.training import FocusedTrainer, SequenceTrainer, _matched
 from neural_sort import NOETS
 
 KEY = jax.random.key(0)
@@ -23,9 +26,9 @@ KEY = jax.random.key(0)
 @pytest.mark.parametrize(
     ("given", "recipes"),
     [
-        ("--models=noets,nis,lstm", ["focused", "focused", "improved"]),
+        ("--models=noets,nis,lstm", ["ensemble", "ensemble", "improved"]),
         ("--models=noets --recipe=improved", ["improved"]),
-        ("--models=noets --dataset=symbols,mnist", ["improved", "focused"]),
+        ("--models=noets --dataset=symbols,mnist", ["improved", "ensemble"]),
         ("--benchmark=four_digits --models=rule,lexicographic", ["short", "warped"]),
         ("--benchmark=four_digits --models=lexicographic --recipe=short", ["short"]),
     ],
@@ -36,7 +39,46 @@ def test_each_model_gets_its_own_recipe_unless_one_is_named(tmp_path, write_imag
     values(
         ["", f"--data_dir={write_images(tmp_path / 'mnist')}", "--test_lengths=5", *given.split()]
     )
-    assert [cell["recipe"] for cell in flags.from_flags(values)[1]] == recipes
+    assert [cell["recipe"] for cell in planning.from_flags(values)[1]] == recipes
+
+
+def test_a_stored_sweep_goes_on_with_its_own_recipe(tmp_path, write_images, read_rows, capsys):
+    stored = Path(__file__).with_name("stored") / "v3/focused_sweep"
+    folder, images = shutil.copytree(stored, tmp_path / "lr[0.1]"), write_images(tmp_path / "bands")
+    command = [f"--data_dir={images}", f"--out_dir={folder}", "--models=noets", "--seeds=0,1"]
+    command += ["--steps=2", "--batch_size=2", "--test_lengths=3", "--test_items=30"]
+    assert sorting.main([*command, "--backend=serial"]) == 0
+    assert {(row["recipe"], row["seed"]) for row in read_rows(folder)} == {
+        ("focused", 0),
+        ("focused", 1),
+    }
+    assert load_model(folder).module.members == 3
+    for more, left in [([], 0), (["--recipe=ensemble"], 2)]:
+        assert sorting.main([*command, *more, "--dry_run"]) == 0
+        assert f"{left} of 2 cells left" in capsys.readouterr().out
+
+
+def test_the_default_for_images_learns_through_the_sort_alone_and_ends_without_warps():
+    recipe, rng = (
+        replace(CLASS_RECIPES[IMAGE_DEFAULTS[0]], label_smoothing=0),
+        np.random.default_rng(0),
+    )
+    model = MODELS["noets"].build(4, False, recipe, features=True)
+    trainer, vectors = SequenceTrainer(model, recipe, (3,)), rng.normal(size=(3, 3, 5))
+    params, labels = jax.jit(model.init)(KEY, vectors), np.array([[2, 0, 1]] * 3)
+    assert not recipe.focus
+
+    def by_member(member):
+        symbols = model.apply(params, vectors[member, None], member, method="extract")
+        return np.trace(log_softmax(model.apply(params, symbols, method="arrange")[0], axis=1)) / 3
+
+    assert trainer.loss(params, vectors, labels) == pytest.approx(
+        -np.mean([*map(by_member, range(3))])
+    )
+    image = Split(rng.random((1, 16, 16, 1), np.float32), np.zeros(1, int))
+    draw = jax.jit(lambda step: trainer.draw(KEY, image, (1,), step)[0])
+    changes = [np.abs(draw(step) - image.inputs).mean() for step in (0, 2500, 3900, 4000)]
+    assert changes[0] == changes[1] > changes[2] > changes[3] == 0
 
 
 def test_a_warp_moves_all_channels_together_and_each_image_its_own_way():

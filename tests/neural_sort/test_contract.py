@@ -177,7 +177,7 @@ def test_bad_arguments_are_refused(sort, arguments, message):
 def test_nan_keys_and_cycles_do_what_the_docs_say(sort):
     keys = np.array([2, np.nan, 1, 0], np.float32)
     assert np.isnan(sort(minus, keys).items).any()
-    assert sorted(sort(minus, keys, payload=np.arange(4), temperature=0).payload) == [0, 1, 2, 3]
+    assert sort(minus, keys, payload=np.arange(4), temperature=0).payload.tolist() == [3, 2, 0, 1]
     cycle = sort(lambda a, b: 1.5 - (a - b) % 3, np.array([0, 1, 2, 1]), temperature=0)
     assert sorted(cycle.items) == [0, 1, 1, 2]
 

@@ -6,6 +6,7 @@ import jax
 import numpy as np
 import pytest
 
+import neural_sort
 import parametric_aug as pa
 from tests.public_functions import FUNCTIONS, value_and_gradient
 
@@ -43,3 +44,10 @@ def test_an_exported_function_gives_the_same_result(name, length):
     pairs = zip(export(name, length).call(*batch), with_gradient(name)(*batch), strict=True)
     for exported, direct in pairs:
         np.testing.assert_allclose(exported, direct, atol=1e-5)
+
+
+def test_an_export_for_several_platforms_runs():
+    keys = np.random.default_rng(0).normal(size=17).astype(np.float32)
+    run = jax.jit(lambda keys: jax.vjp(neural_sort.ranks, keys)[1](keys)[0])
+    exported = jax.export.export(run, platforms=["cpu", "cuda", "tpu"])(keys)
+    np.testing.assert_allclose(exported.call(keys), run(keys), atol=1e-5)

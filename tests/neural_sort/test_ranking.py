@@ -15,6 +15,7 @@ from neural_sort import (
     kendall_loss,
     quantile,
     ranks,
+    sort_keys,
     spearman_loss,
     top_k_cross_entropy,
     top_k_mask,
@@ -203,7 +204,7 @@ def test_a_short_list_pulls_on_a_pair_in_the_wrong_order(loss):
 
 
 @pytest.mark.parametrize("loss", [spearman_loss, kendall_loss])
-def test_two_scores_in_the_wrong_order_are_swapped_and_padding_needs_no_mask(loss):
+def test_two_scores_in_the_wrong_order_are_swapped_and_infinities_need_no_mask(loss):
     run = jax.jit(jax.value_and_grad(lambda s, t, where: loss(s, t, where=where)))
     targets, everywhere = np.array([1, 2, 3, 0, 0]), np.ones(5, bool)
     value, gradient = run(np.float32([2, 1, 7, 0, 3]), targets, np.arange(5) < 2)
@@ -211,18 +212,45 @@ def test_two_scores_in_the_wrong_order_are_swapped_and_padding_needs_no_mask(los
     gradient = run(np.float32([1, 1, 1, 2, 2]), targets, everywhere)[1]
     assert gradient[3:].sum() > 0.1
 
-    least = np.finfo(np.float32).min
     for real in ([0.5, -1, 0.2], [0, 0, 0], [30, -80, 1]):
-        expected = run(np.float32([*real, -np.inf, -np.inf]), targets, everywhere)[1]
-        assert np.abs(expected).max() > 1e-3
-        for padding in ([-1e9, -1e9], [least, least], [-1e4, -1e4], [-1e9, least]):
-            found = run(np.float32([*real, *padding]), targets, everywhere)[1]
-            np.testing.assert_allclose(found, expected, rtol=0.1, atol=1e-6)
+        gradient = run(np.float32([*real, -np.inf, -np.inf]), targets, everywhere)[1]
+        assert np.abs(gradient).max() > 1e-3 and not gradient[3:].any()
+
+    # A large score is no padding.
+    scores, targets = np.float32([120, 80, 95, 60, 25000]), np.array([1, 3, 2, 4, 0])
+    (value, gradient), (smaller, steeper) = (run(scores / n, targets, everywhere) for n in (1, 10))
+    np.testing.assert_allclose([value, *10 * gradient], [smaller, *steeper], rtol=1e-3)
+    assert gradient[4] != 0
 
 
-def test_padding_does_not_set_a_quantiles_temperature():
+def test_padding_does_not_move_a_quantile():
     rows = np.float32([[1, 2, 3, padding, padding] for padding in (-np.inf, -1e9)])
-    assert quantile(rows, 0.75).tolist() == [2, 2]
+    np.testing.assert_allclose(quantile(rows, 0.75), [2, 2], atol=1e-5)
+
+
+def test_the_default_quantile_is_the_mean_over_a_window_and_near_in_rank():
+    rng, q = np.random.default_rng(0), np.array([0, 0.001, 0.01, 0.05, 0.3, 0.5, 0.95, 0.99, 1])
+    draws = [rng.gamma(0.5, size=1000), rng.standard_cauchy(1000), rng.poisson(3, 1000)]
+    rows, reach = np.float32(draws), np.minimum(0.008, np.minimum(q, 1 - q) / 4)
+    found = np.asarray(quantile(rows, q))
+    windows = q + reach * np.linspace(-1, 1, 4001)[1::2, None]
+    expected = np.quantile(np.float64(rows), windows, axis=1).mean(axis=0)
+    np.testing.assert_allclose(found, expected, rtol=1e-3)
+    assert np.abs((rows[:2] <= found[:, :2, None]).mean(axis=-1) - q[:, None]).max() < 0.01
+
+    gradient = np.asarray(jax.grad(lambda rows: quantile(rows, 0.5).sum())(rows))
+    np.testing.assert_allclose(gradient.sum(axis=1), 1, rtol=1e-4)
+    assert (gradient[0] > 0).sum() > 15 and len(set(gradient[2, rows[2] == 3])) == 1
+
+
+def test_a_straight_through_mask_chooses_exactly_k_of_tied_keys():
+    keys, where = np.float32([[1, 1, 1, 1], [0, 2, 2, 2], [5, 3, 3, 9]]), np.arange(4) < 3
+    choose = functools.partial(top_k_mask, k=2, where=where)
+    mask = choose(keys, straight_through=True)
+    assert mask.tolist() == [[1, 1, 0, 0], [0, 1, 1, 0], [1, 1, 0, 0]]
+    assert jax.lax.top_k(mask, 2)[1].tolist() == [[0, 1], [1, 2], [0, 1]]
+    through = jax.jacfwd(functools.partial(choose, straight_through=True))(keys)
+    np.testing.assert_allclose(through, jax.jacfwd(choose)(keys), atol=1e-6)
 
 
 @pytest.mark.parametrize(
@@ -342,9 +370,14 @@ def test_bad_arguments_are_refused(call, message):
         call()
 
 
-def test_keys_that_float32_would_tie_get_a_warning():
+def test_timestamps_keep_their_order_without_float64():
+    times = 1.7e9 + np.array([2.0, 0.0, 1.0])
+    assert ranks(times, temperature=0).tolist() == [2, 0, 1]
+    assert spearman_loss(np.float32([3, 1, 2]), times, temperature=0) == pytest.approx(0, abs=1e-6)
+    items, order = sort_keys(times, payload=np.arange(3), temperature=0)
+    assert order.tolist() == [1, 2, 0] and items.tolist() == [1.7e9] * 3
     with pytest.warns(UserWarning, match="tied in float32"):
-        ranks(1.7e9 + np.arange(3.0))
+        ranks(np.array([0, 0, 0, 1, 1 + 1e-12]))
 
 
 def test_ranks_have_gradients_inside_shard_map():

@@ -1,5 +1,6 @@
 """The metrics of retrieval against their definitions in plain Python, and against scikit-learn."""
 
+import functools
 import itertools
 import math
 
@@ -127,6 +128,10 @@ def test_large_labels_do_not_overflow_and_negative_ones_are_reported():
     with pytest.raises(ValueError, match="labels must be 0 or more"):
         neural_sort.ndcg(scores, np.array([1, -1]))
     assert np.isnan(jax.jit(neural_sort.ndcg)(scores, np.array([1, -1])))
+    for loss in (neural_sort.ndcg_loss, functools.partial(neural_sort.top_k_cross_entropy, k=1)):
+        run = jax.jit(jax.value_and_grad(loss))
+        for labels in ([1, -1], [0, -1]):
+            assert np.isnan(np.hstack(run(scores, np.array(labels)))).all()
     assert neural_sort.ndcg_loss(np.zeros((2, 0)), np.zeros((2, 0))).tolist() == [0, 0]
 
 

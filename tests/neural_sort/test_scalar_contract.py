@@ -107,9 +107,10 @@ def test_padding_influences_nothing(name):
     assert not measure(name, KEYS, where=~ALL)[1].any()
 
 
-def test_bad_traced_values_give_nan(name):
-    assert np.isnan(measure(name, KEYS, -1.0)[0])
-    assert np.isnan(measure(name, [np.nan, *KEYS[1:]], 0.0)[0])
+def test_bad_traced_values_give_nan_in_the_value_and_the_gradient(name):
+    for keys, temperature in [(KEYS, -1.0), ([np.nan, *KEYS[1:]], 0.0), ([np.nan, *KEYS[1:]], 1.0)]:
+        value, gradient, *_ = measure(name, keys, temperature)
+        assert np.isnan([value, *gradient[:-1]]).all()
 
 
 def test_half_precision_under_vmap_with_a_concrete_temperature(name):

@@ -4,6 +4,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 import pytest
+from jax.test_util import check_grads
 
 from neural_sort import permutation_matrix, ranks, sort_keys, top_k
 
@@ -15,17 +16,59 @@ def test_ranks_and_sorted_keys_follow_from_the_permutation(network):
     matrix = permutation_matrix(KEYS, network=network)
     np.testing.assert_allclose([matrix.sum(0), matrix.sum(1)], 1, atol=1e-5)
     np.testing.assert_allclose(matrix @ KEYS, sort_keys(KEYS, network=network).items, atol=1e-5)
+    matrix = permutation_matrix(KEYS, network=network, temperature=1.0)
     np.testing.assert_allclose(matrix.T @ np.arange(5), ranks(KEYS, network=network), atol=1e-5)
 
 
 def test_rank_gradients_follow_from_the_permutation():
-    expected = jax.jacobian(lambda keys: permutation_matrix(keys).T @ jnp.arange(5.0))(KEYS)
+    matrix = functools.partial(permutation_matrix, temperature=1.0)
+    expected = jax.jacobian(lambda keys: matrix(keys).T @ jnp.arange(5.0))(KEYS)
     np.testing.assert_allclose(
         jax.jacobian(lambda keys: ranks(keys, network="bitonic"))(KEYS), expected, atol=1e-5
     )
     through = lambda keys: ranks(keys, network="bitonic", straight_through=True)  # noqa: E731
     assert through(KEYS).tolist() == [2, 0, 4, 1, 3]
     np.testing.assert_allclose(jax.jacobian(through)(KEYS), expected, atol=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("length", "options"),
+    [
+        (3, {}),
+        (6, {"network": "odd_even"}),
+        (6, {"relaxation": "laplace", "descending": True}),
+        (40, {"relaxation": "cauchy", "network": "insertion"}),
+    ],
+)
+def test_the_default_sort_is_within_a_twentieth_of_the_range_at_any_scale(length, options):
+    rng = np.random.default_rng(0)
+    keys = rng.random((600, length)) ** rng.choice([1, 4], (600, 1))
+    keys = np.float32(keys * rng.choice([1e-25, 1e-3, 1, 1e4, 3e38], (600, 1)))
+    exact = np.sort(keys)[:, :: -1 if options.get("descending") else 1]
+    errors = np.abs(sort_keys(keys, **options).items - exact).max(axis=1)
+    assert (errors <= np.ptp(keys, axis=1) / 20).all()
+
+
+def test_the_default_top_k_is_near_the_largest_keys_and_ignores_padding():
+    keys, where = np.float32([0.1, 0.9, 1e9, 0.5, -np.inf, 0.3]), np.arange(6) != 2
+    np.testing.assert_allclose(top_k(keys, 2, where=where).items, [0.9, 0.5], atol=0.04)
+
+
+def test_the_default_temperature_has_right_derivatives_and_trains_a_scorer():
+    def loss(keys, labels):
+        return jnp.mean((sort_keys(keys, payload=labels).payload - jnp.sort(labels)) ** 2)
+
+    with jax.enable_x64():
+        check_grads(jax.jit(loss), (np.float64(KEYS), jnp.arange(5.0)), order=1)
+    rng, truth = np.random.default_rng(0), np.float32([1, -2, 0, 3])
+    for length in (2, 8):
+        x = rng.normal(size=(64, length, 4)).astype(np.float32)
+        gradient = jax.jit(jax.grad(lambda w, x: loss(x @ w, x @ truth)))
+        weights = np.zeros(4, np.float32)
+        for _ in range(100):
+            step = gradient(weights, x)
+            weights -= 0.05 * step / np.linalg.norm(step)
+        assert np.corrcoef(weights, truth)[0, 1] > 0.98
 
 
 def test_descending_with_a_mask():
@@ -48,8 +91,8 @@ def test_only_cauchy_networks_of_pairs_are_monotone():
     keys = 3 * np.random.default_rng(0).normal(size=(50, 4))
 
     def least_slope(network, relaxation):
-        sort = lambda keys: sort_keys(keys, network=network, relaxation=relaxation).items  # noqa: E731
-        return jax.jit(jax.vmap(jax.jacfwd(sort)))(keys).min()
+        sort = functools.partial(sort_keys, network=network, relaxation=relaxation, temperature=1.0)
+        return jax.jit(jax.vmap(jax.jacfwd(sort)))(keys).items.min()
 
     assert min(least_slope("odd_even", "cauchy"), least_slope("bitonic", "cauchy")) > -1e-6
     assert max(least_slope("odd_even", "logistic"), least_slope("insertion", "cauchy")) < -1e-3
@@ -108,7 +151,7 @@ def test_bad_arguments_are_refused():
 
 def test_the_cauchy_weight_and_its_slope_equal_the_formula():
     def weight(x):
-        return permutation_matrix(jnp.array([x, 0]), relaxation="cauchy")[0, 1]
+        return permutation_matrix(jnp.array([x, 0]), relaxation="cauchy", temperature=1.0)[0, 1]
 
     x = np.float32([0, *np.geomspace(1e-4, 1e6, 200), *-np.geomspace(1e-4, 1e6, 200)])
     value, slope = jax.jit(jax.vmap(jax.value_and_grad(weight)))(x)

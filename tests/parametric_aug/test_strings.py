@@ -7,6 +7,7 @@ import unicodedata
 from decimal import Decimal
 
 import pytest
+import regex
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -47,6 +48,33 @@ def test_classes_work_in_any_script(text, pattern, found):
 def test_an_emoji_a_flag_and_a_hangul_syllable_are_one_character_each():
     wholes = ["👩🏽\u200d🔬", "🇳🇴", "🇸🇪", unicodedata.normalize("NFD", "한")]
     assert graphemes("".join(wholes)) == wholes
+
+
+def test_graphemes_are_the_clusters_of_unicode_for_every_character():
+    known = (c for c in map(chr, range(0x10000)) if unicodedata.category(c)[0] in "LMNPS")
+    for text in (f"a{c}{c}\u0301a" for c in known):
+        assert graphemes(text) == regex.findall(r"\X", text), ascii(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "5/3/2021, 3:15\u202fPM",
+        "5/3/2021 3:15\xa0p.\xa0m.",
+        "\u200e5\u200e/\u200e3\u200e/\u200e2021 \u200e3\u200e:\u200e15  PM",
+        "May\xa03,\xa02021 15:15 AEST",
+        "Mon May 3 15:15:00 CET 2021",
+        "Mon May 3 15:15:00 MSK 2021",
+        "May 3 15:15 GMT+2 2021",
+        "May 3 15:15:00 GMT+0200 (CEST) 2021",
+    ],
+)
+def test_a_time_is_read_with_any_spaces_and_any_zone(text):
+    assert read_date(text, "mdy") == (dt.datetime(2021, 5, 3, 15, 15), "ymdt")
+
+
+def test_a_month_in_capitals_is_no_time_zone():
+    assert read_date("15:15 OCT 3 2021", "mdy")[0] == dt.datetime(2021, 10, 3, 15, 15)
 
 
 @given(st.decimals(-(10**9), 10**9, places=5), st.integers(0, 4))

@@ -11,9 +11,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
-from scipy.sparse import bmat, csr_array
-from scipy.sparse.csgraph import connected_components
-from scipy.special import gammaln, softmax
+import scipy  # It loads each subpackage on first use, which other data then never waits for.
 
 from parametric_aug.examples import Token
 from parametric_aug.theory.classes.patterns import BLANK, Pattern, Slot
@@ -63,8 +61,10 @@ def _log_evidence(counts: np.ndarray, priors: np.ndarray, sums: np.ndarray) -> n
         priors: `[classes, used]`, the pseudocounts for the same roles.
         sums: `[classes]`, the total pseudocounts of all roles.
     """
-    terms = gammaln(priors + counts) - gammaln(priors)
-    return terms.sum(axis=1) + gammaln(sums) - gammaln(sums + counts.sum())
+    terms = scipy.special.gammaln(priors + counts) - scipy.special.gammaln(priors)
+    return (
+        terms.sum(axis=1) + scipy.special.gammaln(sums) - scipy.special.gammaln(sums + counts.sum())
+    )
 
 
 def _matrix(uses: Mapping[Token, Mapping[str, int]]) -> tuple[dict[str, int], np.ndarray]:
@@ -171,8 +171,10 @@ class Roles:
         has = totals > _STRAY * totals.sum(axis=1, keepdims=True) * base
         links = has & (overall >= _LINKING)
         links[totals.argmax(axis=0), np.arange(len(base))] = True
-        graph = bmat([[None, csr_array(links)], [csr_array(links.T), None]])
-        labels = connected_components(graph)[1]
+        graph = scipy.sparse.bmat(
+            [[None, scipy.sparse.csr_array(links)], [scipy.sparse.csr_array(links.T), None]]
+        )
+        labels = scipy.sparse.csgraph.connected_components(graph)[1]
         self.role_category = labels[len(classes) :]
         self.category = {w: int(labels[c]) for c, words in enumerate(classes) for w in words}
         is_near = labels[: len(classes), None] == self.role_category
@@ -188,7 +190,7 @@ class Roles:
                 used = has_had & (row < overall)
                 priors = totals[:, used] - np.outer(own, row[used]) + base[used]
                 evidence = _log_evidence(row[used], priors, sums - own * row.sum() + 1)
-                chances = softmax(evidence + np.log(np.maximum(sizes - own, 1)))
+                chances = scipy.special.softmax(evidence + np.log(np.maximum(sizes - own, 1)))
                 chances *= chances >= chances.max() / 1000
                 self.membership[word], near = chances, chances > 0
                 self.lift[word] = chances[near] @ self.class_lift[near]

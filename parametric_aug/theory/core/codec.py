@@ -1,4 +1,4 @@
-"""Tokens as the 32-bit integers that kernels and stages work on."""
+"""Tokens as the 32-bit integers that kernels work on."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any

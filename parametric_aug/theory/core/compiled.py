@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from parametric_aug.theory.core.evaluation import ITEM_VARIABLES, MAX_SIZE, Scope
-from parametric_aug.theory.core.primitives import UNDEFINED_ERRORS
 from parametric_aug.theory.core.terms import INPUT, Term
 
 
@@ -15,7 +14,7 @@ def compile_terms(terms: Sequence[Term]) -> Callable[..., tuple]:
     holds only generated names, so no constant is ever read as code.
     """
     names: dict[Term, str] = {}
-    values: dict[str, Any] = {"UNDEFINED": UNDEFINED_ERRORS}
+    values: dict[str, Any] = {}
     lines = ["def run(x, xs=None, i=None):"]
 
     def name_of(term: Term) -> str:
@@ -36,7 +35,7 @@ def compile_terms(terms: Sequence[Term]) -> Callable[..., tuple]:
             parts = zip(arguments, given, strict=True)
             undefined = " or ".join([f"{a} is None" for a, t in parts if t.primitive] or ["False"])
             lines.append(f"try: {name} = None if {undefined} else f{name}({', '.join(arguments)})")
-            lines.append(f"except UNDEFINED: {name} = None")
+            lines.append(f"except Exception: {name} = None")
         return name
 
     results = "".join(f"{name_of(term)}, " for term in terms)

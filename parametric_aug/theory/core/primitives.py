@@ -10,13 +10,11 @@ from dataclasses import dataclass, field
 from types import NoneType
 from typing import Any, Literal, TypeVar, overload
 
+from parametric_aug.theory.core import own_code
 from parametric_aug.theory.core.types import BOOL, INT, STR, Type, from_annotation
 
 Column = Sequence[Any]
 """One value for each row. Lists are tuples, and `None` means that the value is undefined."""
-
-UNDEFINED_ERRORS = (ArithmeticError, LookupError, TypeError, ValueError)
-"""A primitive that raises one of these has no value there, as `max([])` has none."""
 
 MAX_PARAMETERS = 3
 _Witness = TypeVar("_Witness", bound=Callable[..., Any])
@@ -50,7 +48,8 @@ class Primitive:
         inline: whether a term is printed with the function's one expression in place of its name.
         notation: the Python to print instead, with `{0}` for the first argument. A combinator's has
             `{function}`, or `{body}`, `{loop}` and `{v}`, and numbers only its other arguments.
-        phrase: a stage's value in words.
+        contested: gives the cases in a text that people settle in different ways, such as the
+            lower case of Turkish letters. A theory is unsure of a case that no example has.
         vectorised: whether the function also works on arrays of integers, as `a + b` does.
         requires: says where it is defined, for a vectorised function that cannot raise an error.
         size: says about how many items or steps a call takes, so that a huge one can be refused.
@@ -72,7 +71,7 @@ class Primitive:
     bits: float = 3.0
     inline: bool = False
     notation: str | None = None
-    phrase: str | None = None
+    contested: Callable[[str], set] | None = None
     vectorised: bool = False
     requires: Callable[..., Any] | None = None
     size: Callable[..., float] | None = None
@@ -89,6 +88,10 @@ class Primitive:
         self.has_body = self.form in ("itemwise", "recurrent")
         self._freeze = _converter(self.result, tuple)
         self._thaw = [_converter(type_, list) for type_ in self.parameters]
+        self.is_ours = own_code.is_ours(self.function)
+        self._on_values: Callable[..., Any] = self._converting
+        if not self.is_ours:
+            self._on_values = own_code.watched(self.name, self._converting)
         self._wrong_kinds = [
             {NoneType, {INT: str, STR: int}.get(type_, NoneType)} for type_ in self.parameters
         ]
@@ -129,22 +132,25 @@ class Primitive:
         return [next(values) if is_usable else None for is_usable in usable]
 
     def on_one_row(self, limit: int) -> Callable[..., Any]:
-        """Returns `run` for one row of defined arguments. It may raise `UNDEFINED_ERRORS`."""
-        if self.takes_lists or self.size:
+        """Returns `run` for one row of defined arguments. It may raise where there is no value."""
+        if self.takes_lists or self.size or not self.is_ours:
             return lambda *arguments: self.run([[value] for value in arguments], limit)[0]
         if self._freeze is _as_is:
             return self.function
         return lambda *arguments: self._freeze(self.function(*arguments))
 
-    def _run_defined(self, columns: Sequence[Column]) -> Column:
-        rows = len(columns[0])
+    def _converting(self, *arguments: Any) -> Any:
+        """Calls the function on values as the search holds them, and returns such a value."""
         if self.takes_lists:
-            thawed = [_call(map(t, c), rows) for t, c in zip(self._thaw, columns, strict=True)]
-            calls = (None if None in row else row for row in zip(*thawed, strict=True))
-            values = map(lambda row: row and self.function(*row), calls)
-        else:
-            values = map(self.function, *columns)
-        return _call(values if self._freeze is _as_is else map(self._freeze, values), rows)
+            arguments = tuple(map(operator.call, self._thaw, arguments))
+        return self._freeze(self.function(*arguments))
+
+    def _run_defined(self, columns: Sequence[Column]) -> Column:
+        if self.takes_lists or not self.is_ours:
+            return _call(map(self._on_values, *columns), len(columns[0]))
+        values = map(self.function, *columns)  # This spares the search a call for each value.
+        frozen = values if self._freeze is _as_is else map(self._freeze, values)
+        return _call(frozen, len(columns[0]))
 
 
 def _call(calls: Iterator[Any], count: int) -> list[Any]:
@@ -153,8 +159,10 @@ def _call(calls: Iterator[Any], count: int) -> list[Any]:
     while len(values) < count:
         try:
             values.extend(calls)  # This keeps the values before an error, and `map` can go on.
-        except UNDEFINED_ERRORS:
+        except Exception:
             values.append(None)
+        else:  # A call that raises `StopIteration` looks like the end of the `map`.
+            values += [None] * (len(values) < count)
     return values
 
 
@@ -165,7 +173,8 @@ def primitive(**traits: Any) -> Callable[..., Any]: ...
 def primitive(function: Callable[..., Any] | None = None, /, **traits: Any) -> Any:
     """A decorator that makes a pure function a primitive, with the types of its annotations.
 
-    The function may raise `ValueError`, `IndexError` and the like where it has no value.
+    The function may raise any error where it has no value. If it never gives a value, and raises
+    an error that marks a bug, such as `TypeError` or `NameError`, then `infer` raises that error.
 
     Args:
         function: takes one to three arguments.

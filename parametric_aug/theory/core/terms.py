@@ -71,18 +71,18 @@ class Term:
         return self.name or {"constant": self.value}
 
     @classmethod
-    def from_json(cls, stored: Any, find: Callable[[str, int], Primitive]) -> "Term":
-        """The inverse of `to_json`. `find` returns a primitive by its name and its arity."""
+    def from_json(cls, stored: Any, find: Callable[[str], Primitive]) -> "Term":
+        """The inverse of `to_json`. `find` returns a primitive by its name."""
         if isinstance(stored, str):
             return variable(stored)
         if isinstance(stored, dict):
             return constant(_frozen(stored["constant"]))
         name, *arguments = stored
-        return apply(find(name, len(arguments)), *(cls.from_json(a, find) for a in arguments))
+        return apply(find(name), *(cls.from_json(a, find) for a in arguments))
 
 
 def _frozen(value: Any) -> Any:
-    if isinstance(value, list):
+    if isinstance(value, list | tuple):
         return tuple(map(_frozen, value))
     if type(value) not in (int, str):
         raise ValueError(f"a constant is an integer, a word or a list, not {value!r}")

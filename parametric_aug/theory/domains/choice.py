@@ -16,7 +16,6 @@ from parametric_aug.theory.domains.text import TEXT
 from parametric_aug.theory.domains.text.fields import characters, joined
 from parametric_aug.theory.search.budget import Budget
 from parametric_aug.theory.search.programs import search_programs
-from parametric_aug.theory.stages.adapter import with_added_stages
 
 BUILT_IN = (LISTS, RUNS, TEXT)
 
@@ -25,11 +24,6 @@ _FIRST_SHARE, _RIVAL_SHARE = 0.5, 0.1
 
 _CHARACTER_BITS = 8.0
 """The cost of treating text as a list of characters, which people seldom mean."""
-
-
-def list_dsl(dsl: DSL | None) -> DSL:
-    """Returns the user's DSL, or else the default one for lists."""
-    return dsl or with_added_stages(LISTS)
 
 
 def _searched(code: Code, dsl: DSL, budget: Budget) -> tuple[list[Fit], bool]:
@@ -51,10 +45,10 @@ def _together(code: Code, *results: tuple[list[Fit], bool]) -> tuple[list[Fit], 
 def search_lists(code: Code, dsl: DSL | None, budget: Budget) -> tuple[list[Fit], bool]:
     """Returns the programs that fit lists, the best first, and whether the search was finished."""
     if dsl or not are_rows(code.pairs):
-        return _searched(code, list_dsl(dsl), budget)
+        return _searched(code, dsl or LISTS, budget)
     rows = _searched(code, RUNS, Budget(_FIRST_SHARE * budget.steps, whole=budget.whole))
     share = _RIVAL_SHARE if rows[0] and not rows[0][0].wrong else 1
-    return _together(code, rows, _searched(code, list_dsl(None), budget.part(share)))
+    return _together(code, rows, _searched(code, LISTS, budget.part(share)))
 
 
 def _on_characters(code: TextCode, dsl: DSL | None, budget: Budget) -> tuple[list[Fit], bool]:

@@ -143,7 +143,7 @@ class _Branches:
             right = task.codebook.encode(goal.bank.scope(term))[goal.rows] == goal.codes
             if not right.all():
                 self._terms.append(term)
-                self.bits = np.append(self.bits, task.prior.cost(term, self._hole))
+                self.bits = np.hstack([self.bits, task.prior.cost(term, self._hole)])
                 self.right = np.vstack([self.right, right])
 
     def term(self, index: int) -> Term:

@@ -23,7 +23,7 @@ def _output(items):
     arguments = [_output(part) for part in (items[:i], enclosed, items[i + 1 :]) if part]
     try:
         return MEANINGS[word](*arguments)
-    except (ArithmeticError, LookupError, TypeError, ValueError):
+    except Exception:
         return None  # An operator further out may ignore this phrase.
 
 

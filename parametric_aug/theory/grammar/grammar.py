@@ -11,7 +11,6 @@ from parametric_aug.theory.core.export import describe
 from parametric_aug.theory.core.hypothesis import Doubt, Hypothesis
 from parametric_aug.theory.core.terms import Term, constant
 from parametric_aug.theory.grammar import export
-from parametric_aug.theory.grammar.arguments import with_two_arguments
 from parametric_aug.theory.grammar.meanings import (
     arguments_of,
     concatenation,
@@ -33,13 +32,12 @@ from parametric_aug.theory.grammar.rules import (
     Y,
 )
 from parametric_aug.theory.grammar.syntax import Syntax
-from parametric_aug.theory.stages.adapter import read_term
 
-_ROLES = ("primitive", "postfix", "prefix", "infix")
-_SIDES = ("neither", "left", "right", "both")
+ROLES = ("primitive", "postfix", "prefix", "infix")
+SIDES = ("neither", "left", "right", "both")
 
 
-def _template_term(role: int, items: Iterable[Term | int]) -> Term:
+def template_term(role: int, items: Iterable[Term | int]) -> Term:
     """Returns the term for a template, whose items are constants and the sides of arguments."""
     sides = [side for side in (LEFT, RIGHT) if role & side]
     arguments = dict(zip(sides, arguments_of(len(sides)), strict=True))
@@ -86,9 +84,7 @@ class Grammar(Hypothesis):
         meanings = {
             word: None
             if template is None
-            else _template_term(
-                role, [sides.get(c) or constant(spelling.read(c)) for c in template]
-            )
+            else template_term(role, [sides.get(c) or constant(spelling.read(c)) for c in template])
             for word, role, template in lexicon.values()
         }
         roles = {word: rule.role for word, rule in lexicon.items()}
@@ -169,9 +165,9 @@ class Grammar(Hypothesis):
         rules = [
             {
                 "word": word,
-                "role": _ROLES[syntax.roles[word]],
+                "role": ROLES[syntax.roles[word]],
                 "meaning": term and term.to_json(),
-                "single_word": _SIDES[syntax.precedence.narrow.get(word, 0)],
+                "single_word": SIDES[syntax.precedence.narrow.get(word, 0)],
                 "argument_lengths": self.tested.get(word, Lengths()),
             }
             | ({"separator": syntax.separators[word]} if word in syntax.separators else {})
@@ -185,12 +181,12 @@ class Grammar(Hypothesis):
 
     @classmethod
     def from_json(cls, stored: Any, dsl: DSL) -> Self:
-        """The inverse of `to_json`. Up to format version 4, a rule had a template, its "output"."""
+        """The inverse of `to_json`."""
         roles, meanings, narrow, separators, tested = {}, {}, {}, {}, {}
         for rule in stored["rules"]:
-            role = roles[word := rule["word"]] = _ROLES.index(rule["role"])
-            meanings[word] = _meaning(rule, role, dsl)
-            if sides := _SIDES.index(rule["single_word"]):
+            roles[word := rule["word"]] = ROLES.index(rule["role"])
+            meanings[word] = rule["meaning"] and Term.from_json(rule["meaning"], dsl.__getitem__)
+            if sides := SIDES.index(rule["single_word"]):
                 narrow[word] = sides
             if "separator" in rule:
                 separators[word] = rule["separator"]
@@ -200,15 +196,3 @@ class Grammar(Hypothesis):
         roles |= dict.fromkeys(separators.values(), INFIX)
         syntax = Syntax(roles, Precedence(levels, narrow), separators, stored.get("run_length"))
         return cls(syntax, meanings, tested)
-
-
-def _meaning(rule: dict[str, Any], role: int, dsl: DSL) -> Term | None:
-    if "meaning" in rule:
-        return rule["meaning"] and read_term(rule["meaning"], with_two_arguments(dsl))
-    if rule["output"] is None:
-        return None
-    items = (
-        _SIDES.index(item["argument"]) if isinstance(item, dict) else constant((item,))
-        for item in rule["output"]
-    )
-    return _template_term(role, items)

@@ -7,8 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
-from scipy.optimize import nnls
-from scipy.special import bdtr
+import scipy  # It loads each subpackage on first use, which other data then never waits for.
 
 from parametric_aug.examples import Pair, Token, Tokens
 from parametric_aug.theory.grammar.parsing import Level, Precedence
@@ -41,7 +40,11 @@ def _words(pairs: Sequence[Pair]) -> list[Token]:
     copied = seen.keys() - rare.keys()
     rate = (sum(kept[t] for t in copied) + 1) / (sum(seen[t] for t in copied) + 2)
     peers = Counter(seen[token] for token in copied)
-    return [t for t, n in rare.items() if (peers[n] + 0.5) * bdtr(kept[t], n, rate) < _FALSE_WORDS]
+    return [
+        t
+        for t, n in rare.items()
+        if (peers[n] + 0.5) * scipy.special.bdtr(kept[t], n, rate) < _FALSE_WORDS
+    ]
 
 
 def _roles(words: Sequence[Token], inputs: Sequence[Tokens]) -> dict[Token, int]:
@@ -71,7 +74,7 @@ def _separators(syntax: Syntax, inputs: Sequence[Tokens]) -> dict[Token, Token]:
     separators: dict[Token, Token] = {}
     for separator in [*between, JOIN] if unary else ():
         wanted = np.array([row[separator] for row in counts], float)
-        is_binary = nnls(table, wanted)[0] > 0.5
+        is_binary = scipy.optimize.nnls(table, wanted)[0] > 0.5
         predicted = table @ is_binary
         if wanted.any() and (predicted == wanted)[predicted + wanted > 0].mean() >= _AGREEING:
             separators |= dict.fromkeys(itertools.compress(unary, is_binary), separator)

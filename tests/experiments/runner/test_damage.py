@@ -18,6 +18,7 @@ from power import Product
 
 from experiments import report
 from experiments.errors import UserError
+from experiments.io.trees import restore_tree, save_tree
 from experiments.runner.checkpoints import Checkpoints, Snapshot
 from experiments.runner.compilation import drop_damaged_entries
 from experiments.runner.folder import Folder
@@ -145,11 +146,42 @@ def test_without_flock_the_run_says_so_and_goes_on(tmp_path, sweep, monkeypatch,
     assert "no working flock" in capsys.readouterr().err
 
 
-def test_a_truncated_array_gives_one_message_and_no_traceback(tmp_path, capfd, recwarn):
+@pytest.mark.parametrize("name", ["lr[0.1]", "what?*", "50%25#1"])
+def test_a_folder_is_no_pattern_and_no_url(tmp_path, name):
+    kept, tree = Checkpoints(tmp_path / name, {}), {"w": np.arange(3.0)}
+    for step in (1, 2, 3):
+        kept.save(snapshot(step, step))
+    assert kept.steps() == [3, 2] and kept.restore(snapshot(0, 0), pytest.fail).state.params == 3
+    save_tree(tmp_path / name / "tree", tree)
+    assert restore_tree(tmp_path / name / "tree", tree)["w"].tolist() == [0, 1, 2]
+
+
+def test_a_tree_that_release_0_3_saved_under_brackets_opens():
+    stored = Path(__file__).parents[1] / "stored/v3/tree_from_brackets"
+    tree = restore_tree(stored, {"w": np.zeros((2, 3)), "b": np.zeros(2, np.int32)})
+    assert tree["w"].tolist() == [[0, 1, 2], [3, 4, 5]] and tree["b"].tolist() == [1, 1]
+
+
+def cut_the_largest(folder):
+    truncate([max(folder.glob("*/d/*"), key=lambda file: file.stat().st_size)])
+
+
+def overwrite_the_largest(folder):
+    file = max(folder.glob("*/d/*"), key=lambda file: file.stat().st_size)
+    file.write_bytes(bytes(file.stat().st_size))
+
+
+def delete_the_manifests(folder):
+    for file in folder.rglob("manifest.ocdbt"):
+        file.unlink()
+
+
+@pytest.mark.parametrize("damage", [cut_the_largest, overwrite_the_largest, delete_the_manifests])
+def test_a_damaged_array_gives_one_message_and_no_traceback(tmp_path, capfd, recwarn, damage):
     rng, notes = np.random.default_rng(0), []
     state = Snapshot(1, {f"w{i}": rng.random((200, 200)) for i in range(20)}, np.ones(3))
     (kept := Checkpoints(tmp_path, {})).save(state)
-    truncate([max(tmp_path.glob("1/training/*/d/*"), key=lambda file: file.stat().st_size)])
+    damage(tmp_path / "1/training")
     assert kept.restore(state, notes.append) is None and len(notes) == 1
     time.sleep(0.5)
     assert "Traceback" not in capfd.readouterr().err

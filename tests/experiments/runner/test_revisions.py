@@ -17,7 +17,7 @@ from experiments.runner.names import digest
 from experiments.runner.revisions import revision_of
 from experiments.sorting.recipes import CLASS_RECIPES, MODELS, Recipe
 from parametric_aug import LEARNERS
-from parametric_aug.theory import STAGES
+from parametric_aug.theory import FAMILIES, Relabelling
 
 STORED = Path(__file__).parents[1] / "stored/v1"
 SORTING = ["--models=noets", "--steps=800", "--test_lengths=6", "--test_items=60", "--dry_run"]
@@ -53,12 +53,12 @@ def test_older_cells_are_kept_counted_marked_and_recomputed(
     assert source_hash in replaced.read_text()
 
 
-def test_an_added_stage_revises_only_the_cells_that_infer_a_theory(monkeypatch):
+def test_an_added_law_revises_only_the_cells_that_infer_a_theory(monkeypatch):
     methods = [("laws", "lstm"), ("none", "theory"), ("random", "lstm")]
     cells = [{"task": "sort", "augmenter": a, "learner": b} for a, b in methods]
     before = [parts.revisions(cell, from_file=False) for cell in cells]
     assert not any("additions" in found for found in before)
-    monkeypatch.setitem(STAGES, "mine", replace(STAGES["reverse"], function=lambda x: x))
+    monkeypatch.setitem(FAMILIES, "mine", type("Mine", (Relabelling,), {"revision": 2}))
     after = [parts.revisions(cell, from_file=False) for cell in cells]
     assert [old != new for old, new in zip(before, after, strict=True)] == [True, True, False]
 

@@ -84,7 +84,7 @@ def fake_slurm(tmp_path, monkeypatch):
     return install
 
 
-@pytest.mark.parametrize("state", ["PREEMPTED", ""])
+@pytest.mark.parametrize("state", ["PREEMPTED", "NODE_FAIL", "REQUEUE_HOLD", ""])
 def test_slurm_jobs_are_awaited_only_while_they_are_queued(
     tmp_path, monkeypatch, capsys, fake_slurm, state
 ):
@@ -105,6 +105,17 @@ def test_slurm_jobs_are_awaited_only_while_they_are_queued(
     script = next(tmp_path.glob("out/logs/*.sh")).read_text()
     assert "\n#SBATCH --requeue\n" in script
     assert "--cpus-per-task=6" in script.partition("\nsrun ")[2]
+
+
+@pytest.mark.parametrize(
+    ("state", "is_done"),
+    [("SUSPENDED", False), ("RESIZING", False), ("CANCELLED by 1000", True), ("FAILED", True)],
+)
+def test_a_paused_slurm_job_has_not_ended(tmp_path, monkeypatch, fake_slurm, state, is_done):
+    fake_slurm(sacct=f'printf "JobID|State\\n77|{state}\\n"')
+    monkeypatch.setattr(slurm, "_SECONDS_BETWEEN_LOOKS", 0)
+    slurm.watch([job := submitit.SlurmJob(tmp_path, "77")])
+    assert [job.done(force_check=True) for _ in range(3)] == [is_done] * 3
 
 
 def test_ctrl_c_cancels_slurm_jobs(tmp_path, monkeypatch, capsys, fake_slurm):

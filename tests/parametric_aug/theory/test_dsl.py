@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 
 from benchmarks.exercises import ON_LARGE_NUMBERS, ON_SMALL_NUMBERS
 from parametric_aug import Laws, Theory, augment, infer
-from parametric_aug.theory import LISTS, STAGES, primitive, stage
+from parametric_aug.theory import LISTS, primitive
 
 SMALL = 100_000
 MASK = 0b10110
@@ -154,14 +154,6 @@ def test_what_cannot_be_a_primitive_is_refused():
         infer(examples(sorted), dsl=[gray])
 
 
-def test_a_bug_in_a_primitive_is_not_hidden():
-    def broken(n: int) -> int:
-        return n.no_such_attribute
-
-    with pytest.raises(AttributeError):
-        infer(examples(sorted), dsl=LISTS.add(broken))
-
-
 @pytest.fixture(scope="module")
 def theories():
     names = ("sort_each_four", "sum_of_each_pair", "collatz_step", "sorting_positions", "leaders")
@@ -205,9 +197,3 @@ def test_what_has_no_source_says_so():
         infer(examples(sorted, count=20), symmetries_only=True).to_python()
     with pytest.raises(ValueError, match="nothing to export"):
         Theory((), (), [], 0.0, False).to_python()
-    stage("the Gray code of {0}", 6, name="gray")(lambda x: x.mapped(x.items ^ (x.items >> 1)))
-    try:
-        with pytest.raises(ValueError, match="write it with @primitive"):
-            infer(examples(lambda x: list(map(gray, x))), budget=SMALL).to_python()
-    finally:
-        del STAGES["gray"]

@@ -8,7 +8,7 @@ import jax
 import pytest
 
 from parametric_aug import TASKS, Laws, Theory, augment, infer
-from parametric_aug.theory import FAMILIES, STAGES, Relabelling, stage
+from parametric_aug.theory import FAMILIES, Relabelling
 from parametric_aug.theory.core.posterior import Belief, is_sure, vote
 
 KEY = jax.random.key(0)
@@ -272,7 +272,7 @@ def test_a_saved_theory_answers_as_before(function, options):
         Theory.from_json(json.dumps(json.loads(theory.to_json()) | {"format_version": 99}))
 
 
-def test_a_stage_and_a_law_are_added_from_outside(monkeypatch):
+def test_a_law_is_added_from_outside(monkeypatch):
     class KeepsSize(Relabelling):
         phrase, bits, needs_order = "commutes with maps that keep the bit length", 3.0, True
 
@@ -285,15 +285,6 @@ def test_a_stage_and_a_law_are_added_from_outside(monkeypatch):
     by_size = label(lambda x: [t for t in x if t < 16], lists(5))
     assert KeepsSize.phrase in infer(by_size, budget=SMALL).symmetries
     assert KeepsSize.phrase not in infer(label(sorted, lists(5)), budget=SMALL).symmetries
-
-    stage("the Gray code of {0}", 6, name="gray")(lambda x: x.mapped(x.items ^ (x.items >> 1)))
-    try:
-        theory = infer(label(lambda x: sorted(t ^ t // 2 for t in x), lists(2)), budget=SMALL)
-        assert theory.best == "the output is sort(the Gray code of x)"
-    finally:
-        del STAGES["gray"]
-    with pytest.raises(ValueError, match="import the code that adds it"):
-        Theory.from_json(theory.to_json())
 
 
 @pytest.mark.parametrize(

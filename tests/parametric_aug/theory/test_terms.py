@@ -80,10 +80,7 @@ def test_the_source_of_a_random_term_gives_its_values(seed):
     for x, y in zip(inputs, run_terms([program], inputs)[0], strict=True):
         assert y is None or function(x) == list(y), program
     assert PRIOR.cost(program) < math.inf
-    assert (
-        Term.from_json(json.loads(json.dumps(program.to_json())), lambda name, _: LISTS[name])
-        == program
-    )
+    assert Term.from_json(json.loads(json.dumps(program.to_json())), LISTS.__getitem__) == program
 
 
 def test_the_choices_in_every_hole_sum_to_one():

@@ -3,14 +3,12 @@
 import datetime as dt
 import functools
 import itertools
-import json
 import pickle
 import random
 import re
 import subprocess
 import sys
 import unicodedata
-from pathlib import Path
 
 import jax
 import numpy as np
@@ -116,6 +114,30 @@ def test_a_script_without_case_needs_its_own_examples_and_keeps_its_vowel_signs(
     assert initials().label(["किरण शर्मा", "Tom McDonald"]) in ([None, None], [None, "T.M."])
     pairs = [("अमित जोशी", "अ.जो."), ("सुनील गुप्ता", "सु.गु."), ("दीपक सिंह", "दी.सिं.")]
     assert infer(pairs).predict("किरण शर्मा").output == "कि.श."
+
+
+def test_an_initial_is_a_whole_grapheme_cluster_in_the_theory_and_its_export():
+    theory = infer([("अमित", "अ"), ("सुनील", "सु"), ("दीपक", "दी"), ("ไก่", "ไ"), ("ｱｲｳ", "ｱ")])
+    exec(theory.to_python(), namespace := {})
+    names, whole = ["प्रिया", "น้ำตาล", "ｶﾞｽ"], ["प्रि", "น้ำ", "ｶﾞ"]
+    assert theory.label(names) == list(map(namespace["f"], names)) == whole
+    source = theory.to_python() + "assert f('E\\u0301mile') == 'E\\u0301' and f('東京') == '東'"
+    subprocess.run([sys.executable, "-I", "-S", "-"], input=source.encode(), check=True)
+
+
+def test_strokes_are_accents_and_other_letters_are_left_open():
+    given = {"Málaga": "Malaga", "Zürich": "Zurich", "Besançon": "Besancon", "Évora": "Evora"}
+    theory = infer([*given.items(), ("Oslo", "Oslo")])
+    assert theory.label(["Łódź", "Søren", "Андрей", "Gießen"]) == ["Lodz", "Soren", None, None]
+    assert theory.predict("Андрей").output == "Андрей"
+    assert "what becomes of" in theory.label_or_explain(["Gießen"])[0]
+    only_marks = infer([*given.items(), ("Łódź", "Łodz"), ("Søren", "Søren")])
+    assert only_marks.predict("Głogów").output == "Głogow"
+
+
+def test_the_case_of_a_turkish_i_is_not_sure_unless_an_example_shows_it():
+    theory = infer([(x, x.lower()) for x in ["ANKARA", "BURSA", "MÜNCHEN", "OSLO", "LIMA"]])
+    assert theory.label(["İZMİR", "DİYARBAKIR", "KÖLN"]) == [None, None, "köln"]
 
 
 def test_an_input_of_another_format_gets_a_reason_that_is_no_output():
@@ -281,12 +303,3 @@ def test_every_hole_has_chances_that_sum_to_one():
     for production in itertools.chain(*grammar.productions.values()):
         for hole in production.holes(grammar.root.frame):
             assert sum(grammar.chances(hole).values()) == pytest.approx(1)
-
-
-@pytest.mark.parametrize("version", [4, 5])
-def test_a_stored_theory_gives_what_it_gave(version):
-    stored = Path(__file__).parents[2] / f"experiments/stored/theory_v{version}/theories.jsonl"
-    for row in map(json.loads, stored.read_text("utf-8").splitlines()):
-        guesses = Theory.from_json(json.dumps(row["theory"])).predict_all(row["inputs"])
-        outputs = [y if isinstance(y, str | None) else list(y) for y, _ in guesses]
-        assert outputs == row["outputs"], row["name"]

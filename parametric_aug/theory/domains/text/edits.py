@@ -1,6 +1,8 @@
 """Primitives that change a string's letter case, trim it, pad it or replace parts of it."""
 
+import functools
 import itertools
+import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -25,32 +27,46 @@ _BITS_PER_EDIT = 2.0
 method = text_primitive(inline=True, work=1)
 
 
-@method
+def _turkish_letters(text: str) -> set[tuple[str, bool]]:
+    """Returns each kind of I in Turkish text, and whether it starts a word.
+
+    Turkish pairs the dotted capital with i, and I with the dotless small letter. Python does not.
+    """
+    if not re.search("[\u0130\u0131\u0307]", text):
+        return set()
+    letters = re.finditer("[Ii\u0130\u0131\u0307]", text)
+    return {(found[0], not text[: found.start()][-1:].isalpha()) for found in letters}
+
+
+case_primitive = functools.partial(text_primitive, work=1, contested=_turkish_letters)
+
+
+@case_primitive(inline=True)
 def upper(text: str) -> str:
     return text.upper()
 
 
-@method
+@case_primitive(inline=True)
 def lower(text: str) -> str:
     return text.lower()
 
 
-@method
+@case_primitive(inline=True)
 def capitalize(text: str) -> str:
     return text.capitalize()
 
 
-@text_primitive(work=10)
+@case_primitive(work=10)
 def title(text: str) -> str:
     return "".join(map(str.capitalize, lexemes(text)))
 
 
-@text_primitive(work=1)
+@case_primitive
 def upper_first(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
-@text_primitive(work=1)
+@case_primitive
 def lower_first(text: str) -> str:
     return text[:1].lower() + text[1:]
 
@@ -58,8 +74,42 @@ def lower_first(text: str) -> str:
 CASES = (upper, lower, title, capitalize)
 
 
-@text_primitive
+def _without_stroke(character: str) -> str:
+    """Turns Ł into L. Unicode has no mark for a stroke or a hook, and only names the letter so."""
+    name = re.match(r"LATIN (CAPITAL|SMALL) LETTER (.) WITH", unicodedata.name(character, ""))
+    return character if not name else name[2] if name[1] == "CAPITAL" else name[2].lower()
+
+
+def _letters_that_stay(text: str) -> set[str]:
+    """Returns the letters that some people spell in ASCII, as ss for ß, and others leave alone.
+
+    Letters of another script than Latin stand as that script's name. Those with a mark count
+    apart, as the Cyrillic й is a letter of its own and ё is often written without its dots.
+    """
+    cases = set()
+    for letter in unicodedata.normalize("NFC", text):
+        if letter.isalpha() and not without_accents(letter).isascii():
+            script = unicodedata.name(letter, "").partition(" ")[0]
+            is_special = script == "LATIN" or (
+                script != "GREEK" and without_marks(letter) != letter
+            )
+            cases.add(letter.lower() if is_special else script)
+    return cases
+
+
+@text_primitive(contested=_letters_that_stay)
 def without_accents(text: str) -> str:
+    """Also takes the strokes off Latin letters, and leaves the Cyrillic й as it is."""
+    if text.isascii():
+        return text
+    parts = re.split("([\u0419\u0439])", unicodedata.normalize("NFC", text))
+    parts[::2] = map(without_marks, parts[::2])
+    return "".join(map(_without_stroke, "".join(parts)))
+
+
+@text_primitive(contested=_letters_that_stay)
+def without_marks(text: str) -> str:
+    """Drops the combining accents and nothing else, as many programs do."""
     parts = unicodedata.normalize("NFD", text)
     return unicodedata.normalize("NFC", "".join([c for c in parts if not "\u0300" <= c < "\u0370"]))
 

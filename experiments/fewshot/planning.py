@@ -1,0 +1,180 @@
+"""Turns the flags of `experiments.fewshot` into an experiment and its grid."""
+
+import importlib.util
+import logging
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from absl import flags
+
+from experiments import augmenter_flags, cli
+from experiments.augmenter_flags import check_assumptions
+from experiments.errors import UserError
+from experiments.fewshot import parts
+from experiments.fewshot.examples import UserData
+from experiments.fewshot.experiment import FewShot
+from experiments.fewshot.own_code import is_own
+from experiments.fewshot.parts import OWN, THEORY
+from experiments.io import flags as file_flags
+from experiments.io.examples import (
+    MAX_LENGTHS,
+    ExampleFile,
+    ParsedFile,
+    distinct_examples,
+    for_inputs,
+    read_source,
+)
+from experiments.io.formats import FORMATS, stem
+from experiments.io.paths import local_path
+from experiments.io.rows import Options
+from experiments.io.unlabelled import check_spelled_alike
+from experiments.runner.names import Cell
+from experiments.runner.sweep import grid
+from parametric_aug import TASKS
+from parametric_aug.augmenters import ORACLE
+
+_MAX_SHOTS = 10_000
+_LONGEST = {
+    "train_lengths": MAX_LENGTHS["input"],
+    "augment_lengths": MAX_LENGTHS["input"],
+    "test_lengths": 1024,
+}
+_FOR_TASKS = ("vocab_size", "train_lengths", "test_lengths")
+_SAME_AS_FIELDS = (
+    *("steps", "batch_size", "per_length", "fill_lengths", "vocab_size", "uniform_inputs"),
+    *("trust_labels", "save_learners", "save_predictions", "tensorboard"),
+)
+
+
+def _lengths(values: flags.FlagValues, flag: str) -> tuple[int, ...] | None:
+    """Returns the lengths that a flag lists, alone or in ranges, in ascending order."""
+    if values[flag].value is None:
+        return None
+    lengths: set[int] = set()
+    for entry in cli.names(values, flag):
+        ends = re.fullmatch(r"(\d{1,9})(?: *- *(\d{1,9}))?", entry)
+        low, high = (int(ends[1]), int(ends[2] or ends[1])) if ends else (0, 0)
+        if not 1 <= low <= high <= _LONGEST[flag]:
+            raise UserError(
+                f"--{flag} takes lengths from 1 to {_LONGEST[flag]}, as a list such as 3,4,8 or "
+                f"a range such as 3-8, not {entry!r}"
+            )
+        lengths.update(range(low, high + 1))
+    return tuple(sorted(lengths))
+
+
+def _check_agreement(given: ExampleFile, test: ParsedFile) -> None:
+    """Refuses an input that has one output in training and another in the test file."""
+    outputs = dict(given.pairs)
+    clashes = [row for row in test.rows if outputs.get(row.input, row.output) != row.output]
+    if not clashes:
+        return
+    line, x, y = clashes[0]
+    problem = (
+        f"{test.paths[0]}, line {line}: input {list(x)} has output {list(y)} here "
+        f"and {list(outputs[x])} in --examples"
+    )
+    published = FORMATS[str(test.options.format)].published
+    if (test.options.conflicts or ("majority" if published else "refuse")) == "refuse":
+        raise UserError(f"{problem}; remove one, or give --conflicts=majority to keep both")
+    logging.getLogger(__name__).warning("%s. Such rows: %d. All are kept.", problem, len(clashes))
+
+
+def _user_data(values: flags.FlagValues) -> UserData:
+    reading = Options(**file_flags.from_flags(values))
+    source = read_source(local_path(values.examples, "examples"), reading)
+    if source.is_text:
+        raise UserError(f"{values.examples}: {augmenter_flags.FOR_TOKENS.format('a learner')}")
+    given = distinct_examples(source)
+    check_assumptions(
+        values.assume, given.pairs, f"{values.examples}: ", given.lines, values.trust_labels
+    )
+    inputs = None
+    if values.inputs:
+        path = local_path(values.inputs, "inputs")
+        rows = read_source(path, for_inputs(path, reading)).rows
+        check_spelled_alike(path, rows, given.pairs)
+        inputs = tuple(row.input for row in rows)
+    if not values.test_examples:
+        if not 0 < values.holdout < 1:
+            raise UserError(f"--holdout is a share between 0 and 1, not {values.holdout}")
+        if len(given.pairs) < 2:
+            raise UserError(f"{values.examples} has one example; add more, or give --test_examples")
+        return UserData(given.pairs, None, values.holdout, inputs)
+    test = read_source(local_path(values.test_examples, "test_examples"), reading)
+    _check_agreement(given, test)
+    return UserData(given.pairs, distinct_examples(test).pairs, values.holdout, inputs)
+
+
+def _refuse_unused(values: flags.FlagValues, names: Sequence[str], needs: str, has: str) -> None:
+    for name in names:
+        if values[name].present and values[name].value != "":
+            raise UserError(f"--{name} goes with --{needs}, not with --{has}")
+
+
+def _check_task(experiment: FewShot, cell: Cell) -> None:
+    """Runs a user's function on one cell's inputs, so that a fault in it shows at once."""
+    train, _, function = experiment.split(cell)
+    assert function is not None
+    for x, y in train:
+        if (again := tuple(function(list(x)))) != y:
+            raise UserError(
+                f"the task {cell['task']} gave {list(y)} and then {list(again)} for the input "
+                f"{list(x)}; its output must depend on its input alone"
+            )
+
+
+def _methods(values: flags.FlagValues) -> tuple[list[str], list[str]]:
+    """Returns the names of the augmenters and of the learners, having found each."""
+    augmenters, learners = cli.names(values, "augmenters"), cli.names(values, "learners")
+    for name in augmenters:
+        parts.find_augmenter(name)
+    for name in learners:
+        if name != THEORY:
+            parts.find_learner(name)
+    has_laws = any(map(parts.takes_assumptions, augmenters))
+    for name in augmenter_flags.THEORY_FLAGS:
+        if values[name].value and not (has_laws or THEORY in learners):
+            raise UserError(f"--{name} needs laws among the --augmenters, or theory as a learner")
+    if values.inputs and not has_laws:
+        raise UserError("--inputs needs laws among the --augmenters")
+    return augmenters, learners
+
+
+def from_flags(values: flags.FlagValues) -> tuple[FewShot, list[Cell]]:
+    """Checks the flags, and returns the experiment and its cells."""
+    if (values.task is None) == (values.examples is None):
+        raise UserError(
+            f"give either --examples=FILE or --task, from all, {', '.join(TASKS)}, {OWN}"
+        )
+    if values.tensorboard and not importlib.util.find_spec("tensorboardX"):
+        raise UserError("--tensorboard needs tensorboardX, which the extra [tensorboard] installs")
+    augmenters, learners = _methods(values)
+    shots: Sequence[int | None] = cli.integers(values, "shots", 1, _MAX_SHOTS)
+    fields: dict[str, Any] = {name: _lengths(values, name) for name in _LONGEST}
+    fields |= {name: values[name].value for name in _SAME_AS_FIELDS}
+    if values.examples is not None:
+        if ORACLE in augmenters:
+            raise UserError(f"{ORACLE} needs the true function, so it works with --task only")
+        _refuse_unused(values, _FOR_TASKS, "task", "examples")
+        name = stem(Path(values.examples))
+        tasks = [f"{name}, {values.task_name}" if values.task_name else name]
+        fields["user_data"] = _user_data(values)
+        shots = shots if values["shots"].present else [None]
+    else:
+        reading = ["task_name" if key == "task" else key for key in file_flags.from_flags(values)]
+        _refuse_unused(values, ["test_examples", "holdout", "inputs", *reading], "examples", "task")
+        named = cli.names(values, "task")
+        tasks = list(dict.fromkeys([*TASKS, *named] if "all" in named else named))
+        tasks = [name for name in tasks if name != "all" and parts.find_task(name)]
+    seeds = cli.integers(values, "seeds", 0)
+    experiment = FewShot(assume=tuple(values.assume), **fields)
+    for cell in grid(task=tasks, shots=shots, seed=seeds) if values.task else ():
+        if is_own(cell["task"]) and (cell["shots"], cell["seed"]) == (shots[0], seeds[0]):
+            _check_task(experiment, cell)
+        if values.assume:
+            check_assumptions(values.assume, experiment.split(cell).train, f"{cell['task']}: ")
+    cells = grid(task=tasks, shots=shots, augmenter=augmenters, learner=learners, seed=seeds)
+    return experiment, cells

@@ -1,3 +1,0 @@
-"""A released import path for `neural_sort.models.ranker`."""
-
-from neural_sort.models.ranker import *  # noqa: F403

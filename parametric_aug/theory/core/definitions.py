@@ -1,0 +1,162 @@
+"""Gathers the imports and definitions that exported code needs.
+
+Our own functions are copied, so that the export runs without this package. A user's function is
+imported from its module: a copy could lose a decorator, or spill a global such as their settings.
+"""
+
+import ast
+import builtins
+import copy
+import functools
+import inspect
+import keyword
+import re
+import textwrap
+from collections.abc import Callable
+from types import ModuleType
+from typing import Any, NewType
+
+from parametric_aug.theory.core.own_code import is_ours
+from parametric_aug.theory.core.primitives import Primitive, primitive
+
+_RESERVED = re.compile(r"f|x|y|(v|i|xs|state)\d*")
+_ADVICE = "define the primitive at the top level of a module, from which the export can import it"
+
+
+@functools.cache
+def _parsed(function: Callable[..., Any]) -> ast.FunctionDef:
+    try:
+        source = getattr(function, "source", None) or textwrap.dedent(inspect.getsource(function))
+        tree = ast.parse(source).body[0]
+    except (OSError, TypeError, SyntaxError):
+        tree = None
+    if not isinstance(tree, ast.FunctionDef):
+        raise ValueError(f"cannot export {function.__name__}, as it has no source; {_ADVICE}")
+    return tree
+
+
+@functools.cache
+def syntax_tree(function: Callable[..., Any]) -> ast.FunctionDef:
+    """Returns a function's syntax tree, without decorators, annotations or a docstring."""
+    tree = copy.deepcopy(_parsed(function))
+    tree.decorator_list, tree.returns = [], None
+    for node in ast.walk(tree.args):
+        if isinstance(node, ast.arg):
+            node.annotation = None
+    tree.body = tree.body[ast.get_docstring(tree) is not None :]
+    return tree
+
+
+def renamed(tree: Any, names: dict[str, str]) -> str:
+    """Returns the source of a syntax tree, with some names replaced by other text."""
+    tree = copy.deepcopy(tree)
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Name):
+            node.id = names.get(node.id, node.id)
+    return ast.unparse(tree)
+
+
+def _import_path(value: Any) -> tuple[str, str] | None:
+    """Returns the module and the name from which another process can import a function or class."""
+    function = value.function if isinstance(value, Primitive) else value
+    module = inspect.getmodule(function)
+    if module is None or module.__name__ == "__main__" or is_ours(function):
+        return None
+    names = [name for name, found in vars(module).items() if found is value or found is function]
+    own_name = getattr(function, "__name__", None)
+    return (module.__name__, own_name if own_name in names else names[0]) if names else None
+
+
+def _is_plain(function: Any) -> bool:
+    """Whether a user's function does just what its source says, with no decorator but ours."""
+    if not inspect.isfunction(function) or hasattr(function, "__wrapped__"):
+        return False
+    outside = function.__globals__
+    for decorator in _parsed(function).decorator_list:
+        name = ast.unparse(decorator.func if isinstance(decorator, ast.Call) else decorator)
+        if name.rpartition(".")[2] != "primitive" and outside.get(name) is not primitive:
+            return False
+    return True
+
+
+class Definitions:
+    """The top of an exported module.
+
+    Attributes:
+        imports: its import statements.
+    """
+
+    def __init__(self) -> None:
+        self.imports, self._definitions = set[str](), list[str]()
+        self._names = dict[tuple[str, int], str]()
+
+    def blocks(self) -> list[str]:
+        """Returns the imports as one block of source, and then each definition."""
+        return list(filter(None, ["\n".join(sorted(self.imports)), *self._definitions]))
+
+    def name_of(self, member: Primitive) -> str:
+        """Adds a primitive's function, and returns what to call it by."""
+        return self._add(member.function.__name__, member, member.is_ours)
+
+    def used_by(self, function: Any) -> dict[str, str]:
+        """Adds what a function uses from outside itself, and returns the names that they get."""
+        outside = function.__globals__ | dict(inspect.getclosurevars(function).nonlocals)
+        nodes = list(ast.walk(syntax_tree(function)))
+        bound = {n.arg for n in nodes if isinstance(n, ast.arg)}
+        bound |= {n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)}
+        used = (n.id for n in nodes if isinstance(n, ast.Name) and n.id not in bound)
+        return {n: self._add(n, outside[n], is_ours(function)) for n in used if n in outside}
+
+    def _add(self, wanted: str, value: Any, for_us: bool) -> str:
+        """Adds a value once, under a name that hides nothing, and returns that name."""
+        path = _import_path(value) if callable(value) else None
+        value = value.function if isinstance(value, Primitive) else value
+        if (key := (wanted, id(value))) in self._names:
+            return self._names[key]
+        name, taken = wanted, {*self._names.values(), *vars(builtins), *keyword.kwlist}
+        while name in taken or _RESERVED.fullmatch(name):
+            name += "_"
+        self._names[key] = name
+        if isinstance(value, ModuleType):
+            self._import(f"import {value.__name__}", value.__name__, name)
+        elif path:
+            self._import(f"from {path[0]} import {path[1]}", path[1], name)
+        elif for_us or is_ours(value):
+            self._definitions.append(self._our_source(name, value))
+        else:
+            self._definitions.append(self._script_source(wanted, name, value))
+        return name
+
+    def _import(self, statement: str, imported: str, name: str) -> None:
+        self.imports.add(statement if imported == name else f"{statement} as {name}")
+
+    def _function_source(self, name: str, function: Any) -> str:
+        tree = copy.copy(syntax_tree(function))
+        tree.name = name
+        return renamed(tree, self.used_by(function))
+
+    def _our_source(self, name: str, value: Any) -> str:
+        if isinstance(value, NewType):
+            return f"def {name}(value):\n    return value"
+        if isinstance(value, re.Pattern):
+            return f"{name} = {self._add('re', re, True)}.compile({value.pattern!r}, {value.flags})"
+        if hasattr(value, "cache_info"):
+            module, size = self._add("functools", functools, True), value.cache_info().maxsize
+            return f"@{module}.lru_cache({size})\n{self._function_source(name, value.__wrapped__)}"
+        if inspect.isfunction(value):
+            return self._function_source(name, value)
+        return f"{name} = {value!r}"
+
+    def _script_source(self, wanted: str, name: str, value: Any) -> str:
+        """Copies from a script or a function's body, from which nothing can be imported.
+
+        Only plain code and whole numbers are copied.
+        """
+        if isinstance(value, NewType):
+            return self._our_source(name, value)
+        if type(value) in (int, bool):
+            return f"{name} = {value!r}"
+        if _is_plain(value):
+            return self._function_source(name, value)
+        kind = "has a decorator, or is no plain function" if callable(value) else "holds your data"
+        raise ValueError(f"cannot export a copy of {wanted}, as it {kind}; {_ADVICE}")

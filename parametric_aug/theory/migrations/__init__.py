@@ -1,0 +1,71 @@
+"""Turns a theory that an earlier release saved into today's format, which is all that others read.
+
+| Version | What the next one changed |
+|---|---|
+| 1 | Inputs got a fitted model, where they had been uniform. |
+| 2 | Programs became typed terms, where they had been made of stages (`stages.py`). |
+| 3 | Text was added. Nothing that was stored changed. |
+| 4 | A grammar's word got a term as its meaning, where it had had a template. |
+| 5 | Some primitives came to read text differently (`text.py`). |
+"""
+
+import copy
+from typing import Any
+
+from parametric_aug.examples import is_text, plain_pairs
+from parametric_aug.theory.core.dsl import DSL
+from parametric_aug.theory.core.primitives import Primitive
+from parametric_aug.theory.core.program import run_terms
+from parametric_aug.theory.core.terms import Term, constant
+from parametric_aug.theory.grammar.grammar import ROLES, SIDES, template_term
+from parametric_aug.theory.migrations import stages, text
+
+PRIMITIVES: tuple[Primitive, ...] = (*stages.PRIMITIVES.values(), *text.AS_IN_VERSION_5.values())
+"""What only migrated theories use. The search never tries these."""
+
+
+def upgraded(stored: dict[str, Any], dsl: DSL) -> dict[str, Any]:
+    """Returns a saved theory's JSON as today's version has it. `dsl` has every known primitive."""
+    stored, version = copy.deepcopy(stored), stored["format_version"]
+    if version < 2:
+        stored["uniform_inputs"] = True
+    for belief in stored["beliefs"]:
+        if version < 3:
+            belief |= {"factors": {}, "blames_labels": True}
+        hypothesis = belief["hypothesis"]
+        if belief["kind"] == "program":
+            belief["hypothesis"] = stages.as_term(hypothesis, version, dsl).to_json()
+        elif belief["kind"] == "laws":
+            hypothesis["view"] = stages.as_term(hypothesis["view"], version, dsl).to_json()
+        elif belief["kind"] == "grammar":
+            for rule in hypothesis["rules"]:
+                meaning = _meaning(rule, version, dsl)
+                rule["meaning"] = meaning and meaning.to_json()
+    if is_text(plain_pairs(stored["pairs"])):
+        _keep_reading_of_examples(stored, dsl)
+    return stored
+
+
+def _meaning(rule: dict[str, Any], version: int, dsl: DSL) -> Term | None:
+    if "meaning" in rule:
+        return rule["meaning"] and stages.as_term(rule["meaning"], version, dsl)
+    if rule["output"] is None:
+        return None
+    items = (
+        SIDES.index(item["argument"]) if isinstance(item, dict) else constant((item,))
+        for item in rule["output"]
+    )
+    return template_term(ROLES.index(rule["role"]), items)
+
+
+def _keep_reading_of_examples(stored: dict[str, Any], dsl: DSL) -> None:
+    """Gives programs version 5's primitives, if today's would answer an example differently.
+
+    Every other theory gets today's, and with them right answers on new inputs.
+    """
+    terms = [Term.from_json(belief["hypothesis"], dsl.__getitem__) for belief in stored["beliefs"]]
+    as_saved = list(map(text.as_in_version_5, terms))
+    inputs = [x for x, _ in plain_pairs(stored["pairs"])]
+    if run_terms(terms, inputs) != run_terms(as_saved, inputs):
+        for belief, term in zip(stored["beliefs"], as_saved, strict=True):
+            belief["hypothesis"] = term.to_json()
