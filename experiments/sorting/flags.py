@@ -31,7 +31,7 @@ def define_flags(values: flags.FlagValues) -> None:
         (
             "recipe",
             f"From {', '.join(CLASS_RECIPES)}. For four_digits, {', '.join(FOUR_DIGIT_RECIPES)}. "
-            "Unless it is given, lexicographic gets warped, and noets and nis get ensemble on "
+            "Unless it is given, lexicographic gets warped, and noets and nis get fading on "
             "images that are not from --data.",
         ),
         ("test_lengths", "Lengths to test. For four_digits, each also has its own training."),

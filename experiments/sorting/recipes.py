@@ -34,7 +34,7 @@ class Recipe:
             that only sees warped images stays too unsure for a soft sort of long sequences.
         focus: draw doubtful items more often, and add a loss beside the sort. See `FocusedTrainer`.
         shifted_views: test with the option of that name in `NeuralSorter`.
-        members: the size of its ensemble. Each member gets a batch of its own.
+        members: the size of its ensemble. With `focus`, each member gets a batch of its own.
     """
 
     steps: int = 5000
@@ -85,11 +85,11 @@ CLASS_RECIPES = {
     ),
     "paper": Recipe(),
 }
-_ENSEMBLE = replace(CLASS_RECIPES["improved"], shift=0, warp=0.15, shifted_views=True, members=3)
-CLASS_RECIPES["ensemble"] = replace(_ENSEMBLE, fade=True)
-CLASS_RECIPES["focused"] = replace(_ENSEMBLE, focus=True)
+_WARPED = replace(CLASS_RECIPES["improved"], shift=0, warp=0.15, shifted_views=True)
+CLASS_RECIPES["fading"] = replace(_WARPED, fade=True)
+CLASS_RECIPES["focused"] = replace(_WARPED, focus=True, members=3)
 
-IMAGE_DEFAULTS = ("ensemble", "focused", "improved")
+IMAGE_DEFAULTS = ("fading", "focused", "improved")
 """The default of the paper's sorts on images, and then those of earlier releases' folders."""
 
 FOUR_DIGIT_RECIPES = {

@@ -70,21 +70,9 @@ class SequenceTrainer:
             inputs = warp_images(jax.random.fold_in(key, 1), inputs, self.recipe.warp * left)
         return inputs.reshape(index.shape + inputs.shape[1:])
 
-    @property
-    def _members(self) -> int:
-        return getattr(self.model, "members", 1)
-
-    def _symbols(self, params: Any, inputs: jax.Array) -> jax.Array:
-        """Lets each member of an ensemble read its own share of the sequences."""
-        model, batches = self.model.bind(params), enumerate(jnp.split(inputs, self._members))
-        return jnp.concatenate([model.extract(batch, member) for member, batch in batches])
-
     def loss(self, params: Any, inputs: jax.Array, labels: jax.Array) -> jax.Array:
         """The mean cross-entropy of each place against the sorted classes."""
-        if self._members == 1:
-            return self._cross_entropy(jnp.asarray(self.model.apply(params, inputs)), labels)
-        in_order = self.model.bind(params).arrange(self._symbols(params, inputs))
-        return self._cross_entropy(in_order, labels)
+        return self._cross_entropy(jnp.asarray(self.model.apply(params, inputs)), labels)
 
     def _cross_entropy(self, logits: jax.Array, labels: jax.Array) -> jax.Array:
         targets = jax.nn.one_hot(jnp.sort(labels, axis=-1), logits.shape[-1])
@@ -102,7 +90,7 @@ class SequenceTrainer:
         """Takes one step on a fresh batch."""
 
         def gradient(length: int) -> tuple[jax.Array, Any]:
-            shape = (self._members * self.recipe.batch_size, length)
+            shape = (self.recipe.batch_size, length)
             batch = self.draw(jax.random.fold_in(key, step), data, shape, step)
             return jax.value_and_grad(self.loss)(state.params, *batch)
 
@@ -152,14 +140,16 @@ class FocusedTrainer(SequenceTrainer):
     def step(self, state: Any, key: jax.Array, step: jax.Array, data: Split) -> Any:
         """Takes one step on items that are drawn in proportion to their doubt."""
         index_key, warp_key = jax.random.split(jax.random.fold_in(key, step))
-        weights = jnp.abs(state.doubts)
-        shape = (self._members * self.recipe.batch_size, *self.lengths)
+        members, weights = self.recipe.members, jnp.abs(state.doubts)
+        shape = (members * self.recipe.batch_size, *self.lengths)
         index = jax.random.choice(index_key, len(weights), shape, p=weights + _LEAST_WEIGHT)
         inputs = self._distorted(warp_key, data, index, step)
         labels = jnp.asarray(data.labels)[index]
 
         def loss(params: Any) -> tuple[jax.Array, jax.Array]:
-            model, symbols = self.model.bind(params), self._symbols(params, inputs)
+            model = self.model.bind(params)
+            batches = enumerate(jnp.split(inputs, members))
+            symbols = jnp.concatenate([model.extract(batch, member) for member, batch in batches])
             logits = model.classify(symbols)
             in_order = self._cross_entropy(model.arrange(symbols), labels)
             matched = self._cross_entropy(_matched(logits, labels), labels)

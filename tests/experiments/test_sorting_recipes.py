@@ -26,9 +26,9 @@ KEY = jax.random.key(0)
 @pytest.mark.parametrize(
     ("given", "recipes"),
     [
-        ("--models=noets,nis,lstm", ["ensemble", "ensemble", "improved"]),
+        ("--models=noets,nis,lstm", ["fading", "fading", "improved"]),
         ("--models=noets --recipe=improved", ["improved"]),
-        ("--models=noets --dataset=symbols,mnist", ["improved", "ensemble"]),
+        ("--models=noets --dataset=symbols,mnist", ["improved", "fading"]),
         ("--benchmark=four_digits --models=rule,lexicographic", ["short", "warped"]),
         ("--benchmark=four_digits --models=lexicographic --recipe=short", ["short"]),
     ],
@@ -53,7 +53,7 @@ def test_a_stored_sweep_goes_on_with_its_own_recipe(tmp_path, write_images, read
         ("focused", 1),
     }
     assert load_model(folder).module.members == 3
-    for more, left in [([], 0), (["--recipe=ensemble"], 2)]:
+    for more, left in [([], 0), (["--recipe=fading"], 2)]:
         assert sorting.main([*command, *more, "--dry_run"]) == 0
         assert f"{left} of 2 cells left" in capsys.readouterr().out
 
@@ -68,13 +68,9 @@ def test_the_default_for_images_learns_through_the_sort_alone_and_ends_without_w
     params, labels = jax.jit(model.init)(KEY, vectors), np.array([[2, 0, 1]] * 3)
     assert not recipe.focus
 
-    def by_member(member):
-        symbols = model.apply(params, vectors[member, None], member, method="extract")
-        return np.trace(log_softmax(model.apply(params, symbols, method="arrange")[0], axis=1)) / 3
-
-    assert trainer.loss(params, vectors, labels) == pytest.approx(
-        -np.mean([*map(by_member, range(3))])
-    )
+    in_order = log_softmax(jax.jit(model.apply)(params, vectors), axis=2)
+    expected = -np.trace(in_order, axis1=1, axis2=2).mean() / 3
+    assert jax.jit(trainer.loss)(params, vectors, labels) == pytest.approx(expected)
     image = Split(rng.random((1, 16, 16, 1), np.float32), np.zeros(1, int))
     draw = jax.jit(lambda step: trainer.draw(KEY, image, (1,), step)[0])
     changes = [np.abs(draw(step) - image.inputs).mean() for step in (0, 2500, 3900, 4000)]

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from experiments import reader
 from experiments.errors import UserError
+from experiments.io import examples as reader
 from experiments.reader import read_examples
 
 CLEAN = (((1, -20), (-20, 1)), ((3, 4, 5), ()), ((7,), (7,)))
