@@ -106,6 +106,9 @@ def rank_fn(
 ) -> Float[Array, "*shape"]:
     """Is `ranks` as the metrics of rax take it for their `rank_fn`: the best score has rank 1.
 
+    rax's recall and precision get a gradient only with a soft `cutoff_fn` too, as in
+    docs/sorting-library.md. Its average precision can exceed 1 on soft ranks.
+
     Args:
         scores: lists along the last axis.
         where: as for `ranks`.
