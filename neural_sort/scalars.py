@@ -261,7 +261,9 @@ def _default_temperature(
     apart, gaps = high > low, counted.sum() - 1
     low, high = jnp.where(apart, low, 0), jnp.where(apart, high, 0)
     half_range = high / 2 - low / 2 if is_float(keys) else pairwise.subtract(high, low) / 2
-    unit = jax.lax.stop_gradient(jnp.where(half_range > 0, half_range, 1))
+    # XLA divides by way of the reciprocal, which would be rounded to 0 for the largest floats.
+    largest = 1 / jnp.finfo(half_range.dtype).tiny
+    unit = jax.lax.stop_gradient(jnp.where(half_range > 0, jnp.minimum(half_range, largest / 4), 1))
     # Two keys are always one range apart. Were that differentiated, a payload would get no slope.
     mean_gap = 2 * jnp.where(gaps > 1, half_range / unit, 1) / jnp.maximum(gaps, 1)
     share: ArrayLike = _SHARE_OF_GAP[options.relaxation]

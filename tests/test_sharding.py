@@ -6,11 +6,9 @@ from pathlib import Path
 
 def test_the_contract_holds_on_two_devices():
     contract = Path(__file__).with_name("sharding_contract.py")
-    # Nearly all of the time goes to compiling, and splitting a program comes before optimising it.
-    flags = {"XLA_FLAGS": "--xla_backend_optimization_level=0"}
     done = subprocess.run(
         [sys.executable, "-m", "pytest", "-q", "--tb=short", str(contract)],
-        env=os.environ | flags | {"JAX_PLATFORMS": "cpu", "JAX_NUM_CPU_DEVICES": "2"},
+        env=os.environ | {"JAX_PLATFORMS": "cpu", "JAX_NUM_CPU_DEVICES": "2"},
         capture_output=True,
         text=True,
     )

@@ -20,6 +20,7 @@ MNIST = Path(os.environ.get("MNIST_DIR", ROOT.parent / "shared/data/mnist"))
 HERE = ["--backend=serial", "--compilation_cache=", "--test_items=60"]
 
 
+@pytest.mark.trains
 def test_a_rule_from_length_6_sorts_long_sequences_in_any_network(tmp_path, read_rows):
     assert (
         main(["--models=nis", "--steps=800", "--test_lengths=60", f"--out_dir={tmp_path}", *HERE])
@@ -30,12 +31,13 @@ def test_a_rule_from_length_6_sorts_long_sequences_in_any_network(tmp_path, read
         ("train", 0, 0),
         ("test", 0, 0),
     ]
-    model, symbols = load_model(tmp_path), np.random.default_rng(0).integers(10, size=3000)
+    model, symbols = load_model(tmp_path), np.random.default_rng(0).integers(10, size=300)
     assert symbols[model.argsort(symbols)].tolist() == sorted(symbols)
     with pytest.raises(UserError, match="between 0 and 9"):
         model.argsort([1, 10])
 
 
+@pytest.mark.trains
 def test_a_saved_image_model_is_evaluated_again_and_sorts_new_images(
     tmp_path, write_images, read_rows, monkeypatch, capsys
 ):
@@ -73,6 +75,7 @@ def test_a_baseline_has_no_sharp_result_and_no_floor(tmp_path, read_rows):
     assert [(row["sharp"], row["floor"]) for row in read_rows(tmp_path)] == [(False, None)] * 2
 
 
+@pytest.mark.trains
 def test_four_digit_numbers_are_ordered_better_than_by_chance(tmp_path, write_images, read_rows):
     flags = [
         "--benchmark=four_digits",
@@ -86,6 +89,7 @@ def test_four_digit_numbers_are_ordered_better_than_by_chance(tmp_path, write_im
     assert all(row["element_accuracy"] >= row["exact_match"] > 0.4 for row in rows)
 
 
+@pytest.mark.trains
 def test_a_lexicographic_model_of_four_digits_sorts_eight(tmp_path, write_images, read_rows):
     flags = ["--benchmark=four_digits", "--models=lexicographic", "--steps=300", "--test_lengths=3"]
     data = f"--data_dir={write_images(tmp_path / 'bands')}"

@@ -7,6 +7,7 @@ import math
 import jax
 import numpy as np
 import pytest
+import rax
 from scipy import optimize, stats
 from sklearn import metrics
 
@@ -141,3 +142,17 @@ def test_the_rank_function_takes_what_rax_passes():
     assert found.tolist() == [2, 3, 1]
     with pytest.raises(ValueError, match="no segments"):
         neural_sort.rank_fn(scores, where, None, np.array([0, 0, 1]))
+
+
+@pytest.mark.parametrize("name", ["recall", "precision"])
+def test_the_manuals_recipe_gives_rax_a_gradient(name):
+    scores, labels = np.float32([0.3, 2, -1, 0]), np.float32([1, 0, 1, 0])
+    metric = functools.partial(getattr(rax, f"{name}_metric"), labels=labels, topn=2)
+
+    def cutoff(minus_ranks, n, segments):
+        return jax.nn.sigmoid(minus_ranks + n + 0.5)
+
+    soft = functools.partial(metric, rank_fn=neural_sort.rank_fn, cutoff_fn=cutoff)
+    assert np.sign(jax.jit(jax.grad(soft))(scores)[:3]).tolist() == [1, -1, 1]
+    exact_ranks = functools.partial(neural_sort.rank_fn, temperature=0)
+    assert metric(scores, rank_fn=exact_ranks) == getattr(neural_sort, name)(scores, labels, k=2)

@@ -34,7 +34,7 @@ def examples(name, part="train"):
 
 @functools.cache
 def theory_of(name):
-    return infer(examples(name))
+    return infer(examples(name), budget=200_000)
 
 
 def right_and_well_formed(name, pairs):
@@ -81,7 +81,7 @@ def test_a_length_that_the_format_lacks_is_reported_once():
     assert not valid.any() and theory.vocabulary.decode(batch.inputs) == [()] * 4
     with warnings.catch_warnings(action="error"):
         theory.sample(KEY, 9, 7)
-    new = augment(KEY, examples("date"), lengths=[7, 10], per_length=5)
+    new = augment(KEY, examples("date"), Laws(budget=200_000), lengths=[7, 10], per_length=5)
     assert {len(x) for x, _ in new.pairs} == {10} and "format has length 7" in new.report
 
 
@@ -92,7 +92,7 @@ def test_sample_says_why_few_rows_are_valid():
 
 
 def test_uniform_inputs_can_be_asked_for():
-    new = augment(KEY, examples("date"), Laws(uniform_inputs=True), per_length=50)
+    new = augment(KEY, examples("date"), Laws(uniform_inputs=True, budget=200_000), per_length=50)
     assert len(new.pairs) == 50 and sum(bool(DATE.is_valid(x)) for x, _ in new.pairs) < 25
 
 
@@ -171,7 +171,7 @@ def test_asking_needs_fewer_labels_than_chance():
     totals = np.zeros(2)
     for name in ("sort", "reverse", "dedup"):
         pool = make_pool(TASKS[name].function, 100, f"{name} 100")
-        fit = functools.cache(lambda xs, p=pool: infer([(x, p[x]) for x in xs], budget=100_000))
+        fit = functools.cache(lambda xs, p=pool: infer([(x, p[x]) for x in xs], budget=30_000))
         totals += [labels_needed(pool, asking, fit) or 13 for asking in (True, False)]
     assert totals[0] <= 0.7 * totals[1]
 

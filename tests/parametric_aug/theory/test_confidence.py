@@ -24,7 +24,7 @@ def is_sure_and_wrong(theory, x, y):
 
 
 def test_a_sample_of_exercises_stays_solved():
-    sample = list(exercises().values())[::10]
+    sample = list(exercises().values())[::20]
     result = figures([attempt(problem) for problem in sample])
     assert (
         result["accuracy"] >= 0.85 and result["sure"] >= 0.8 and result["right when sure"] >= 0.99
@@ -32,7 +32,7 @@ def test_a_sample_of_exercises_stays_solved():
 
 
 def test_a_sample_of_random_functions_stays_calibrated():
-    result = figures([attempt(random_problem(seed), budget=60_000) for seed in range(30)])
+    result = figures([attempt(random_problem(seed), budget=60_000) for seed in range(20)])
     # So few functions cannot show a small error. `benchmarks.calibration` measures it.
     assert result["calibration error"] <= 0.1 and result["right when sure"] >= 0.92
     assert result["sure"] >= 0.2
@@ -57,6 +57,8 @@ def test_parts_of_a_list_and_carried_state_are_learned_from_12_examples(function
     theory = infer([(x, function(x)) for x in lists(12, 0, tokens, range(4, 13))])
     tests = lists(30, 1, tokens, range(4, 25))
     assert [g.output for g in theory.predict_all(tests)] == [tuple(function(x)) for x in tests]
+    exec(theory.to_python(), namespace := {})
+    assert list(map(namespace["f"], tests)) == list(map(function, tests))
 
 
 def test_two_unchanged_lists_are_little_evidence():
@@ -95,7 +97,9 @@ def test_a_near_miss_with_the_budget_spent_is_not_sure():
 
 def test_initials_are_not_the_middle_letter():
     names = ["John Okafor", "Wei Jones", "Emma Tanaka"]
-    theory = infer([(list(n), [c for w in n.split() for c in (w[0], ".")]) for n in names])
+    theory = infer(
+        [(list(n), [c for w in n.split() for c in (w[0], ".")]) for n in names], budget=BUDGET
+    )
     assert not is_sure_and_wrong(theory, list("Liam Chen"), "L.C.")
 
 

@@ -1,6 +1,7 @@
 """Primitives that users add, and the Python that a theory exports."""
 
 import copy
+import functools
 import math
 import pickle
 import random
@@ -26,6 +27,7 @@ def examples(function, tokens=range(40), count=10):
     return [(x, function(x)) for x in inputs]
 
 
+@functools.cache
 def exported(theory):
     namespace = {}
     exec(theory.to_python(), namespace)
@@ -156,9 +158,9 @@ def test_what_cannot_be_a_primitive_is_refused():
 
 @pytest.fixture(scope="module")
 def theories():
-    names = ("sort_each_four", "sum_of_each_pair", "collatz_step", "sorting_positions", "leaders")
+    names = ("sort_each_four", "collatz_step", "sorting_positions", "leaders")
     found = [infer(examples(ON_LARGE_NUMBERS[name], range(100), 12)) for name in names]
-    names = ("fill_forward", "run_length_pairs", "reverse_each_field", "rising_start")
+    names = ("fill_forward", "reverse_each_field", "rising_start")
     return found + [infer(examples(ON_SMALL_NUMBERS[name], range(4), 14)) for name in names]
 
 

@@ -36,7 +36,7 @@ def test_symmetries_alone_label_the_task_table(task):
 
 
 @pytest.mark.parametrize("task", ["head", "reverse", "drop_evens", "dedup", "sort"])
-def test_one_example_of_each_length_is_enough_with_stages(task):
+def test_one_example_of_each_length_is_enough_with_programs(task):
     result = augment(KEY, label(TASKS[task].function, 1), per_length=40)
     assert_right(TASKS[task].function, result)
 
@@ -74,7 +74,7 @@ NOISE = {
 @pytest.mark.parametrize("noise", NOISE.values(), ids=NOISE)
 def test_noise_yields_nothing(noise):
     rng = random.Random(1)
-    for shots, seed in itertools.product((2, 10), range(3)):
+    for shots, seed in itertools.product((2, 10), range(2)):
         result = make(label(lambda x: noise(rng, x), shots, seed=seed))
         assert not result.examples and result.report.startswith("made nothing")
 

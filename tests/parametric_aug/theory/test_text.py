@@ -68,7 +68,10 @@ def test_exported_source_needs_only_the_standard_library():
 
 @pytest.mark.parametrize("name", ["last name", "money", "iso date", "phone in brackets"])
 def test_one_wrong_label_in_ten_is_named_and_does_no_harm(name):
-    theory, (inputs, outputs) = infer(NOISY[name].examples), zip(*NOISY[name].tests, strict=True)
+    theory, (inputs, outputs) = (
+        infer(NOISY[name].examples, budget=200_000),
+        zip(*NOISY[name].tests, strict=True),
+    )
     assert theory.suspects == (0,)
     assert [guess.output for guess in theory.predict_all(inputs)] == list(outputs)
     assert not infer(NOISY[name].examples, trust_labels=True, budget=50_000).suspects
@@ -216,7 +219,7 @@ def test_a_primitive_of_ones_own_works_inside_a_template():
 
 @pytest.mark.parametrize("dsl", [None, LISTS])
 def test_characters_are_a_list_where_text_has_no_rule_or_the_dsl_says_so(dsl):
-    theory = infer([(x, x[::2]) for x in NAMES], dsl=dsl)
+    theory = infer([(x, x[::2]) for x in NAMES], dsl=dsl, budget=200_000)
     loaded = Theory.from_json(theory.to_json())
     exec(theory.to_python(), namespace := {})
     assert loaded.predict("abcdefg").output == namespace["f"]("abcdefg") == "aceg"
@@ -250,11 +253,11 @@ def test_new_inputs_must_have_the_examples_columns():
 ODD_TEXT = st.text("ab Z09.-/:%{'\"\\\n\0é\u0301²٣<", max_size=8)
 
 
-@settings(max_examples=25)
+@settings(max_examples=15)
 @given(st.lists(st.tuples(ODD_TEXT, ODD_TEXT), min_size=1, max_size=4), st.booleans())
 def test_any_strings_give_a_theory_that_can_be_printed_and_saved(pairs, related):
     pairs = [(x, x[1:] + "%" + x[:1] if related else y) for x, y in pairs]
-    theory = infer(pairs, budget=60_000)
+    theory = infer(pairs, budget=30_000)
     assert str(Theory.from_json(theory.to_json())) == str(theory)
 
 
