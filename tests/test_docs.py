@@ -16,7 +16,7 @@ from absl import flags
 from experiments import cli
 
 ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]
 FENCED = re.compile(r"^ *```(\w*)[^\n]*\n(.*?)^ *```", re.MULTILINE | re.DOTALL)
 COMMAND = re.compile(
     r"(?:python3? -m (\w+\.\w+)|parametric-aug +(?=[a-z_]+ +--)(\w+))([^\n`|;&#>]*)"

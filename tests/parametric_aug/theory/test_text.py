@@ -68,10 +68,7 @@ def test_exported_source_needs_only_the_standard_library():
 
 @pytest.mark.parametrize("name", ["last name", "money", "iso date", "phone in brackets"])
 def test_one_wrong_label_in_ten_is_named_and_does_no_harm(name):
-    theory, (inputs, outputs) = (
-        infer(NOISY[name].examples, budget=200_000),
-        zip(*NOISY[name].tests, strict=True),
-    )
+    theory, (inputs, outputs) = infer(NOISY[name].examples), zip(*NOISY[name].tests, strict=True)
     assert theory.suspects == (0,)
     assert [guess.output for guess in theory.predict_all(inputs)] == list(outputs)
     assert not infer(NOISY[name].examples, trust_labels=True, budget=50_000).suspects
