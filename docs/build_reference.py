@@ -3,7 +3,10 @@
 It covers the names in each public module's `__all__`, and fails if one has no docstring.
 """
 
+import importlib
+import inspect
 import sys
+import warnings
 from pathlib import Path
 
 import pdoc
@@ -19,6 +22,15 @@ MODULES = (
 )
 
 
+def load_lazy_names(name: str) -> None:
+    """Puts each public function and class into the module's `__dict__`, where pdoc looks."""
+    module = importlib.import_module(name)
+    public = {each: getattr(module, each) for each in module.__all__}
+    vars(module).update(public)
+    # pdoc would add a page for every subpackage, and those that are public are in `MODULES`.
+    vars(module)["__all__"] = [each for each in public if not inspect.ismodule(public[each])]
+
+
 def undocumented(module: str) -> list[str]:
     """Returns the module's public functions and classes that have no docstring."""
     found = pdoc.doc.Module.from_name(module)
@@ -28,6 +40,9 @@ def undocumented(module: str) -> list[str]:
 
 def main(out_dir: Path) -> None:
     """Writes the pages, of which `index.html` is the first."""
+    warnings.filterwarnings("error", ".*does not resolve")  # pdoc would leave the name out.
+    for module in MODULES:
+        load_lazy_names(module)
     if missing := [name for module in MODULES for name in undocumented(module)]:
         sys.exit(f"error: no docstring for {', '.join(missing)}")
     # Highlighted source and the search index would take most of the time.

@@ -83,11 +83,11 @@ def ranks(
     if network is not None:
         if weights is not None:
             raise ValueError("a network takes no weights; leave out one of the two")
-        temperature, options = _options(
+        checked, options = _options(
             network, temperature, relaxation or "logistic", straight_through
         )
         where = per_key("where", where, keys, axis)
-        return _network_ranks(keys, where, temperature, axis, descending, options).astype(dtype)
+        return _network_ranks(keys, where, checked, axis, descending, options).astype(dtype)
     relaxation = relaxation or "laplace"
     choose("relaxation", RELAXATIONS, relaxation)
     where, weights = mask_and_weights(where, weights, keys, axis)

@@ -32,6 +32,7 @@ def python_blocks(page):
             yield "\n" * text.count("\n", 0, block.start(2)) + textwrap.dedent(block[2])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("page", [p for p in PAGES if any(python_blocks(p))], ids=lambda p: p.name)
 def test_python_blocks_run(page, tmp_path, monkeypatch):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")

@@ -8,11 +8,13 @@ from sklearn.datasets import dump_svmlight_file
 ROOT = Path(__file__).parent.parent
 
 
+@pytest.mark.slow
 def test_ranking_loss_improves_the_ranking():
     result = runpy.run_path(str(ROOT / "examples/ranking_loss.py"))
     assert result["before"] < 0.97 and result["after"] > 0.99
 
 
+@pytest.mark.slow
 def test_a_ranker_learns_from_query_ids_or_query_sizes(tmp_path):
     example = runpy.run_path(str(ROOT / "examples/train_a_ranker.py"))
     rng = np.random.default_rng(0)

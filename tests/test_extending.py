@@ -7,6 +7,7 @@ from pathlib import Path
 
 import flax.linen as nn
 import jax.numpy as jnp
+import pytest
 from tiny_learner import FirstToken
 
 from experiments import fewshot, report, sorting
@@ -20,6 +21,7 @@ ROOT = Path(__file__).parent.parent
 HERE = ["--backend=serial", "--compilation_cache="]
 
 
+@pytest.mark.slow
 def test_a_task_and_a_learner(tmp_path, monkeypatch):
     monkeypatch.setitem(TASKS, "half_head", Task("arithmetic", lambda xs: [xs[0] // 2]))
     monkeypatch.setitem(LEARNERS, "first_token", FirstToken)
@@ -95,6 +97,7 @@ PRESENTATIONS = {"squares": Presentation(Layout(("n",), ("square",)))}
 }
 
 
+@pytest.mark.slow
 def test_an_experiment_in_the_users_own_package_named_experiments(tmp_path):
     """The console command finds it, and neither the command nor its worker is shut out."""
     theirs = tmp_path / "experiments"
@@ -127,6 +130,7 @@ if __name__ == "__main__":
     assert "144.000" in done.stdout and "144.000" in (tmp_path / "out/report.html").read_text()
 
 
+@pytest.mark.slow
 def test_helper_processes_get_our_experiments_too(tmp_path):
     (tmp_path / "experiments").mkdir()
     (tmp_path / "experiments/__init__.py").write_text("raise ImportError('the other package')\n")

@@ -3,7 +3,10 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
 
+
+@pytest.mark.slow
 def test_the_contract_holds_on_two_devices():
     contract = Path(__file__).with_name("sharding_contract.py")
     done = subprocess.run(

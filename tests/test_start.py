@@ -3,6 +3,8 @@
 import subprocess
 import sys
 
+import pytest
+
 from experiments import fewshot
 
 SCRIPT = """
@@ -22,6 +24,7 @@ assert slow & set(sys.modules) == {"jax"}, slow & set(sys.modules)
 """
 
 
+@pytest.mark.slow
 def test_slow_libraries_are_imported_only_when_needed():
     done = subprocess.run([sys.executable, "-c", SCRIPT], capture_output=True, text=True)
     assert done.returncode == 0, done.stderr

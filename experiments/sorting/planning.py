@@ -147,5 +147,5 @@ def from_flags(values: flags.FlagValues) -> tuple[Experiment, list[Cell]]:
         _saved_models(values, source) if values.load else (_grid(values, **axes, seed=seeds), None)
     )
     fingerprint = _fingerprint([cell["dataset"] for cell in cells], source)
-    config = (source, fingerprint, changes, values.test_items, tuple(lengths), saved)
-    return ClassSorting(*config, names_recipe=values["recipe"].present), cells
+    settings = (source, fingerprint, changes, values.test_items, tuple(lengths), saved)
+    return ClassSorting(*settings, names_recipe=bool(values["recipe"].present)), cells

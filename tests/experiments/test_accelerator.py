@@ -10,6 +10,7 @@ from experiments.accelerator import Probe
 from parametric_aug import LEARNERS
 
 
+@pytest.mark.slow
 def test_every_probe_can_be_traced():
     for probe in accelerator.probes():
         assert jax.tree.leaves(jax.eval_shape(probe.function, *probe.arguments))

@@ -33,6 +33,7 @@ def file(tmp_path, monkeypatch):
     return tmp_path / "mine.csv"
 
 
+@pytest.mark.slow
 def test_several_files_each_get_new_examples_or_a_reason(file, read_rows, capsys):
     (file.parent / "noise.jsonl").write_text('{"input": [1, 2], "output": [9]}')
     assert main(["--examples=mine.csv,noise.jsonl", "--out_dir=out", "--per_length=9"]) == 0
@@ -170,6 +171,7 @@ def test_a_bucket_gets_the_file_and_keeps_others(file, doubled, refused):
     assert [path.name for path in file.parent.iterdir()] == ["mine.csv"]
 
 
+@pytest.mark.slow
 def test_a_wrong_label_is_named_by_its_line(file, monkeypatch, capsys):
     monkeypatch.setitem(AUGMENTERS, "laws", Laws(budget=20_000))
     lists = [[3, 1, 4], [1, 5], [9, 2, 6, 5], [3, 5, 8], [9, 7], [2, 3, 8, 4, 6], [7, 0, 1, 2]]
@@ -225,6 +227,7 @@ def test_a_stored_stamp_still_marks_its_file(file, doubled):
     assert len(read_examples("out/mine.csv").pairs) == 4
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("command", "flags", "name"),
     [
@@ -247,6 +250,7 @@ def test_an_edit_of_the_output_is_never_lost(file, refused, command, flags, name
     assert Path(f"{target}.1.bak").read_text() == corrected
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["laws", "random"])
 def test_each_length_is_written_before_the_next_is_made(file, monkeypatch, read_rows, capsys, name):
     kind, sizes = type(AUGMENTERS[name]), []

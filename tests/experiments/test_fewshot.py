@@ -40,6 +40,7 @@ def never_stops(vocab_size):
     return Echo(vocab_size, after=0)
 
 
+@pytest.mark.slow
 def test_scores_equal_a_count_by_hand(tmp_path, read_rows):
     learners = f"--learners={__name__}:Echo,{__name__}:never_stops"
     flags = ["--task=dedup", "--augmenters=none", "--shots=30", learners, f"--out_dir={tmp_path}"]
@@ -53,6 +54,7 @@ def test_scores_equal_a_count_by_hand(tmp_path, read_rows):
     assert endless["accuracy"] == 0 and echo["label_precision"] is None
 
 
+@pytest.mark.slow
 def test_a_sweep_prints_saves_and_reports(tmp_path, read_rows, capsys):
     flags = [
         "--task=copy,drop_evens",
@@ -84,6 +86,7 @@ def test_a_sweep_prints_saves_and_reports(tmp_path, read_rows, capsys):
         ]
 
 
+@pytest.mark.slow
 def test_a_users_file_and_its_name_stay_text(tmp_path, read_rows):
     lists = [["b", "$"], ["c", "d", "$"], ["e", "b", "c", "d"], ["d", "d"], ["c", "e", "b"]]
     file = tmp_path / "=<b>$x_{$.json"

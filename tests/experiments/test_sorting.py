@@ -20,6 +20,7 @@ MNIST = Path(os.environ.get("MNIST_DIR", ROOT.parent / "shared/data/mnist"))
 HERE = ["--backend=serial", "--compilation_cache=", "--test_items=60"]
 
 
+@pytest.mark.slow
 @pytest.mark.trains
 def test_a_rule_from_length_6_sorts_long_sequences_in_any_network(tmp_path, read_rows):
     assert (
@@ -37,6 +38,7 @@ def test_a_rule_from_length_6_sorts_long_sequences_in_any_network(tmp_path, read
         model.argsort([1, 10])
 
 
+@pytest.mark.slow
 @pytest.mark.trains
 def test_a_saved_image_model_is_evaluated_again_and_sorts_new_images(
     tmp_path, write_images, read_rows, monkeypatch, capsys
@@ -69,12 +71,14 @@ def test_a_saved_image_model_is_evaluated_again_and_sorts_new_images(
     assert test.labels[order].tolist() == sorted(test.labels[:11])
 
 
+@pytest.mark.slow
 def test_a_baseline_has_no_sharp_result_and_no_floor(tmp_path, read_rows):
     flags = ["--models=lstm", "--recipe=paper", "--steps=2", "--batch_size=1", "--test_lengths=3"]
     assert main([*flags, f"--out_dir={tmp_path}", *HERE]) == 0
     assert [(row["sharp"], row["floor"]) for row in read_rows(tmp_path)] == [(False, None)] * 2
 
 
+@pytest.mark.slow
 @pytest.mark.trains
 def test_four_digit_numbers_are_ordered_better_than_by_chance(tmp_path, write_images, read_rows):
     flags = [
@@ -89,6 +93,7 @@ def test_four_digit_numbers_are_ordered_better_than_by_chance(tmp_path, write_im
     assert all(row["element_accuracy"] >= row["exact_match"] > 0.4 for row in rows)
 
 
+@pytest.mark.slow
 @pytest.mark.trains
 def test_a_lexicographic_model_of_four_digits_sorts_eight(tmp_path, write_images, read_rows):
     flags = ["--benchmark=four_digits", "--models=lexicographic", "--steps=300", "--test_lengths=3"]

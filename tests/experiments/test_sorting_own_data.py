@@ -12,6 +12,7 @@ from neural_sort import NOETS
 HERE = ["--backend=serial", "--compilation_cache=", "--test_items=200", "--test_lengths=20"]
 
 
+@pytest.mark.slow
 @pytest.mark.trains
 def test_clusters_in_any_units_are_learned_saved_and_sorted_again(
     tmp_path, read_rows, refused, capsys

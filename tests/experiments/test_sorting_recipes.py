@@ -42,6 +42,7 @@ def test_each_model_gets_its_own_recipe_unless_one_is_named(tmp_path, write_imag
     assert [cell["recipe"] for cell in planning.from_flags(values)[1]] == recipes
 
 
+@pytest.mark.slow
 def test_a_stored_sweep_goes_on_with_its_own_recipe(tmp_path, write_images, read_rows, capsys):
     stored = Path(__file__).with_name("stored") / "v3/focused_sweep"
     folder, images = shutil.copytree(stored, tmp_path / "lr[0.1]"), write_images(tmp_path / "bands")
@@ -58,6 +59,7 @@ def test_a_stored_sweep_goes_on_with_its_own_recipe(tmp_path, write_images, read
         assert f"{left} of 2 cells left" in capsys.readouterr().out
 
 
+@pytest.mark.slow
 def test_the_default_for_images_learns_through_the_sort_alone_and_ends_without_warps():
     recipe, rng = (
         replace(CLASS_RECIPES[IMAGE_DEFAULTS[0]], label_smoothing=0),
@@ -77,6 +79,7 @@ def test_the_default_for_images_learns_through_the_sort_alone_and_ends_without_w
     assert changes[0] == changes[1] > changes[2] > changes[3] == 0
 
 
+@pytest.mark.slow
 def test_a_warp_moves_all_channels_together_and_each_image_its_own_way():
     image = np.zeros((20, 24, 2), np.uint8)
     image[7:13, 9:15] = 255
@@ -88,6 +91,7 @@ def test_a_warp_moves_all_channels_together_and_each_image_its_own_way():
     assert warped[:, 10, 12].min() > 0.5 and warped[:, 0].max() == 0
 
 
+@pytest.mark.slow
 def test_shifted_views_are_the_mean_over_five_images():
     image = np.zeros((16, 16, 1), np.float32)
     image[2:-2, 2:-2] = np.random.default_rng(0).random((12, 12, 1))
@@ -99,6 +103,7 @@ def test_shifted_views_are_the_mean_over_five_images():
     np.testing.assert_allclose(ours, mean / np.sqrt(np.mean(mean**2)), atol=1e-4)
 
 
+@pytest.mark.slow
 def test_focused_training_draws_the_doubtful_items():
     data = Split(np.arange(1000) % 4, np.arange(1000) % 4)
     trainer = FocusedTrainer(NOETS(4, images=False), Recipe(batch_size=2), (3,))
@@ -109,6 +114,7 @@ def test_focused_training_draws_the_doubtful_items():
     assert len(drawn) >= 5 and drawn.min() >= 900
 
 
+@pytest.mark.slow
 def test_an_ensemble_averages_members_that_differ():
     vectors = np.random.default_rng(0).normal(size=(1, 3, 5)).astype(np.float32)
     model = NOETS(features=True, members=3)
@@ -122,6 +128,7 @@ def test_an_ensemble_averages_members_that_differ():
         NOETS(features=True, members=0).init(KEY, vectors)
 
 
+@pytest.mark.slow
 def test_matching_finds_the_assignment_that_scipy_finds():
     rng = np.random.default_rng(0)
     logits, labels = rng.normal(size=(20, 6, 10)).astype(np.float32), rng.integers(10, size=(20, 6))
@@ -134,6 +141,7 @@ def test_matching_finds_the_assignment_that_scipy_finds():
     np.testing.assert_array_equal(_matched(logits, rng.permuted(labels, axis=1)), ours)
 
 
+@pytest.mark.slow
 def test_a_model_of_format_3_opens():
     model = load_model(Path(__file__).with_name("stored") / "v3/sorting_model")
     assert (model.module.members, model.module.shifted_views) == (3, True)

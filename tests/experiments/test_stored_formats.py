@@ -4,6 +4,7 @@ import shutil
 from pathlib import Path
 
 import jax.numpy as jnp
+import pytest
 from tiny_learner import FirstToken
 
 from experiments import fewshot, report
@@ -23,6 +24,7 @@ FEWSHOT = [
 TINY = ["--augmenters=none", "--learners=tiny_learner:FirstToken"]
 
 
+@pytest.mark.slow
 def test_released_sorting_models_and_rows_open(tmp_path):
     stored = STORED / "v1"
     sweep = shutil.copytree(stored / "sorting", tmp_path / "sorting")
@@ -33,6 +35,7 @@ def test_released_sorting_models_and_rows_open(tmp_path):
     assert [list(y) for _, y in pairs] == [TASKS["records"].function(list(x)) for x, _ in pairs]
 
 
+@pytest.mark.slow
 def test_a_released_fewshot_folder_reports_reruns_and_grows(tmp_path, read_rows, capsys):
     sweep = shutil.copytree(STORED / "v1/fewshot", tmp_path / "fewshot")
     before = read_rows(sweep)
@@ -45,6 +48,7 @@ def test_a_released_fewshot_folder_reports_reruns_and_grows(tmp_path, read_rows,
     assert read_rows(sweep)[:3] == before and read_rows(sweep)[3]["seed"] == 2
 
 
+@pytest.mark.slow
 def test_a_released_checkpoint_is_resumed(tmp_path, read_rows, monkeypatch):
     sweep = shutil.copytree(STORED / "v1/fewshot", tmp_path / "fewshot")
     assert fewshot.main([*FEWSHOT, *TINY, "--seeds=1", f"--out_dir={tmp_path}/unbroken"]) == 0

@@ -61,6 +61,7 @@ def test_empty_cells_are_filled_and_the_rest_is_kept():
     assert all(0.9 < float(row[4]) < 1 for row in after[6:9])
 
 
+@pytest.mark.slow
 def test_a_filled_table_is_written_again_unless_it_was_edited(capsys):
     write_initials("people.csv", ("Tom Li", ""))
     assert fill("people.csv") == fill("people.csv") == 0
@@ -87,6 +88,7 @@ def test_another_table_gets_an_output_column_and_lists_are_filled_too():
     assert table("out/new.csv")[0] == ["id", "input", "output", "confidence"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("ending", ["xlsx", "parquet"])
 def test_a_workbook_or_parquet_file_is_filled_and_augmented_in_its_own_form(ending):
     frame, kind = pd.read_csv(NAMES), "excel" if ending == "xlsx" else ending
@@ -121,6 +123,7 @@ def test_an_answer_that_a_spreadsheet_would_run_stays_text():
     assert (table("out/a.csv")[-1][1], cell.value, cell.data_type) == ("'=A1", "=A1", "s")
 
 
+@pytest.mark.slow
 def test_text_needs_no_flag_and_its_rows_have_version_2():
     write_initials()
     Path("new.txt").write_text("Tom Li\nJean Paul, Jr\n")
@@ -132,6 +135,7 @@ def test_text_needs_no_flag_and_its_rows_have_version_2():
     assert (row["input"], row["output"], row["format_version"]) == ("Tom Li", "T.L.", 2)
 
 
+@pytest.mark.slow
 def test_version_2_rows_are_read_and_known_as_the_commands_own():
     shutil.copytree(Path(__file__).parent / "stored/text_v2", "out")
     assert read_examples("out/people.jsonl", tokens="text").pairs == (("Tom Li", "T.L."),)
@@ -147,6 +151,7 @@ def test_words_that_have_a_theory_stay_words():
     assert json_rows("out/predictions.jsonl")[1]["output"] == ["f", "e", "d", "c"]
 
 
+@pytest.mark.slow
 def test_an_error_suggests_the_mode_that_would_work(capsys):
     write_table("a.csv", [("input", "output"), ("1.5 kg", "qzx"), ("2.25 g", "wvu")])
     assert predict.main(["--examples=a.csv", "--inputs=a.csv", "--out_dir=out"]) != 0
@@ -155,6 +160,7 @@ def test_an_error_suggests_the_mode_that_would_work(capsys):
     assert "--tokens=characters" in capsys.readouterr().err
 
 
+@pytest.mark.slow
 def test_ask_labels_text_and_goes_on_from_its_answers(monkeypatch):
     people = [*PEOPLE, "Tom Li", "Wei Chen", "Olga Ivanova", "Omar Haddad"]
     Path("new.txt").write_text("\n".join(people), "utf-8")

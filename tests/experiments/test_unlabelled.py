@@ -38,6 +38,7 @@ def run_augment(*flags):
     return augment.main(["--examples=times.csv", TEXT, "--out_dir=out", *flags])
 
 
+@pytest.mark.slow
 def test_augment_labels_the_inputs_and_says_what_it_left(read_rows, capsys):
     assert run_augment("--inputs=pool.txt") == 0
     rows = [
@@ -53,6 +54,7 @@ def test_augment_labels_the_inputs_and_says_what_it_left(read_rows, capsys):
     assert "left out" not in capsys.readouterr().out
 
 
+@pytest.mark.slow
 def test_augment_prints_the_format_and_a_wrong_label_shows_in_the_check(capsys):
     with Path("times.csv").open("a") as file:
         file.write("07:31,88\n")
@@ -121,6 +123,7 @@ def test_a_bad_row_far_down_is_named_by_its_line(monkeypatch):
         list(unlabelled.stream_inputs(Path("a.jsonl"), Options()))
 
 
+@pytest.mark.slow
 def test_memory_does_not_grow_with_the_number_of_inputs(monkeypatch):
     monkeypatch.setattr(unlabelled, "_HEAD", 10)
     monkeypatch.setattr(unlabelled, "_BLOCK", 200)
@@ -140,6 +143,7 @@ def test_memory_does_not_grow_with_the_number_of_inputs(monkeypatch):
     assert peaks[1] < 1.3 * peaks[0]
 
 
+@pytest.mark.slow
 def test_fewshot_trains_on_the_labelled_inputs(read_rows, refused, capsys):
     flags = ["--examples=times.csv", TEXT, "--learners=theory", "--out_dir=run", "--backend=serial"]
     assert fewshot.main([*flags, "--inputs=pool.txt", "--augmenters=none,laws"]) == 0
@@ -172,6 +176,7 @@ def answer(monkeypatch, reply, *flags, most=20):
     return asked
 
 
+@pytest.mark.slow
 def test_ask_saves_each_answer_resumes_and_ends_when_sure(monkeypatch, capsys):
     Path("pool.txt").write_text("\n".join(times(1, 100)))
     first = answer(monkeypatch, lambda t: t[3:], TEXT, most=2)
@@ -224,6 +229,7 @@ def test_stored_theories_give_the_answers_that_they_gave(folder):
                 assert again.predict(x) == (y if y is None else tuple(y), pytest.approx(confidence))
 
 
+@pytest.mark.slow
 def test_trusted_labels_leave_no_suspect(capsys, refused):
     with Path("times.csv").open("a") as file:
         file.write("07:31,88\n")

@@ -3,6 +3,7 @@
 import jax
 import jax.numpy as jnp
 import numpy as np
+import pytest
 
 from neural_sort import odd_even_sort, ranks, sort_keys
 from neural_sort._fast import checkpoints
@@ -26,6 +27,7 @@ def test_repeated_calls_compile_once(caplog):
         assert "Compiling" in caplog.text
 
 
+@pytest.mark.slow
 def test_a_comparison_that_changes_is_never_stale():
     state = {}
     for name, make in {

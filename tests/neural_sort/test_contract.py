@@ -39,6 +39,7 @@ def test_zero_temperature_is_stable_and_puts_padding_last(sort, rows):
     assert exact_order(sort)(keys, where, 0.0).tolist() == expected
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("length", [0, 1, 2, 3, 8, 37])
 def test_any_length(sort, length):
     keys = np.random.default_rng(length).permutation(length).astype(np.float32)
@@ -66,6 +67,7 @@ def test_integers_take_the_exact_order_in_a_soft_sort(sort):
     assert sort(minus, np.array([3, 1, 2])).items.tolist() == [1, 2, 3]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("mode", MODES, ids=str)
 def test_gradients_are_finite_on_ties_and_at_tiny_temperatures(sort, mode):
     def loss(keys, temperature):
@@ -92,6 +94,7 @@ def test_half_precision_stays_half(sort, dtype):
     assert np.isfinite(gradient.astype(float)).all()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("normalize", [False, True])
 def test_padding_influences_nothing(sort, normalize):
     items = np.random.default_rng(0).normal(size=(7, 2)).astype(np.float32)
@@ -114,6 +117,7 @@ def test_padding_influences_nothing(sort, normalize):
         np.testing.assert_allclose(d_weights_padded, d_weights, atol=1e-4)
 
 
+@pytest.mark.slow
 def test_derivatives_match_finite_differences(sort):
     def run(keys, temperature):
         return sort(minus, keys, payload=jnp.eye(3), temperature=temperature)
@@ -122,6 +126,7 @@ def test_derivatives_match_finite_differences(sort):
         check_grads(jax.jit(run), (jnp.array([0.3, -1.0, 0.8]), 0.7), order=1, modes=("fwd", "rev"))
 
 
+@pytest.mark.slow
 def test_straight_through_has_the_soft_gradient(sort):
     def gradient(**options):
         loss = lambda keys: sort(minus, keys, **options).items @ jnp.arange(4.0)  # noqa: E731
@@ -139,6 +144,7 @@ def test_program_and_memory_do_not_grow_with_the_square_of_the_length(sort):
     assert long.compile().memory_analysis().temp_size_in_bytes < 2000 * 2000 / 10
 
 
+@pytest.mark.slow
 def test_a_long_gradient_does_not_keep_every_layer(sort):
     gradient = jax.jit(jax.grad(lambda keys: jnp.sin(sort(minus, keys).items).sum()))
     compiled = gradient.lower(jnp.zeros(10_000)).compile()
@@ -182,6 +188,7 @@ def test_nan_keys_and_cycles_do_what_the_docs_say(sort):
     assert sorted(cycle.items) == [0, 1, 1, 2]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("length", "masked"), [(11, False), (19, True), (32, False)])
 def test_a_large_payload_moves_as_its_columns_would(sort, length, masked):
     rng = np.random.default_rng(0)
@@ -200,6 +207,7 @@ def test_a_large_payload_moves_as_its_columns_would(sort, length, masked):
         np.testing.assert_allclose(by_matrix, blended, atol=1e-4)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("shape", [(5,), (5, 2)])
 def test_no_item_is_compared_with_itself(sort, shape):
     def loss(items):

@@ -21,6 +21,7 @@ def export(name, length):
     return jax.export.export(with_gradient(name), platforms=["cpu"])(*types)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", FUNCTIONS)
 def test_a_long_list_exports(name):
     exported = export(name, 65)
@@ -37,6 +38,7 @@ def test_a_learner_exports(name):
     assert exported.out_avals[1].shape == (rows.shape[0], 3)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("name", "length"), [("top_k_mask", 65), ("permutation_matrix", 9)])
 def test_an_exported_function_gives_the_same_result(name, length):
     rng = np.random.default_rng(0)

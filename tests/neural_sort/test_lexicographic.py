@@ -34,6 +34,7 @@ def learned():
     return jax.lax.fori_loop(0, 1000, step, (params, optimizer.init(params)))[0]
 
 
+@pytest.mark.slow
 @given(*[st.tuples(*[st.integers(0, VALUES - 1)] * 7)] * 2, st.integers(0, 7))
 def test_the_first_of_seven_parts_that_differs_decides(learned, a, b, shared):
     b = a[:shared] + b[shared:]
@@ -41,6 +42,7 @@ def test_the_first_of_seven_parts_that_differs_decides(learned, a, b, shared):
     assert np.sign(logit) == (a > b) - (a < b)
 
 
+@pytest.mark.slow
 def test_it_sorts_inside_a_network(learned):
     words = np.random.default_rng(0).integers(VALUES, size=(40, 4))
     result = bitonic_sort(
@@ -49,6 +51,7 @@ def test_it_sorts_inside_a_network(learned):
     assert result.payload.tolist() == sorted(words.tolist())
 
 
+@pytest.mark.slow
 def test_an_untrained_rule_is_antisymmetric_and_has_the_right_gradients():
     a, b = jax.random.normal(jax.random.key(2), (2, 3, 4, 6))
     params = RULE.init(jax.random.key(0), a, b)
@@ -56,6 +59,7 @@ def test_an_untrained_rule_is_antisymmetric_and_has_the_right_gradients():
     check_grads(compare, (params, a, b), order=1, modes=["rev"], eps=1e-3, atol=0.02, rtol=0.02)
 
 
+@pytest.mark.slow
 def test_long_equal_items_have_finite_gradients(learned):
     item = CODES[np.arange(200) % VALUES]
     assert np.isfinite(jax.grad(compare, 1)(learned, item, item)).all()

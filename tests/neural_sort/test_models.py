@@ -31,6 +31,7 @@ def test_convolution_by_patches_equals_xla_convolution():
     assert_same_with_gradients(_by_patches, _by_convolution, jnp.array(images), jnp.array(kernel))
 
 
+@pytest.mark.slow
 def test_a_tied_pooling_window_passes_its_gradient_once():
     gradient = jax.grad(lambda k: _by_patches(jnp.ones((1, 6, 6, 1)), k).sum())(
         jnp.ones((1, 1, 5, 5))
@@ -38,12 +39,14 @@ def test_a_tied_pooling_window_passes_its_gradient_once():
     np.testing.assert_array_equal(gradient, 1)
 
 
+@pytest.mark.slow
 def test_the_lstm_baseline_has_forward_derivatives():
     model, inputs = LSTMBaseline(images=False, hidden=4), np.array([[3, 1, 2]])
     loss = jax.jit(lambda p: jnp.sin(model.apply(p, inputs)).sum())
     check_grads(loss, (jax.jit(model.init)(KEY, inputs),), order=1, modes=["fwd"], eps=1e-3)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "model",
     [NOETS(images=False, rule=rule) for rule in RULES]
@@ -65,6 +68,7 @@ def test_every_parameter_learns_and_none_depends_on_the_length(model):
     assert all(0 < np.abs(leaf).max() < np.inf for leaf in matrices)
 
 
+@pytest.mark.slow
 def test_the_last_layer_is_the_prediction():
     model, inputs = NIS(images=False), np.array([[3, 1, 2]])
     params = model.init(KEY, inputs)

@@ -42,6 +42,7 @@ def algorithm_2(compare, z, norm):
     return z
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("length", "normalize"), [(2, False), (4, False), (5, True)])
 @pytest.mark.parametrize(
     ("sort", "plain"), [(odd_even_sort, algorithm_1), (insertion_sort, algorithm_2)]

@@ -58,6 +58,7 @@ def test_ranks_equal_the_pairwise_sum(relaxation):
             assert row[~where].tolist() == list(range(where.sum(), N))
 
 
+@pytest.mark.slow
 def test_other_relaxations_need_linear_memory():
     keys = np.random.default_rng(0).normal(size=3000).astype(np.float32)
     run = jax.value_and_grad(lambda keys: ranks(keys, relaxation="cauchy")[0])
@@ -115,6 +116,7 @@ def test_integer_keys_neither_overflow_nor_collide(keys):
     np.testing.assert_allclose(ranks(keys, descending=True), [tail, 2, 1 - tail], atol=1e-6)
 
 
+@pytest.mark.slow
 def test_masks_equal_the_dense_root():
     for k, temperature in [(1, 1.0), (10, 0.05), (2.5, 0.3), (40, 30.0)]:
         result = top_k_mask(
@@ -126,6 +128,7 @@ def test_masks_equal_the_dense_root():
             )
 
 
+@pytest.mark.slow
 def test_quantiles_equal_the_dense_root_and_near_numpy():
     q = np.array([0, 0.1, 0.5, 0.77, 1])
     run = functools.partial(quantile, KEYS, q, where=WHERE)
@@ -150,6 +153,7 @@ def test_the_default_quantile_suits_any_units():
     assert result[[0, 2], 3].tolist() == [-1, np.inf]
 
 
+@pytest.mark.slow
 def test_a_long_sequence_keeps_its_precision():
     # Equal gaps round the same way each time, which is the worst case for a running product.
     keys = np.random.default_rng(0).permutation(np.linspace(0, 3, 300_000, dtype=np.float32))
@@ -186,6 +190,7 @@ def test_losses_equal_their_statistics():
         assert loss(scores, targets, where=used & False, temperature=0).tolist() == [0, 0, 0]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("loss", [spearman_loss, kendall_loss])
 def test_the_default_temperature_follows_the_number_of_unmasked_items(loss):
     where = np.arange(N) < np.array([[5], [20], [N]])
@@ -228,6 +233,7 @@ def test_padding_does_not_move_a_quantile():
     np.testing.assert_allclose(quantile(rows, 0.75), [2, 2], atol=1e-5)
 
 
+@pytest.mark.slow
 def test_the_default_quantile_is_the_mean_over_a_window_and_near_in_rank():
     rng, q = np.random.default_rng(0), np.array([0, 0.001, 0.01, 0.05, 0.3, 0.5, 0.95, 0.99, 1])
     draws = [rng.gamma(0.5, size=1000), rng.standard_cauchy(1000), rng.poisson(3, 1000)]
@@ -243,6 +249,7 @@ def test_the_default_quantile_is_the_mean_over_a_window_and_near_in_rank():
     assert (gradient[0] > 0).sum() > 15 and len(set(gradient[2, rows[2] == 3])) == 1
 
 
+@pytest.mark.slow
 def test_a_straight_through_mask_chooses_exactly_k_of_tied_keys():
     keys, where = np.float32([[1, 1, 1, 1], [0, 2, 2, 2], [5, 3, 3, 9]]), np.arange(4) < 3
     choose = functools.partial(top_k_mask, k=2, where=where)
@@ -253,6 +260,7 @@ def test_a_straight_through_mask_chooses_exactly_k_of_tied_keys():
     np.testing.assert_allclose(through, jax.jacfwd(choose)(keys), atol=1e-6)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "function",
     [

@@ -84,6 +84,7 @@ def test_exact_metrics_are_means_over_the_orders_of_ties(name):
     np.testing.assert_allclose(found, expected, atol=1e-5)
 
 
+@pytest.mark.slow
 def test_long_lists_agree_with_scikit_learn():
     rng = np.random.default_rng(0)
     scores, labels = rng.normal(size=(3, 300)).astype(np.float32), rng.integers(4, size=(3, 300))
@@ -94,6 +95,7 @@ def test_long_lists_agree_with_scikit_learn():
     assert neural_sort.average_precision(scores, labels).mean() == pytest.approx(expected, 1e-5)
 
 
+@pytest.mark.slow
 @every_metric
 def test_losses_equal_the_dense_sums_and_their_finite_differences(name):
     rng, shape = np.random.default_rng(1), (4, 24)
@@ -123,6 +125,7 @@ def test_losses_equal_the_dense_sums_and_their_finite_differences(name):
     assert soft[3] == slope[3] == exact[3] == 0 and not flat.any()
 
 
+@pytest.mark.slow
 def test_large_labels_do_not_overflow_and_negative_ones_are_reported():
     scores = np.float32([2, 1])
     assert neural_sort.ndcg(scores, np.array([0, 500])) == pytest.approx(1 / np.log2(3))

@@ -64,6 +64,7 @@ def measure(name, keys, temperature=0.7, where=ALL, direction=(0,) * 7):
     return [np.asarray(part) for part in compiled(name)(*arguments)]
 
 
+@pytest.mark.slow
 def test_first_and_second_derivatives_match_finite_differences(name):
     point, step = np.append(KEYS, 0.7), 2e-3
     for direction in np.eye(7):
@@ -78,6 +79,7 @@ def test_first_and_second_derivatives_match_finite_differences(name):
         np.testing.assert_allclose(curvature, (up[1] - down[1]) / 2 / step, atol=5e-3)
 
 
+@pytest.mark.slow
 def test_the_gradient_at_a_tie_is_the_limit_of_those_near_it(name):
     tied = np.float32([1, 0, 1, 1, 0, 2])
     near = tied + 1e-5 * np.arange(6)
@@ -113,6 +115,7 @@ def test_bad_traced_values_give_nan_in_the_value_and_the_gradient(name):
         assert np.isnan([value, *gradient[:-1]]).all()
 
 
+@pytest.mark.slow
 def test_half_precision_under_vmap_with_a_concrete_temperature(name):
     temperature, rows = jnp.array(0.7), np.stack([KEYS, KEYS[::-1]])
     run = jax.jit(jax.vmap(lambda keys: summary(name, keys, temperature, ALL)))

@@ -11,6 +11,7 @@ from neural_sort import permutation_matrix, ranks, sort_keys, top_k
 KEYS = np.array([0.5, -1.0, 2.0, 0.4, 1.1], np.float32)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("network", ["odd_even", "insertion", "bitonic"])
 def test_ranks_and_sorted_keys_follow_from_the_permutation(network):
     matrix = permutation_matrix(KEYS, network=network)
@@ -20,6 +21,7 @@ def test_ranks_and_sorted_keys_follow_from_the_permutation(network):
     np.testing.assert_allclose(matrix.T @ np.arange(5), ranks(KEYS, network=network), atol=1e-5)
 
 
+@pytest.mark.slow
 def test_rank_gradients_follow_from_the_permutation():
     matrix = functools.partial(permutation_matrix, temperature=1.0)
     expected = jax.jacobian(lambda keys: matrix(keys).T @ jnp.arange(5.0))(KEYS)
@@ -54,6 +56,7 @@ def test_the_default_top_k_is_near_the_largest_keys_and_ignores_padding():
     np.testing.assert_allclose(top_k(keys, 2, where=where).items, [0.9, 0.5], atol=0.04)
 
 
+@pytest.mark.slow
 def test_the_default_temperature_has_right_derivatives_and_trains_a_scorer():
     def loss(keys, labels):
         return jnp.mean((sort_keys(keys, payload=labels).payload - jnp.sort(labels)) ** 2)
@@ -87,6 +90,7 @@ def test_integer_keys_neither_overflow_nor_collide(keys):
     assert sort_keys(keys, temperature=0).items.tolist() == sorted(keys.tolist())
 
 
+@pytest.mark.slow
 def test_only_cauchy_networks_of_pairs_are_monotone():
     keys = 3 * np.random.default_rng(0).normal(size=(50, 4))
 
@@ -98,6 +102,7 @@ def test_only_cauchy_networks_of_pairs_are_monotone():
     assert max(least_slope("odd_even", "logistic"), least_slope("insertion", "cauchy")) < -1e-3
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("network", ["odd_even", "insertion", "bitonic"])
 def test_cauchy_ranks_have_right_gradients_at_ties_and_infinities(network):
     @jax.jit

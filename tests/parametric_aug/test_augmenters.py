@@ -41,6 +41,7 @@ def precision(task, result):
     return np.mean([tuple(TASKS[task].function(list(x))) == y for x, y in result.pairs])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", [name for name in AUGMENTERS if name != "none"])
 def test_new_examples_are_new_bounded_and_repeatable(name):
     task = "copy" if name == "spans" else "reverse"
@@ -65,6 +66,7 @@ def test_swaps_say_which_lengths_they_cannot_make():
     assert "none of lengths [5]" in result.report and len(result.pairs) == 100
 
 
+@pytest.mark.slow
 def test_many_problems_at_once_equal_one_at_a_time():
     keys, augmenter = list(jax.random.split(KEY, 2)), AUGMENTERS["random"]
     problems = [
@@ -74,6 +76,7 @@ def test_many_problems_at_once_equal_one_at_a_time():
     assert augmenter.many(keys, problems) == list(map(augmenter, keys, problems))
 
 
+@pytest.mark.slow
 def test_a_fitted_sampler_draws_fresh_batches_that_keep_parity():
     given = sample("drop_evens", 40)
     examples = Examples.from_pairs(given)
@@ -87,6 +90,7 @@ def test_a_fitted_sampler_draws_fresh_batches_that_keep_parity():
         fit_swaps(KEY, examples, np.arange(21), PerTaskClassifier(20))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["per_task", "per_sequence"])
 def test_classifiers_learn_parity_or_fall_back(name):
     learned = run("drop_evens", name)
@@ -151,6 +155,7 @@ def test_ranking_equals_plain_sums(drawn):
     assert {pair[0]: totals[pair] for pair in pairs} == best
 
 
+@pytest.mark.slow
 def test_augmentation_runs_under_jit_and_vmap():
     both = [Examples.from_pairs(sample(task, 20), 4, 4) for task in ("copy", "drop_evens")]
 
@@ -194,6 +199,7 @@ def test_bad_lengths_are_refused(lengths):
         augment(KEY, [([1], [1])], "none", lengths=lengths)
 
 
+@pytest.mark.slow
 def test_the_example_learns_from_swaps_drawn_in_its_own_loop():
     result = runpy.run_path(str(Path(__file__).parents[2] / "examples/swaps_in_your_loop.py"))
     assert result["accuracy"] > 0.9

@@ -59,6 +59,7 @@ def small(name, vocab_size):
     return dataclasses.replace(LEARNERS[name](vocab_size), size=16)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("name", "vocab_size"), [("lstm", 3), ("attention", 20), ("pointer", 300)])
 def test_learners_fit_stop_by_themselves_ignore_padding_and_refuse_strangers(name, vocab_size):
     learner, examples = small(name, vocab_size), Examples.from_pairs(PAIRS)
@@ -84,6 +85,7 @@ def test_learners_fit_stop_by_themselves_ignore_padding_and_refuse_strangers(nam
         Vocabulary(range(vocab_size)).decode(predicted)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["attention", "pointer"])
 def test_forward_mode_hessian_products_and_per_example_gradients(name):
     learner, examples, rng = small(name, 3), Examples.from_pairs(PAIRS), np.random.default_rng(0)
@@ -109,6 +111,7 @@ def test_forward_mode_hessian_products_and_per_example_gradients(name):
     np.testing.assert_allclose(curvature[1], (forward[2] - forward[0]) / 0.02, atol=2e-2)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", LEARNERS)
 def test_learners_are_accepted_by_shard_map(name):
     # The batch is large enough for the LSTM to leave ended rows out of its products.
@@ -127,6 +130,7 @@ def test_learners_are_accepted_by_shard_map(name):
     assert outputs.shape == (16, 5)
 
 
+@pytest.mark.slow
 def test_leaving_out_ended_rows_changes_no_loss_or_derivative(monkeypatch):
     learner, rng = small("lstm", 3), np.random.default_rng(0)
     # The rows are in no order, and each quarter of the batch ends at another step.
@@ -156,6 +160,7 @@ def test_leaving_out_ended_rows_changes_no_loss_or_derivative(monkeypatch):
     np.testing.assert_allclose(mapped, plain[0], rtol=1e-5)
 
 
+@pytest.mark.slow
 def test_pointer_copies_tokens_that_it_never_saw():
     rng, learner = np.random.default_rng(0), small("pointer", 20)
     lists = [rng.integers(10, size=rng.integers(1, 5)).tolist() for _ in range(200)]
@@ -169,6 +174,7 @@ def test_pointer_copies_tokens_that_it_never_saw():
     assert unpad(predicted) == [x[::-1] for x in unseen]
 
 
+@pytest.mark.slow
 @pytest.mark.trains
 def test_pointer_sorts_lists_three_times_as_long_as_it_saw():
     rng, learner = np.random.default_rng(0), small("pointer", 6)

@@ -18,6 +18,7 @@ from parametric_aug.strings.patterns import CLASSES, graphemes, lexemes, spans
 MOMENTS = st.datetimes(dt.datetime(1000, 1, 1), dt.datetime(9998, 1, 1))
 
 
+@pytest.mark.slow
 @given(st.text())
 def test_graphemes_and_lexemes_lose_nothing(text):
     assert "".join(graphemes(text)) == text == "".join(lexemes(text))
@@ -50,6 +51,7 @@ def test_an_emoji_a_flag_and_a_hangul_syllable_are_one_character_each():
     assert graphemes("".join(wholes)) == wholes
 
 
+@pytest.mark.slow
 def test_graphemes_are_the_clusters_of_unicode_for_every_character():
     known = (c for c in map(chr, range(0x10000)) if unicodedata.category(c)[0] in "LMNPS")
     for text in (f"a{c}{c}\u0301a" for c in known):

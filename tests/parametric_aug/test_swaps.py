@@ -1,5 +1,6 @@
 import jax
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -47,6 +48,7 @@ def test_a_thousand_examples_per_length_need_little_memory():
     assert usage.temp_size_in_bytes + usage.output_size_in_bytes < 200e6
 
 
+@pytest.mark.slow
 def test_long_inputs_get_the_scores_and_the_chances_of_short_ones():
     rng, classifier, key = np.random.default_rng(0), PerTaskClassifier(6), jax.random.key(0)
     short, pool = rng.permutation(6)[None, :4], np.arange(6)

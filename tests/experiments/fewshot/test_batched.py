@@ -1,5 +1,7 @@
 """Cells that are augmented and scored under one `vmap` equal cells that run alone."""
 
+import pytest
+
 from experiments.fewshot.experiment import FewShot, _Finish
 from parametric_aug import AUGMENTERS
 from parametric_aug.augmenters import oracle
@@ -19,6 +21,7 @@ class Batched:
         return list(map(self, keys, problems))
 
 
+@pytest.mark.slow
 def test_vmap_gives_the_rows_of_serial_without_falling_back(sweep, monkeypatch):
     flags = ["--task=first_even", "--augmenters=none,batched", "--shots=1,2", "--seeds=0,1"]
     flags += ["--train_lengths=3", "--test_lengths=3,5"]

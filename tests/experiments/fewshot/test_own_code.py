@@ -19,6 +19,7 @@ FIRST_PLUS_100 = """
 """
 
 
+@pytest.mark.slow
 def test_a_task_may_mutate_return_numpy_and_leave_the_vocabulary(sweep, write_module, tmp_path):
     write_module("mine", FIRST_PLUS_100)
     sizes = ["--vocab_size=7", "--train_lengths=3,4", "--test_lengths=16,4", "--shots=1"]
@@ -36,6 +37,7 @@ def test_a_task_may_mutate_return_numpy_and_leave_the_vocabulary(sweep, write_mo
     assert (details["given_lengths"], details["augmented_lengths"]) == ([3, 4], [3, 6, 7, 8])
 
 
+@pytest.mark.slow
 def test_own_code_runs_in_workers(sweep, write_module):
     write_module("mine", FIRST_PLUS_100)
     write_module("more", "def wrong(key, problem): return [([1, 2], [101]), ([3, 4], [7])]")

@@ -23,6 +23,7 @@ def scrambled(x):
     return sorted(x, key=lambda token: token * 3 % VOCAB)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "function",
     [
@@ -43,6 +44,7 @@ def test_what_short_lists_teach_holds_at_ten_times_the_length(function):
     assert predicted == [tuple(function(x)) for x in long]
 
 
+@pytest.mark.slow
 def test_a_numeric_comparison_places_tokens_that_it_never_saw():
     learner = SortLearner(VOCAB, numeric=True)
     # The last two examples, with an empty input and a token that no input has, teach nothing.

@@ -25,6 +25,7 @@ def test_stored_learners_give_their_stored_predictions(name, read_rows):
     assert [guess.confidence for guess in guesses] == pytest.approx(stored, abs=0.02)
 
 
+@pytest.mark.slow
 def test_a_pointer_of_release_0_2_keeps_its_predictions_without_a_warning(read_rows, caplog):
     folder = STORED.with_name("pointer_v1")
     rows = read_rows(folder, "predictions.jsonl")
@@ -35,6 +36,7 @@ def test_a_pointer_of_release_0_2_keeps_its_predictions_without_a_warning(read_r
     assert not caplog.records
 
 
+@pytest.mark.slow
 def test_the_stored_sweep_reruns_and_reports_and_its_answers_are_ours(tmp_path, capsys, read_rows):
     copy = shutil.copytree(STORED, tmp_path / "copy")
     flags = [f"--examples={copy}/last.csv", "--augmenters=none", "--learners=attention,theory"]

@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from experiments import predict
 from experiments.fewshot import experiment
 from experiments.fewshot.examples import task_split
@@ -12,6 +14,7 @@ from parametric_aug import Theory, infer
 from parametric_aug.theory import Guess
 
 
+@pytest.mark.slow
 def test_it_answers_at_any_length_and_is_saved(sweep, tmp_path, read_rows):
     flags = ["--task=reverse", "--learners=theory", "--shots=3", "--test_lengths=3,40"]
     (row,) = sweep(*flags, "--augmenters=symmetries", "--save_predictions")
@@ -31,6 +34,7 @@ def test_no_answer_is_wrong_even_where_the_output_is_empty(sweep, monkeypatch):
     assert row["accuracy"] == 0
 
 
+@pytest.mark.slow
 def test_predict_answers_straight_from_examples(tmp_path, read_rows, refused, caplog):
     train = task_split("sort", 3, 0).train
     (tmp_path / "given.json").write_text(json.dumps(train))

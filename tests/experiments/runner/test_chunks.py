@@ -97,6 +97,7 @@ def test_the_stored_chunk_and_preparation_are_resumed(tmp_path, starts, sweep, r
     assert not list(tmp_path.glob("*.by-*"))
 
 
+@pytest.mark.slow
 def test_a_chunk_that_runs_out_of_memory_is_halved(tmp_path, sweep, read_rows, monkeypatch):
     tried = []
 
@@ -113,6 +114,7 @@ def test_a_chunk_that_runs_out_of_memory_is_halved(tmp_path, sweep, read_rows, m
     assert values(read_rows, tmp_path) == pytest.approx({b: b**120 for b in bases}, rel=1e-4)
 
 
+@pytest.mark.slow
 def test_one_cell_that_runs_out_of_memory_fails(tmp_path, sweep, read_rows, monkeypatch):
     def train_together(*arguments):
         raise MemoryError
@@ -134,6 +136,7 @@ class StoppedInTheThird(Power):
         return Outcome([{"value": cell["base"]}], {})
 
 
+@pytest.mark.slow
 def test_sigterm_stops_the_preparation_within_one_cell(tmp_path, sweep):
     experiment = StoppedInTheThird()
     with pytest.raises(Terminated):
@@ -143,6 +146,7 @@ def test_sigterm_stops_the_preparation_within_one_cell(tmp_path, sweep):
     assert [record["cell"]["base"] for record in Folder(tmp_path).records()] == [1, 2, 3]
 
 
+@pytest.mark.slow
 def test_other_processes_precompute_and_their_work_outlives_a_stop(
     tmp_path, sweep, read_rows, monkeypatch
 ):
@@ -163,6 +167,7 @@ def test_other_processes_precompute_and_their_work_outlives_a_stop(
     assert values(read_rows, tmp_path / "out") == {1: 1, 2: 2.0**120, -2: 2.0**120}
 
 
+@pytest.mark.slow
 def test_helpers_give_the_rows_of_one_process_and_leave_unknown_parts_to_it(
     tmp_path, read_rows, monkeypatch
 ):

@@ -60,6 +60,7 @@ def test_the_newest_whole_checkpoint_is_resumed(
     assert message in capsys.readouterr().err and not checkpoints.path.exists()
 
 
+@pytest.mark.slow
 def test_no_truncated_file_gives_a_wrong_state(checkpoints, tmp_path):
     files = [file for file in checkpoints.path.glob("118/**/*") if file.is_file()]
     assert len(files) > 3
@@ -176,6 +177,7 @@ def delete_the_manifests(folder):
         file.unlink()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("damage", [cut_the_largest, overwrite_the_largest, delete_the_manifests])
 def test_a_damaged_array_gives_one_message_and_no_traceback(tmp_path, capfd, recwarn, damage):
     rng, notes = np.random.default_rng(0), []

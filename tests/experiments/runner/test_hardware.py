@@ -128,6 +128,7 @@ def test_a_short_sweep_leaves_no_core_idle(monkeypatch):
     assert workers.worker_counts(5, 2) == (2, 2)
 
 
+@pytest.mark.slow
 def test_workers_that_share_a_compilation_finish_every_cell(
     tmp_path, sweep, read_rows, monkeypatch
 ):
@@ -160,6 +161,7 @@ def run_python(script, *arguments):
     return done.stdout
 
 
+@pytest.mark.slow
 def test_a_cache_hits_after_it_has_moved(tmp_path):
     script = """
 import sys, pathlib, jax
@@ -173,6 +175,7 @@ jax.jit(lambda x: x + 1)(1)
     assert "cache_hits" in run_python(script, (tmp_path / "first").rename(tmp_path / "second"))
 
 
+@pytest.mark.slow
 def test_the_commands_start_without_what_windows_lacks(tmp_path):
     script = """
 import asyncio, os, signal, sys, psutil, filelock

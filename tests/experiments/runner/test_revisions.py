@@ -7,6 +7,7 @@ import shutil
 from dataclasses import make_dataclass, replace
 from pathlib import Path
 
+import pytest
 from tiny_learner import FirstToken
 
 from experiments import fewshot, report, sorting
@@ -23,6 +24,7 @@ STORED = Path(__file__).parents[1] / "stored/v1"
 SORTING = ["--models=noets", "--steps=800", "--test_lengths=6", "--test_items=60", "--dry_run"]
 
 
+@pytest.mark.slow
 def test_older_cells_are_kept_counted_marked_and_recomputed(
     tmp_path, monkeypatch, capsys, read_rows
 ):

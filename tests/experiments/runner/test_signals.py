@@ -47,6 +47,7 @@ def start(tmp_path):
             os.killpg(process.pid, signal.SIGKILL)
 
 
+@pytest.mark.slow
 def test_sigterm_saves_a_checkpoint_and_fails_no_cell(start, tmp_path, read_rows):
     process, _ = start(1, "--workers=1")
     os.killpg(process.pid, signal.SIGTERM)
@@ -58,6 +59,7 @@ def test_sigterm_saves_a_checkpoint_and_fails_no_cell(start, tmp_path, read_rows
     assert [row["value"] for row in read_rows(out)] == [1, -1]
 
 
+@pytest.mark.slow
 def test_a_preempted_local_job_is_not_finished_and_the_other_has_its_own_gpu(
     start, tmp_path, read_rows
 ):

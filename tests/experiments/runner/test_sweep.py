@@ -91,6 +91,7 @@ def results(folder):
     return [[r["rows"][0]["accuracy"], *r["details"]["loss_curve"]["loss"]] for r in records]
 
 
+@pytest.mark.slow
 def test_a_killed_sweep_a_job_and_sharded_devices_agree(tmp_path, read_rows, monkeypatch):
     monkeypatch.setenv("PYTHONPATH", os.pathsep.join([str(ROOT), str(ROOT / "tests/own_code")]))
     killed, job, devices = (tmp_path / name for name in ("killed", "job", "devices"))

@@ -44,6 +44,7 @@ def right_and_well_formed(name, pairs):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", CASES)
 def test_new_examples_batches_and_questions_have_the_format(name):
     theory, lengths = theory_of(name), sorted({len(x) for x, _ in examples(name)})
@@ -62,6 +63,7 @@ def test_new_dates_vary_in_every_field():
     assert len(years) > 70 and len(months) == 12 and len(days) == 31
 
 
+@pytest.mark.slow
 def test_sample_is_the_same_under_vmap_and_scan():
     theory, keys = theory_of("fill_between"), jax.random.split(KEY, 3)
 
@@ -74,6 +76,7 @@ def test_sample_is_the_same_under_vmap_and_scan():
     assert (plain[0] != plain[1]).any()
 
 
+@pytest.mark.slow
 def test_a_length_that_the_format_lacks_is_reported_once():
     theory = theory_of("date")
     with pytest.warns(UserWarning, match=r"no valid row at length 7.*\{01\.\.12\}"):
@@ -85,6 +88,7 @@ def test_a_length_that_the_format_lacks_is_reported_once():
     assert {len(x) for x, _ in new.pairs} == {10} and "format has length 7" in new.report
 
 
+@pytest.mark.slow
 def test_sample_says_why_few_rows_are_valid():
     lists = [[3, 1, 4], [5, 9, 2, 6], [8, 0, 7, 3, 2], [6, 2, 8, 1]]
     with pytest.warns(UserWarning, match="length 9, as the input repeats a token"):
@@ -116,6 +120,7 @@ def test_a_later_year_and_a_longer_name_are_like_the_examples():
     assert theory_of("initials").label([list("Bartholomew Zhu")]) == [tuple("B.Z.")]
 
 
+@pytest.mark.slow
 def test_a_grammar_of_templates_keeps_them_and_copies_a_new_word_of_an_open_field():
     alphabet = {t for x, _ in examples("query") for t in x} | set(map(str, range(1, 100)))
     theory = infer(examples("query"), alphabet=alphabet)
@@ -138,6 +143,7 @@ def test_a_new_word_of_a_translated_field_gets_no_answer():
     ]
 
 
+@pytest.mark.slow
 def test_unlabelled_inputs_get_labels_where_the_theory_is_sure():
     given, test = examples("date"), examples("date", "test")
     inputs = [given[0][0], *(x for x, _ in test), tuple("tomorrow")]
@@ -167,6 +173,7 @@ def test_ask_returns_the_input_that_divides_the_hypotheses_or_none():
     assert Theory((), (), [], 0, False).ask([[1, 2], settled]) is settled
 
 
+@pytest.mark.slow
 def test_asking_needs_fewer_labels_than_chance():
     totals = np.zeros(2)
     for name in ("sort", "reverse", "dedup"):

@@ -85,6 +85,7 @@ def test_the_interpreter_gives_the_form_of_cogs():
     )
 
 
+@pytest.mark.slow
 def test_new_sentences_are_right_and_mostly_sure(theory):
     guesses = theory.predict_all(x for x, _ in TEST)
     assert [guess.output for guess in guesses] == [y for _, y in TEST]
@@ -148,6 +149,7 @@ def test_the_description_is_a_few_lines(theory):
     assert "ate -> eat" in summary
 
 
+@pytest.mark.slow
 def test_saved_and_exported_theories_answer_alike(theory):
     xs = [x for x, _ in [*TEST, *ALONE, sentence(random.Random(0), 3, 2)]]
     for copy in Theory.from_json(theory.to_json()), pickle.loads(pickle.dumps(theory)):
@@ -159,6 +161,7 @@ def test_saved_and_exported_theories_answer_alike(theory):
     )
 
 
+@pytest.mark.slow
 def test_wrong_labels_are_suspects_and_spoil_few_answers():
     clean = list(dict.fromkeys(TRAIN))
     noisy = mislabelled(random.Random(0), clean, 0.02)

@@ -23,6 +23,7 @@ def is_sure_and_wrong(theory, x, y):
     return guess.confidence >= SURE and guess.output != tuple(y)
 
 
+@pytest.mark.slow
 def test_a_sample_of_exercises_stays_solved():
     sample = list(exercises().values())[::20]
     result = figures([attempt(problem) for problem in sample])
@@ -31,6 +32,7 @@ def test_a_sample_of_exercises_stays_solved():
     )
 
 
+@pytest.mark.slow
 def test_a_sample_of_random_functions_stays_calibrated():
     result = figures([attempt(random_problem(seed), budget=60_000) for seed in range(20)])
     # So few functions cannot show a small error. `benchmarks.calibration` measures it.
@@ -42,6 +44,7 @@ def bracket_depth(x):
     return list(itertools.accumulate(1 if token == "(" else -1 for token in x))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("function", "tokens"),
     [
@@ -75,6 +78,7 @@ def test_unchanged_lists_say_little_about_a_token_that_they_lack():
     assert theory.label([[4, 13, 2], given[0][::-1]]) == [None, tuple(given[0][::-1])]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("ones", [0, 1])
 def test_labels_that_are_nearly_all_alike_get_no_more_than_the_rule_of_succession(ones):
     pairs = [(x, [int(i < ones)]) for i, x in enumerate(lists(10))]
@@ -95,6 +99,7 @@ def test_a_near_miss_with_the_budget_spent_is_not_sure():
     assert not any(is_sure_and_wrong(theory, x, [0]) for x in bad)
 
 
+@pytest.mark.slow
 def test_initials_are_not_the_middle_letter():
     names = ["John Okafor", "Wei Jones", "Emma Tanaka"]
     theory = infer(
@@ -108,6 +113,7 @@ def pad_date(text):
     return list(text), list(f"{year}-{month:0>2}-{day:0>2}")
 
 
+@pytest.mark.slow
 def test_dates_that_the_search_cannot_explain_are_neither_guessed_nor_blamed():
     rng = random.Random(0)
     parts = ((rng.randint(1, 12), rng.randint(1, 28), rng.randint(1980, 2020)) for _ in range(40))
@@ -127,6 +133,7 @@ def test_three_rows_do_not_settle_how_runs_are_coloured():
     assert not is_sure_and_wrong(theory, *coloured("01100000011100"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("spoil", [lambda y: y[::-1], lambda y: y[1:] + y[:1], lambda y: y[:2]])
 def test_one_odd_label_among_many_is_a_suspect_and_no_reason_for_a_branch(spoil):
     pairs = [(x, sorted(x)) for x in lists(28)]
@@ -135,6 +142,7 @@ def test_one_odd_label_among_many_is_a_suspect_and_no_reason_for_a_branch(spoil)
     assert theory.best == "the output is sorted(x)" and theory.suspects == (5,)
 
 
+@pytest.mark.slow
 def test_trusted_labels_allow_no_exception():
     pairs = [(x, x[1:]) for x in lists(11, tokens=range(1, 20))] + [([4, 0, 9, 2], [2, 9, 0])]
     assert infer(pairs, budget=BUDGET).suspects == (11,)

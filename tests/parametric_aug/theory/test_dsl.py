@@ -86,6 +86,7 @@ OWN = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("added", "function"), OWN.values(), ids=OWN)
 def test_an_added_primitive_is_found_exported_saved_and_pickled(added, function):
     dsl = LISTS.add(*added)
@@ -127,6 +128,7 @@ def test_a_dsl_is_a_value():
     )
 
 
+@pytest.mark.slow
 def test_the_augmenter_and_the_stream_take_a_dsl():
     laws = Laws(dsl=LISTS.add(gray), budget=SMALL)
     pairs = examples(lambda x: [gray(t) for t in x], range(64))
@@ -164,6 +166,7 @@ def theories():
     return found + [infer(examples(ON_SMALL_NUMBERS[name], range(4), 14)) for name in names]
 
 
+@pytest.mark.slow
 @settings(max_examples=60)
 @given(st.lists(st.integers(-3, 5) | st.integers(0, 99), max_size=14))
 def test_the_source_agrees_with_the_theory(theories, x):
@@ -172,6 +175,7 @@ def test_the_source_agrees_with_the_theory(theories, x):
         assert guess.confidence <= 0.5 or exported(theory)(x) == list(guess.output), theory.best
 
 
+@pytest.mark.slow
 def test_the_source_is_short_and_runs_with_the_standard_library_alone(theories):
     checks = []
     for theory in theories:

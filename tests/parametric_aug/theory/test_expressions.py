@@ -35,23 +35,27 @@ def noisy():
     return clean, infer(mislabelled(random.Random(0), clean, 0.02), budget=300_000)
 
 
+@pytest.mark.slow
 def test_deeper_inputs_with_unseen_tokens_get_sure_answers(noisy):
     test = draw(Language(LANGUAGE.names, range(500, 600)), 100, (5, 6, 7))
     assert noisy[1].label(x for x, _ in test) == [y for _, y in test]
 
 
+@pytest.mark.slow
 def test_the_wrong_labels_are_the_suspects(noisy):
     clean, theory = noisy
     wrong = tuple(index for index, pair in enumerate(clean) if theory.pairs[index] != pair)
     assert theory.suspects == wrong != ()
 
 
+@pytest.mark.slow
 def test_the_description_has_a_line_for_each_word(noisy):
     lines = noisy[1].summary().splitlines()
     assert len(lines) == len(FUNCTIONS)
     assert {"  reverse [x] -> x[::-1]", "  prepend [x] , [y] -> [y] [x]"} <= set(lines)
 
 
+@pytest.mark.slow
 def test_new_examples_are_new_and_in_the_language(noisy):
     clean, theory = noisy
     made = theory.make_examples(0, range(4, 14), 30)
@@ -68,10 +72,12 @@ def test_new_examples_are_new_and_in_the_language(noisy):
     "words",
     ["", "reverse", "a b reverse", "a , b", "zip a b", "zip a , b , c", "a reverse b", "echo , a"],
 )
+@pytest.mark.slow
 def test_no_answer_for_what_does_not_parse(noisy, words):
     assert noisy[1].predict(words.split()).output is None
 
 
+@pytest.mark.slow
 def test_no_sure_answer_on_a_shorter_list_than_a_function_was_shown(noisy):
     assert noisy[1].label_or_explain([["shift", "t1"], ["prepend", "t1", ",", "t2"]]) == [
         "a word gets a shorter or longer list than in any example",
@@ -79,6 +85,7 @@ def test_no_sure_answer_on_a_shorter_list_than_a_function_was_shown(noisy):
     ]
 
 
+@pytest.mark.slow
 def test_a_very_deep_input_needs_no_recursion(noisy):
     assert noisy[1].predict(["reverse"] * 1001 + ["a", "b"]).output == ("b", "a")
 
@@ -90,6 +97,7 @@ def copies(noisy):
     return Theory.from_json(theory.to_json()), pickle.loads(pickle.dumps(theory)), namespace["f"]
 
 
+@pytest.mark.slow
 @settings(max_examples=60, derandomize=True, deadline=None)
 @given(seed=st.integers(0, 10**6), depth=st.integers(1, 6))
 def test_saved_and_exported_theories_answer_alike(noisy, copies, seed, depth):
@@ -99,6 +107,7 @@ def test_saved_and_exported_theories_answer_alike(noisy, copies, seed, depth):
     assert function(x) == y
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("notation", NOTATIONS[1:])
 def test_each_notation_with_integers_for_all_tokens(notation):
     functions = ("reverse", "mirror", "stutter", "surround", "append_reversed", ",")
@@ -110,6 +119,7 @@ def test_each_notation_with_integers_for_all_tokens(notation):
         assert grammar.answer(x) == tuple(namespace["f"](x)) == y
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("hard", ["swap_first_last", "interleave", "swap_first_two", "dedupe"])
 def test_a_function_beyond_the_short_terms_or_one_that_compares_tokens(hard):
     language = Language({name: name for name in ("repeat", "reverse", "append", hard, ",")}, TOKENS)
@@ -117,6 +127,7 @@ def test_a_function_beyond_the_short_terms_or_one_that_compares_tokens(hard):
     assert all(grammar.answer(x) == y for x, y in draw(language, 60, (4, 5), seed=1))
 
 
+@pytest.mark.slow
 def test_infix_and_postfix_words_on_translated_primitives():
     rng = random.Random(0)
 
@@ -143,6 +154,7 @@ def riffle(xs: list[int | str]) -> list[int | str]:
     return [xs[i] for i in sorted(range(len(xs)), key=lambda i: (i * i % 5, -i))]
 
 
+@pytest.mark.slow
 def test_a_word_may_mean_a_primitive_of_the_user(monkeypatch):
     monkeypatch.setitem(UNARY, "riffle", riffle)
     language = Language({name: name for name in ("riffle", "repeat", "append", ",")}, TOKENS)
@@ -150,6 +162,7 @@ def test_a_word_may_mean_a_primitive_of_the_user(monkeypatch):
     assert "riffle [x] -> riffle(x)" in grammar.describe()
 
 
+@pytest.mark.slow
 def test_unrelated_outputs_give_no_grammar():
     pairs, rng = draw(LANGUAGE, 40, (1, 2)), random.Random(0)
     shuffled = [(x, tuple(rng.sample(y, len(y)))) for x, y in pairs]
@@ -168,6 +181,7 @@ def test_a_product_of_words_and_numbers_is_undefined():
     assert LISTS["product"].run([[("a", 10**6, 10**6), (2, 3)]], limit=100) == [None, 6]
 
 
+@pytest.mark.slow
 def test_a_dsl_without_concatenation_gives_no_grammar_that_needs_it():
     language = Language({name: name for name in ("reverse", "append", ",")}, TOKENS)
     pairs = draw(language, 30, (1, 2))

@@ -52,6 +52,7 @@ FUNCTIONS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("function", FUNCTIONS.values(), ids=FUNCTIONS)
 def test_each_kind_of_function_carries_over_to_longer_lists(function):
     theory = infer(label(function, lists(3, (5, 6, 7, 9))), budget=150_000)
@@ -69,11 +70,13 @@ ONCE_MISLABELLED = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("function", ONCE_MISLABELLED.values(), ids=ONCE_MISLABELLED)
 def test_a_function_that_is_nearly_a_simpler_one_gets_its_own_labels(function):
     assert_right(function, made(label(function, lists(6, seed=2)), Laws(budget=400_000)))
 
 
+@pytest.mark.slow
 def test_one_example_of_a_special_case_is_not_explained_away():
     function = ONCE_MISLABELLED["reverse_if_seven"]
     inputs = [x for x in lists(6) if 7 not in x] + [(3, 7, 15, 0, 12, 19)]
@@ -94,6 +97,7 @@ def test_a_rival_whose_extra_stage_shows_in_no_output_does_not_hold_labels_back(
     assert theory.label([(5, 2, 5), (7, 3, 7, 3)]) == [(5, 5), (7, 3, 7, 3)]
 
 
+@pytest.mark.slow
 def test_wrong_labels_are_named_and_spread_no_further():
     pairs = label(sorted, lists(8))
     (x, y), (u, v) = pairs[7], pairs[18]
@@ -145,6 +149,7 @@ NOISE = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("noise", NOISE.values(), ids=NOISE)
 def test_noise_gives_nothing(noise):
     rng = random.Random(1)
@@ -272,6 +277,7 @@ def test_a_saved_theory_answers_as_before(function, options):
         Theory.from_json(json.dumps(json.loads(theory.to_json()) | {"format_version": 99}))
 
 
+@pytest.mark.slow
 def test_a_law_is_added_from_outside(monkeypatch):
     class KeepsSize(Relabelling):
         phrase, bits, needs_order = "commutes with maps that keep the bit length", 3.0, True

@@ -30,11 +30,13 @@ def assert_right(function, result, at_least=100):
     assert [y for _, y in result.pairs] == [tuple(function(list(x))) for x, _ in result.pairs]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("task", TASKS)
 def test_symmetries_alone_label_the_task_table(task):
     assert_right(TASKS[task].function, make(label(TASKS[task].function, 5)))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("task", ["head", "reverse", "drop_evens", "dedup", "sort"])
 def test_one_example_of_each_length_is_enough_with_programs(task):
     result = augment(KEY, label(TASKS[task].function, 1), per_length=40)
@@ -55,6 +57,7 @@ OTHERS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("function", "words"), OTHERS.values(), ids=OTHERS)
 def test_laws_carry_over_to_other_functions(function, words):
     result = make(label(function, 8, (3, 5, 6, 8)))
@@ -88,6 +91,7 @@ def test_a_table_of_tokens_cannot_hide_a_dependence_on_the_whole_list():
     assert not make(examples).examples
 
 
+@pytest.mark.slow
 def test_ties_are_as_common_as_in_random_lists_once_one_is_seen():
     result = augment(KEY, label(sorted, 5), alphabet=range(20))
     tied = np.mean([len(set(x)) < 8 for x, _ in result.pairs if len(x) == 8])
@@ -170,6 +174,7 @@ def test_all_maps_is_refuted_exactly_when_no_choice_of_places_fits(pairs):
         assert fits
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("task", ["rotate", "triangle"])
 def test_lengths_in_between_are_made_only_on_request(task):
     examples = label(TASKS[task].function, 5)

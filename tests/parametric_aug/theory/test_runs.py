@@ -21,6 +21,7 @@ def row(text):
     return [int(pixel) for pixel in text]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", KINDS)
 def test_a_puzzle_is_learned_saved_and_exported(name):
     theory = Theory.from_json(infer(PROBLEMS[name].examples, budget=400_000).to_json())
@@ -29,6 +30,7 @@ def test_a_puzzle_is_learned_saved_and_exported(name):
         assert list(theory.predict(x).output) == namespace["f"](x) == y
 
 
+@pytest.mark.slow
 def test_runs_are_not_surely_coloured_by_side_where_parity_fits_too():
     inputs = ["01110000110000", "10000000111100", "00111110001100"]
     outputs = ["03330000440000", "30000000444400", "00333330004400"]
@@ -55,6 +57,7 @@ def test_the_dsl_is_chosen_from_the_examples_unless_one_is_given():
     assert "objects" not in str(infer(examples, dsl=LISTS, budget=20_000).best)
 
 
+@pytest.mark.slow
 def test_new_rows_are_labelled_as_the_rule_says():
     pairs = augment(jax.random.key(0), PROBLEMS["all turn red"].examples, per_length=50).pairs
     assert len(pairs) == 50

@@ -25,6 +25,7 @@ def decoded(theory, examples, valid):
     return list(zip(*map(theory.vocabulary.decode, rows), strict=True))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("function", "tokens", "length", "options"),
     [
@@ -71,12 +72,14 @@ def test_an_output_outside_the_vocabulary_is_not_valid():
     assert valid.tolist() == [2 * t in theory.vocabulary.tokens for (t,) in inputs] != [True] * 100
 
 
+@pytest.mark.slow
 def test_without_a_theory_nothing_is_valid():
     with pytest.warns(UserWarning, match="no valid row at length 5"):
         examples, valid = infer([([1, 2], [9])], budget=1000).sample(KEY, 3, 5)
     assert examples.inputs.shape == (3, 5) and not valid.any()
 
 
+@pytest.mark.slow
 def test_the_example_learns_from_the_stream():
     example = Path(__file__).parents[3] / "examples/train_on_a_theory.py"
     assert runpy.run_path(str(example))["accuracy"] > 0.95

@@ -72,6 +72,7 @@ def exported(program):
     return namespace["f"]
 
 
+@pytest.mark.slow
 @settings(max_examples=400)
 @given(st.integers(0, 2**32))
 def test_the_source_of_a_random_term_gives_its_values(seed):
@@ -178,6 +179,7 @@ def test_every_witness_has_a_case():
     assert set(WITNESSED) == {member.name for member in LISTS.primitives if member.witnesses}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", WITNESSED)
 def test_a_witness_recovers_a_term_from_its_values(name):
     """The witness is given the values of its own primitive's part of a term, and nothing else."""
@@ -213,6 +215,7 @@ def test_every_kernel_has_a_case():
     assert set(KERNELS) <= {part.primitive for text in KERNEL_TERMS for part in term(text).parts()}
 
 
+@pytest.mark.slow
 def test_kernels_give_the_evaluators_values_under_jit():
     programs, inputs = list(map(term, KERNEL_TERMS)), lists(60, lengths=range(7))
     parts = (part for program in programs for part in program.parts())

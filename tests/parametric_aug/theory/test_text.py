@@ -46,6 +46,7 @@ def initials():
     return infer(INITIALS)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", KINDS)
 def test_a_job_is_learned_saved_and_exported(name):
     theory, (inputs, outputs) = theory_of(name), zip(*CLEAN[name].tests, strict=True)
@@ -66,6 +67,7 @@ def test_exported_source_needs_only_the_standard_library():
     assert run.stdout.decode().strip() == "05:05 PM"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["last name", "money", "iso date", "phone in brackets"])
 def test_one_wrong_label_in_ten_is_named_and_does_no_harm(name):
     theory, (inputs, outputs) = infer(NOISY[name].examples), zip(*NOISY[name].tests, strict=True)
@@ -146,6 +148,7 @@ def test_an_input_of_another_format_gets_a_reason_that_is_no_output():
     assert isinstance(unsure, Reason) and initials().is_unlike_examples("Li, Tom (3)")
 
 
+@pytest.mark.slow
 def test_outputs_that_follow_no_rule_give_no_sure_answer():
     rng = random.Random(0)
     for outputs in (["yes", "no"], ["".join(rng.sample("abcdefgh", 4)) for _ in range(50)]):
@@ -161,6 +164,7 @@ def test_outputs_that_recur_are_not_all_taken_for_copying_errors():
     assert theory.predict("12:00").output == "0:00-19:00" and not theory.beliefs[0].exceptions
 
 
+@pytest.mark.slow
 def test_a_day_of_one_digit_is_doubted_if_no_example_has_one():
     pairs = [(f"2001-0{m}-{d}", f"{d}/{m}/2001") for m, d in ((1, 22), (3, 15), (7, 30), (9, 11))]
     assert infer(pairs).predict("2001-04-06").output == "6/4/2001"
@@ -193,6 +197,7 @@ def test_augment_labels_the_users_own_strings():
         augment(jax.random.key(0), INITIALS, "geca")
 
 
+@pytest.mark.slow
 def test_sample_gives_ids_of_characters_under_jit():
     theory = theory_of("iso date")
     examples, valid = jax.jit(lambda key: theory.sample(key, 16, 10))(jax.random.key(0))
@@ -250,6 +255,7 @@ def test_new_inputs_must_have_the_examples_columns():
 ODD_TEXT = st.text("ab Z09.-/:%{'\"\\\n\0é\u0301²٣<", max_size=8)
 
 
+@pytest.mark.slow
 @settings(max_examples=15)
 @given(st.lists(st.tuples(ODD_TEXT, ODD_TEXT), min_size=1, max_size=4), st.booleans())
 def test_any_strings_give_a_theory_that_can_be_printed_and_saved(pairs, related):
@@ -287,6 +293,7 @@ def draw(rng, hole, depth):
     return constant(rng.choice(CONSTANTS[hole.type.name])) if choice[0] == "#" else variable(choice)
 
 
+@pytest.mark.slow
 @settings(max_examples=300)
 @given(st.integers(0, 2**32))
 def test_a_random_term_gives_the_same_in_a_batch_compiled_and_exported(seed):

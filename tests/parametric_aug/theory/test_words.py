@@ -75,11 +75,13 @@ def test_a_word_seen_alone_takes_an_operator():
     assert list(made) == parse("skip twice -> SKIP SKIP")
 
 
+@pytest.mark.slow
 def test_a_whole_language_follows_from_some_commands(robot):
     _, commands, grammar = robot
     assert grammar.answer_all([x for x, _ in commands[::3]]) == [y for _, y in commands[::3]]
 
 
+@pytest.mark.slow
 def test_wrong_labels_are_exceptions_even_on_single_words(robot):
     train, commands, _ = robot
     wrong = {5: ("D", "D", "L"), 77: (), len(train) - 2: ("L",)}
