@@ -65,50 +65,63 @@ def as_mask(where: ArrayLike) -> jax.Array:
     return where
 
 
-def _is_tied_by_float32(keys: ArrayLike, axis: int) -> bool:
-    """Whether JAX, in rounding float64 keys to float32, would make two distinct ones equal."""
-    if isinstance(keys, jax.Array) or jax.dtypes.canonicalize_dtype(np.float64) == np.float64:
-        return False
-    host = known(keys)
-    if host is None or host.dtype != np.float64 or not -host.ndim <= axis < host.ndim:
-        return False
-    wide = np.moveaxis(np.sort(host, axis), axis, 0)
-    with np.errstate(over="ignore"):
-        narrow = wide.astype(np.float32)
-    return bool(((wide[1:] > wide[:-1]) & (narrow[1:] == narrow[:-1])).any())
+def _has_float32_ties(keys: np.ndarray, axis: int) -> np.ndarray:
+    """Tells for each sequence whether rounding to float32 makes two distinct keys equal."""
+    wide = np.moveaxis(np.sort(keys, axis), axis, 0)
+    narrow = wide.astype(np.float32)
+    tied = ((wide[1:] > wide[:-1]) & (narrow[1:] == narrow[:-1])).any(axis=0)
+    return np.expand_dims(tied, axis)
 
 
-def keys_and_offset(keys: ArrayLike, axis: int) -> tuple[jax.Array, np.ndarray | None]:
+def _offsets(keys: np.ndarray, axis: int) -> np.ndarray:
+    """Returns the median of each sequence that float32 would tie, if all its keys are near that.
+
+    Other sequences get 0, since subtracting a large median would round a small key away.
+    """
+    finite = np.ma.masked_invalid(keys)
+    medians = np.ma.filled(np.ma.median(finite, axis, keepdims=True), 0).astype(np.float32)
+    is_far = np.ma.filled(2 * abs(finite - medians) > abs(medians), False).any(axis, keepdims=True)
+    return np.where(_has_float32_ties(keys, axis) & ~is_far, medians, np.float32(0))
+
+
+def keys_and_offset(
+    keys: ArrayLike, axis: int, where: ArrayLike | None
+) -> tuple[jax.Array, np.ndarray | None]:
     """Returns scalar keys as an array that has `axis`, and what was subtracted from them, if any.
 
-    Float32 cannot tell apart keys that are close together and far from 0, as timestamps are. Each
-    sequence of such keys is counted from its median, which keeps their gaps.
+    Float32 cannot tell apart float64 keys that are close together and far from 0, as timestamps
+    are. Each sequence of such keys is counted from its median, which keeps their gaps. Masked keys
+    have no say in this, and are left as they are.
     """
-    array, offset = as_array(keys), None
+    array = as_array(keys)
     chex.assert_rank(array, set(range(1, 64)), custom_message="keys must be a sequence")
     np.lib.array_utils.normalize_axis_index(axis, array.ndim)
     if jnp.iscomplexobj(array):
         raise TypeError("complex keys have no order")
-    if _is_tied_by_float32(keys, axis):
-        medians = np.ma.median(np.ma.masked_invalid(np.asarray(keys)), axis, keepdims=True)
-        offset = np.ma.filled(medians, 0).astype(np.float32)
-        centred = np.asarray(keys) - offset
-        array = as_array(centred)
-        if _is_tied_by_float32(centred, axis):
-            warnings.warn(
-                "some distinct float64 keys are tied in float32; turn on jax_enable_x64",
-                stacklevel=4,
-            )
-    return array, offset
+    wide = None if isinstance(keys, jax.Array) or array.dtype != np.float32 else known(keys)
+    if wide is None or wide.dtype != np.float64 or not wide.size:
+        return array, None
+    mask = per_key("where", where, array, axis)
+    counted = None if where is None else known(where)
+    visible = wide if counted is None else np.where(counted, wide, np.nan)
+    if not _has_float32_ties(visible, axis).any():
+        return array, None
+    offset = _offsets(visible, axis)
+    if _has_float32_ties(visible - offset, axis).any():
+        warnings.warn(
+            "some distinct float64 keys are tied in float32; turn on jax_enable_x64", stacklevel=4
+        )
+    centred = as_array(wide - offset)
+    return (centred if mask is None else jnp.where(mask, centred, array)), offset
 
 
-def as_keys(keys: ArrayLike, axis: int) -> jax.Array:
+def as_keys(keys: ArrayLike, axis: int, where: ArrayLike | None) -> jax.Array:
     """Is `keys_and_offset`, for a function whose result depends only on the gaps between keys."""
-    return keys_and_offset(keys, axis)[0]
+    return keys_and_offset(keys, axis, where)[0]
 
 
 def as_order(values: ArrayLike) -> ArrayLike:
-    """Numbers 64-bit values in their order, which narrowing them to 32 bits could lose."""
+    """Replaces 64-bit values by their dense ranks, as narrowing them to 32 bits could tie some."""
     host = None if isinstance(values, jax.Array) else known(values)
     if host is None or host.dtype.kind not in "iuf" or host.dtype.itemsize < 8:
         return values

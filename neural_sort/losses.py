@@ -125,7 +125,7 @@ def top_k_cross_entropy(
     >>> round(float(top_k_cross_entropy(jnp.array([5.0, 1.0, 7.0]), 0, k=2)), 2)
     0.07
     """
-    scores, labels = as_keys(scores, axis), as_array(labels)
+    scores, labels = as_keys(scores, axis, where), as_array(labels)
     k = per_sequence(k, scores, axis, scores.shape[axis] if weights is None else np.inf)
     batch = batch_shape(scores, axis)
     are_indices = labels.shape == batch and jnp.issubdtype(labels.dtype, jnp.integer)
@@ -150,7 +150,7 @@ def _order_loss(
     weights: ArrayLike | None,
     temperature: ArrayLike | None,
 ) -> jax.Array:
-    scores = as_keys(scores, axis)
+    scores = as_keys(scores, axis, where)
     truth = per_key("targets", as_order(targets), scores, axis)
     where, weights = mask_and_weights(where, weights, scores, axis)
     temperature = None if temperature is None else as_temperature(temperature)[0]

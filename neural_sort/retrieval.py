@@ -261,7 +261,7 @@ def _measure(
     temperature: ArrayLike,
 ) -> tuple[jax.Array, jax.Array]:
     """Checks the arguments, and returns the metric and the loss."""
-    scores = as_keys(scores, axis)
+    scores = as_keys(scores, axis, where)
     lists = per_key("labels", labels, scores, axis), *mask_and_weights(where, weights, scores, axis)
     refuse_negative("labels", labels, where)
     k = None if k is None else per_sequence(k, scores, axis)

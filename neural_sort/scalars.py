@@ -63,7 +63,7 @@ def ranks(
         straight_through: return the exact ranks, with the soft ranks' derivatives.
         network: return each key's expected place after this sorting network, `P.T @ arange(n)`.
             That has none of the three properties above, takes no `weights`, and is "logistic" by
-            default.
+            default. It matches `permutation_matrix` when both are given one `temperature`.
 
     Returns:
         Ranks in the keys' float dtype. Half precision becomes float32 where it could not count
@@ -74,7 +74,7 @@ def ranks(
     >>> [round(rank, 2) for rank in ranks(jnp.array([5.0, 1.0, 3.0])).tolist()]
     [1.92, 0.08, 1.0]
     """
-    keys = as_keys(keys, axis)
+    keys = as_keys(keys, axis, where)
     dtype = float_dtype(keys)
     if weights is not None or not _can_count(dtype, keys.shape[axis]):
         dtype = jnp.promote_types(dtype, jnp.float32)
@@ -162,13 +162,16 @@ def sort_keys(
     >>> [round(key, 2) for key in sort_keys(jnp.array([0.3, 0.9, 0.1, 0.5])).items.tolist()]
     [0.1, 0.3, 0.5, 0.9]
     """
-    (keys, offset), payload = keys_and_offset(keys, axis), jax.tree.map(as_array, payload)
+    (keys, offset), payload = keys_and_offset(keys, axis, where), jax.tree.map(as_array, payload)
     for leaf in jax.tree.leaves(payload):
         chex.assert_shape(leaf, (*keys.shape, ...), custom_message="payload needs one row per item")
     temperature, options = _options(network, temperature, relaxation, straight_through)
     where = per_key("where", where, keys, axis)
     result = _sort_keys(keys, payload, where, temperature, axis, descending, options)
-    return result if offset is None else result._replace(items=result.items + offset)
+    if offset is None:
+        return result
+    shift = offset if where is None else jnp.sort(where, axis, descending=True) * offset
+    return result._replace(items=result.items + shift)
 
 
 def permutation_matrix(
@@ -187,7 +190,7 @@ def permutation_matrix(
     >>> permutation_matrix(jnp.array([5.0, 1.0]), temperature=0).tolist()
     [[0.0, 1.0], [1.0, 0.0]]
     """
-    keys = as_keys(keys, axis)
+    keys = as_keys(keys, axis, options.get("where"))
     where = per_key("where", options.pop("where", None), keys, axis)
     keys, where = jax.tree.map(lambda leaf: jnp.moveaxis(leaf, axis, -1), (keys, where))
     return sort_keys(keys, payload=_Identity(), where=where, **options).payload

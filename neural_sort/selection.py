@@ -63,7 +63,7 @@ def top_k_mask(
     >>> top_k_mask(jnp.array([3.0, 7.0, 3.0, 3.0]), 2, straight_through=True).tolist()
     [1.0, 1.0, 0.0, 0.0]
     """
-    keys = as_keys(keys, axis)
+    keys = as_keys(keys, axis, where)
     k = per_sequence(k, keys, axis, keys.shape[axis] if weights is None else np.inf)
     where, weights = mask_and_weights(where, weights, keys, axis)
     temperature = as_temperature(temperature)[0]
@@ -106,7 +106,7 @@ def quantile(
     >>> quantile(jnp.array([4.0, 1.0, 2.0, 3.0]), jnp.array([0.5, 1.0]), temperature=0).tolist()
     [2.5, 4.0]
     """
-    keys = as_keys(as_array(keys), axis)  # Rounding to float32 only rounds the result too.
+    keys = as_keys(as_array(keys), axis, where)  # Rounding the keys only rounds the result.
     if keys.shape[axis] == 0:
         raise ValueError("a quantile needs at least one key")
     if (host := known(q)) is not None and not ((host >= 0) & (host <= 1)).all():

@@ -33,7 +33,7 @@ def pad(lists: Sequence[Sequence[int]], width: int | None = None) -> np.ndarray:
         width: the length of a row. By default, that of the longest list.
 
     Returns:
-        One row for each list, filled up with `PAD`.
+        `int[n, width]`: one row for each list, filled up with `PAD`.
 
     >>> pad([[4, 2], [7]]).tolist()
     [[4, 2], [7, -1]]
@@ -53,7 +53,7 @@ def unpad(padded: "Array") -> list[Tokens]:
     """Undoes `pad`.
 
     Args:
-        padded: rows of token ids.
+        padded: `int[n, width]` token ids.
 
     Returns:
         Each row as a tuple, without its padding.
@@ -119,7 +119,7 @@ class Vocabulary:
         return Examples.from_pairs((self.ids(x), self.ids(y)) for x, y in pairs)
 
     def decode(self, padded: "Array") -> list[Tokens]:
-        """Turns rows of padded ids back into tokens."""
+        """Turns `int[n, width]` padded ids back into tokens."""
         if (np.asarray(padded) < PAD).any():
             raise ValueError("a row has a negative id: its input had an id outside the vocabulary")
         return [tuple(map(self.tokens.__getitem__, row)) for row in unpad(padded)]

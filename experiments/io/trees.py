@@ -60,9 +60,10 @@ def restore_tree(path: Path, like: Any) -> Any:
 
 @contextlib.contextmanager
 def _readable(path: Path) -> Iterator[Path]:
-    """Is `for_orbax`, and also opens what release 0.3.0 saved under a name with brackets.
+    """Yields a folder from which Orbax can restore the tree at `path`.
 
-    Such a tree lacks only the last step of a save, which lists its one process's arrays at the top.
+    A tree that release 0.3.0 saved under a name with brackets lacks its top-level `manifest.ocdbt`.
+    The files of `ocdbt.process_0` hold all its arrays, so they are linked in its place.
     """
     if (path / _MANIFEST).exists() or not (path / _PROCESS_FOLDER).exists():
         with for_orbax(path) as folder:

@@ -10,10 +10,10 @@ from submitit.slurm.slurm import SlurmInfoWatcher
 
 _FINAL_STATES = ("COMPLETED", "FAILED", "CANCELLED", "OUT_OF_MEMORY", "DEADLINE")
 _LIVE_STATES = ("PENDING", "RUNNING", "SUSPENDED", "RESIZING", "REQUEUED", "COMPLETING")
-"""In any other state, only the queue can tell whether a job will go on.
+"""The states of a job that will surely go on.
 
-One that was pre-empted, timed out or lost its node may be requeued, and without accounting every
-job is UNKNOWN.
+For a state in neither tuple, only the queue can tell. A job that was pre-empted, timed out or lost
+its node may be requeued, and without accounting every job is UNKNOWN.
 """
 
 _SECONDS_BETWEEN_LOOKS = 5

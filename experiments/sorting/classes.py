@@ -109,17 +109,20 @@ class ClassSorting(SortingExperiment):
     ) -> tuple["ClassSorting", Sequence[Cell]]:
         """See `Experiment`. Without --recipe, a folder keeps the default that it was begun with.
 
-        That is the latest default which its settings list. They go on listing no later one.
+        A folder's settings list every recipe of the release that began it, which shows what the
+        default was. So newer recipes stay off that list until the user asks for one.
         """
         listed = tuple(name for name in CLASS_RECIPES if f"{name}.steps" in stored["settings"])
         today = IMAGE_DEFAULTS[0]
         then = next((name for name in IMAGE_DEFAULTS if name in listed), today)
-        resumed = [cell | {"recipe": then} if cell["recipe"] == today else cell for cell in cells]
         is_begun = any(cell["recipe"] == then for cell in stored["cells"])
-        if self.names_recipe or self.saved or resumed == list(cells) or not is_begun:
+        if self.saved or then == today or not is_begun:
             return self, cells
-        tell(f"this folder goes on with its recipe, {then}; --recipe={today} adds today's default")
-        return replace(self, recipes=listed), resumed
+        if not self.names_recipe and any(cell["recipe"] == today for cell in cells):
+            tell(f"this folder goes on with its recipe, {then}; --recipe={today} adds today's")
+            cells = [cell | {"recipe": then} if cell["recipe"] == today else cell for cell in cells]
+        is_covered = all(cell["recipe"] in listed for cell in cells)
+        return replace(self, recipes=listed if is_covered else None), cells
 
     def blank_row(self, cell: Cell) -> Row:
         """See `Experiment`."""

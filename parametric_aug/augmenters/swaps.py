@@ -18,6 +18,10 @@ class Swaps:
     revision: ClassVar[int] = 1
     revision_on_long_inputs: ClassVar[int] = 2
 
+    def __post_init__(self) -> None:
+        if self.kind not in ("per_task", "per_sequence", None):
+            raise ValueError(f'kind must be "per_task", "per_sequence" or None, not {self.kind!r}')
+
     def __call__(self, key: Key, problem: Problem) -> Augmentation:
         """Makes up to `problem.per_length` examples of each length that a given input has."""
         from parametric_aug.augmenters import swapping

@@ -142,8 +142,8 @@ class PointerLearner:
         hiding: the mean share of an example's tokens that are hidden.
         hiding_uncopied: the chance of hiding an input token that the output lacks, such as a
             grammatical tag. The model then learns what each tag adds, and not whole sets by heart.
-        any_length: whether `init` builds the model for long lists, or that of release 0.2.0. The
-            other methods tell the two apart by their parameters, so stored ones work as they did.
+        any_length: whether `init` builds the model for long lists, or a plainer one that some
+            stored learners have. The other methods tell the two apart by their parameters.
     """
 
     vocab_size: int

@@ -9,6 +9,7 @@ from typing import TypeAlias
 from parametric_aug.examples import Token, Tokens, Value, columns_of
 from parametric_aug.inputs import InputModel
 from parametric_aug.inputs.strings import StringModel
+from parametric_aug.theory.conventions import settled_cases
 from parametric_aug.theory.core.compiled import compile_terms
 from parametric_aug.theory.core.doubts import NEW_SHAPE, UNLIKE_INPUT
 from parametric_aug.theory.core.posterior import (
@@ -20,6 +21,7 @@ from parametric_aug.theory.core.posterior import (
     is_sure,
     vote,
 )
+from parametric_aug.theory.core.primitives import Contested
 from parametric_aug.theory.grammar import Grammar
 from parametric_aug.theory.grammar.swaps import answer_by_swaps
 
@@ -147,17 +149,15 @@ class TextCommittee(Committee):
         return vote(self.beliefs, [()] * len(self.beliefs), stated=False).confidence
 
     @cached_property
-    def _settled_cases(self) -> dict[Callable[[str], set], set]:
-        """For each `Primitive.contested` of the best program, the cases that its examples show."""
-        parts = (part for b in self.beliefs[:1] for part in b.hypothesis.term.parts())  # type: ignore[attr-defined]
-        finders = {p.primitive.contested for p in parts if p.primitive and p.primitive.contested}
-        texts = [column for x in self.model.given for column in columns_of(x)]
-        return {find: set().union(*map(find, texts)) for find in finders}
+    def _settled_cases(self) -> dict[Contested, set]:
+        if not self.beliefs:
+            return {}
+        return settled_cases(self.beliefs[0].hypothesis.term, self.model.given)  # type: ignore[attr-defined]
 
     def _is_unsettled(self, x: Value) -> bool:
         """Whether the answer hangs on a convention that no example shows."""
         return any(
-            not text.isascii() and not find(text) <= settled
+            not text.isascii() and not settled.issuperset(find(text))
             for find, settled in self._settled_cases.items()
             for text in columns_of(x)
         )

@@ -54,6 +54,7 @@ def test_a_stored_sweep_goes_on_with_its_own_recipe(tmp_path, write_images, read
         ("focused", 1),
     }
     assert load_model(folder).module.members == 3
+    assert sorting.main([*command, "--recipe=paper", "--seeds=0", "--backend=serial"]) == 0
     for more, left in [([], 0), (["--recipe=fading"], 2)]:
         assert sorting.main([*command, *more, "--dry_run"]) == 0
         assert f"{left} of 2 cells left" in capsys.readouterr().out

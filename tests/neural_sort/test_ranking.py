@@ -394,3 +394,15 @@ def test_ranks_have_gradients_inside_shard_map():
     gradient = jax.grad(lambda keys: ranks(keys).sum())
     run = jax.shard_map(gradient, mesh=mesh, in_specs=rows, out_specs=rows)
     assert jax.eval_shape(run, KEYS).shape == KEYS.shape
+
+
+def test_small_keys_are_not_rounded_away_beside_timestamps():
+    small, stamps = [0.3, 0.1, 0.2], 1.7e9 + np.arange(5.0)[::-1]
+    keys, first = np.concatenate([small, stamps]), np.arange(8) < 3
+    with pytest.warns(UserWarning, match="tied in float32"):
+        items = sort_keys(keys, temperature=0).items
+    assert items[:3].tolist() == pytest.approx(sorted(small))
+    assert ranks(keys, where=first, temperature=0)[:3].tolist() == [2, 0, 1]
+    items, order = sort_keys(keys, where=~first, payload=np.arange(8), temperature=0)
+    assert order.tolist() == [7, 6, 5, 4, 3, 0, 1, 2]
+    assert items.tolist() == pytest.approx(keys[order].tolist())

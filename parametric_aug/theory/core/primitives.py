@@ -5,7 +5,7 @@ import inspect
 import itertools
 import operator
 import typing
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 from types import NoneType
 from typing import Any, Literal, TypeVar, overload
@@ -18,6 +18,9 @@ Column = Sequence[Any]
 
 MAX_PARAMETERS = 3
 _Witness = TypeVar("_Witness", bound=Callable[..., Any])
+
+Contested = Callable[[str], dict[Hashable, str]]
+"""Gives each contested case in a text, with a letter of the text that has it."""
 
 
 def _as_is(value: Any) -> Any:
@@ -48,8 +51,8 @@ class Primitive:
         inline: whether a term is printed with the function's one expression in place of its name.
         notation: the Python to print instead, with `{0}` for the first argument. A combinator's has
             `{function}`, or `{body}`, `{loop}` and `{v}`, and numbers only its other arguments.
-        contested: gives the cases in a text that people settle in different ways, such as the
-            lower case of Turkish letters. A theory is unsure of a case that no example has.
+        contested: finds the cases in a text that people settle in different ways, such as the
+            lower case of Turkish letters. A theory is unsure of a case that no example settles.
         vectorised: whether the function also works on arrays of integers, as `a + b` does.
         requires: says where it is defined, for a vectorised function that cannot raise an error.
         size: says about how many items or steps a call takes, so that a huge one can be refused.
@@ -71,7 +74,7 @@ class Primitive:
     bits: float = 3.0
     inline: bool = False
     notation: str | None = None
-    contested: Callable[[str], set] | None = None
+    contested: Contested | None = None
     vectorised: bool = False
     requires: Callable[..., Any] | None = None
     size: Callable[..., float] | None = None

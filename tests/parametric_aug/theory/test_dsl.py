@@ -170,8 +170,9 @@ def theories():
 @settings(max_examples=60)
 @given(st.lists(st.integers(-3, 5) | st.integers(0, 99), max_size=14))
 def test_the_source_agrees_with_the_theory(theories, x):
-    for theory in theories:
-        guess = theory.predict(x)
+    guesses = [theory.predict(x) for theory in theories]
+    assert any(guess.confidence > 0.5 for guess in guesses) or len(x) < 2
+    for theory, guess in zip(theories, guesses, strict=True):
         assert guess.confidence <= 0.5 or exported(theory)(x) == list(guess.output), theory.best
 
 

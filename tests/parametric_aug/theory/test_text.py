@@ -55,8 +55,7 @@ def test_a_job_is_learned_saved_and_exported(name):
     assert Theory.from_json(theory.to_json()).predict_all(inputs) == guesses
     assert pickle.loads(pickle.dumps(theory)).predict_all(inputs) == guesses
     exec(theory.to_python(), namespace := {})
-    for x, y in zip(inputs, theory.label(inputs), strict=True):
-        assert y is None or namespace["f"](x) == y
+    assert list(map(namespace["f"], inputs)) == list(outputs)
 
 
 def test_exported_source_needs_only_the_standard_library():
@@ -310,3 +309,15 @@ def test_every_hole_has_chances_that_sum_to_one():
     for production in itertools.chain(*grammar.productions.values()):
         for hole in production.holes(grammar.root.frame):
             assert sum(grammar.chances(hole).values()) == pytest.approx(1)
+
+
+def test_a_contested_letter_is_settled_only_where_the_output_depends_on_it():
+    names = ["İpek KAYA", "Can ASLAN", "Ece DURMAZ", "Mert AKSOY", "Eda POLAT"]
+    theory = infer([(name, name.split()[1].lower()) for name in names])
+    assert theory.label(["Can İNAN", "Can TUNA"]) == [None, "tuna"]
+    names = ["Straße José", "Weg Émile", "Platz Müller", "Ufer Niño", "Ring Zoë"]
+    plain = ["Jose", "Emile", "Muller", "Nino", "Zoe"]
+    theory = infer(list(zip(names, plain, strict=True)))
+    assert theory.label(["Weg Weiß", "Weg René"]) == [None, "Rene"]
+    theory = infer([*zip(names, plain, strict=True), ("Tor Groß", "Groß")])
+    assert theory.label(["Weg Weiß"]) == ["Weiß"]

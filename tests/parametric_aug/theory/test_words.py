@@ -78,7 +78,7 @@ def test_a_word_seen_alone_takes_an_operator():
 @pytest.mark.slow
 def test_a_whole_language_follows_from_some_commands(robot):
     _, commands, grammar = robot
-    assert grammar.answer_all([x for x, _ in commands[::3]]) == [y for _, y in commands[::3]]
+    assert grammar.answer_all([x for x, _ in commands]) == [y for _, y in commands]
 
 
 @pytest.mark.slow

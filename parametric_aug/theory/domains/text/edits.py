@@ -5,7 +5,7 @@ import itertools
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from typing import NamedTuple
 
 from rapidfuzz.distance import Indel, Levenshtein
@@ -27,15 +27,15 @@ _BITS_PER_EDIT = 2.0
 method = text_primitive(inline=True, work=1)
 
 
-def _turkish_letters(text: str) -> set[tuple[str, bool]]:
+def _turkish_letters(text: str) -> dict[Hashable, str]:
     """Returns each kind of I in Turkish text, and whether it starts a word.
 
     Turkish pairs the dotted capital with i, and I with the dotless small letter. Python does not.
     """
     if not re.search("[\u0130\u0131\u0307]", text):
-        return set()
+        return {}
     letters = re.finditer("[Ii\u0130\u0131\u0307]", text)
-    return {(found[0], not text[: found.start()][-1:].isalpha()) for found in letters}
+    return {(found[0], not text[: found.start()][-1:].isalpha()): found[0] for found in letters}
 
 
 case_primitive = functools.partial(text_primitive, work=1, contested=_turkish_letters)
@@ -80,20 +80,20 @@ def _without_stroke(character: str) -> str:
     return character if not name else name[2] if name[1] == "CAPITAL" else name[2].lower()
 
 
-def _letters_that_stay(text: str) -> set[str]:
+def _letters_that_stay(text: str) -> dict[Hashable, str]:
     """Returns the letters that some people spell in ASCII, as ss for ß, and others leave alone.
 
     Letters of another script than Latin stand as that script's name. Those with a mark count
     apart, as the Cyrillic й is a letter of its own and ё is often written without its dots.
     """
-    cases = set()
+    cases: dict[Hashable, str] = {}
     for letter in unicodedata.normalize("NFC", text):
         if letter.isalpha() and not without_accents(letter).isascii():
             script = unicodedata.name(letter, "").partition(" ")[0]
             is_special = script == "LATIN" or (
                 script != "GREEK" and without_marks(letter) != letter
             )
-            cases.add(letter.lower() if is_special else script)
+            cases[letter.lower() if is_special else script] = letter
     return cases
 
 
