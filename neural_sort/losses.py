@@ -24,7 +24,8 @@ from neural_sort.arguments import (
     refuse_negative,
     widen_keys,
 )
-from neural_sort.branch import with_slope_of
+from neural_sort.branch import is_float, with_slope_of
+from neural_sort.outliers import pulled_in
 
 _SPREAD_OF_EQUAL_SCORES = 10.0
 """Equal scores have no spread. At a temperature of 0.1, this gives a gradient of about 1."""
@@ -179,9 +180,18 @@ def _centred(values: jax.Array, weights: jax.Array) -> jax.Array:
 
 
 def _spread(scores: jax.Array, weights: jax.Array) -> jax.Array:
-    """Returns the mean distance of the scores from their mean."""
+    """Returns the mean distance of the scores from their mean, with outliers pulled in."""
+    scores = pulled_in(scores, weights > 0, keeps_slope=True)
     spread = _mean(jnp.abs(_centred(scores, weights)), weights)
     return jnp.where(spread > 0, spread, _SPREAD_OF_EQUAL_SCORES)
+
+
+def _rescaling(scores: jax.Array) -> jax.Array:
+    """Returns a power of 2 that brings tiny or huge scores to where a temperature can follow."""
+    largest = jax.lax.stop_gradient(jnp.abs(scores)).max()
+    enlarging = jnp.where(largest < 2.0**-80, 2.0**96, jnp.where(largest < 2.0**-32, 2.0**48, 1))
+    factor = jnp.where(largest > 2.0**112, 2.0**-16, jnp.where(largest > 0, enlarging, 1))
+    return factor.astype(scores.dtype)
 
 
 def _pair_loss(scores: jax.Array, true_ranks: jax.Array, weights: jax.Array) -> jax.Array:
@@ -262,8 +272,13 @@ def _compiled_order_loss(
         values = jnp.where(infinite, 0, scores.astype(dtype))
         counts = jnp.where(infinite, 0, weights)
         true_ranks = laplace.ranks(targets, weights, jnp.zeros((), dtype))
-        result = loss(scores, true_ranks, weights, share * _spread(values, counts))
-        pair = _pair_loss(values, *jax.lax.stop_gradient((true_ranks, counts)))
+        factor = _rescaling(jnp.where(counts > 0, values, 0))
+        if is_float(scores):
+            scores = scores * factor
+        result = loss(scores, true_ranks, weights, share * _spread(values * factor, counts))
+        pair = _pair_loss(
+            values * jnp.minimum(factor, 1), *jax.lax.stop_gradient((true_ranks, counts))
+        )
         result += with_slope_of(jnp.zeros_like(pair), (share > 0) * pair)
         sound = pairwise.is_sound(scores, share, weights) & pairwise.is_sound(targets, share)
         return result + pairwise.nan_unless(sound, scores)

@@ -94,7 +94,14 @@ class Line(NamedTuple):
         # Counting from the exact quantile keeps the precision of keys that are far from 0.
         origin, usable = jax.lax.stop_gradient(exact), jnp.isfinite(exact)
         mean = origin + jnp.sum(parts * jnp.where(usable & (parts > 0), keys - origin, 0))
-        return jnp.where(usable, mean, origin)
+
+        # A far neighbour on one side would drag the mean along, and a quantile must resist that.
+        below, above = (self.exact(share + side * reach) for side in (-1, 1))
+        centre = jnp.where(usable, exact, 0)
+        slack = jnp.minimum(*(jnp.where(usable, abs(end - centre), 0) for end in (below, above)))
+        is_dragged = (abs(mean - centre) > slack) & (below < above)
+        limit = centre + jnp.sign(mean - centre) * jnp.where(is_dragged, slack, 0)
+        return jnp.where(usable, jnp.where(is_dragged, limit, mean), origin)
 
     def _stretches_of_ties(self) -> tuple[jax.Array, jax.Array]:
         """Returns, for each key, where the keys that equal it start and end on the line."""

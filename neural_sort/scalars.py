@@ -24,6 +24,7 @@ from neural_sort.arguments import (
 )
 from neural_sort.branch import RELAXATIONS, is_float, widen, with_slope_of
 from neural_sort.networks import NETWORKS, Sorted, insertion
+from neural_sort.outliers import pulled_in
 from neural_sort.sorts import SortOptions, run_network
 
 _SHARE_OF_GAP = {"logistic": 0.15, "laplace": 0.2, "cauchy": 0.1}
@@ -149,8 +150,8 @@ def sort_keys(
         payload: arrays whose shapes start with the shape of `keys`.
         where: keys marked false go last, unchanged, and influence nothing.
         temperature: in the keys' units, and may be traced. 0 gives the exact, stable sort.
-            The default follows each sequence's mean gap between neighbours, so that keys in any
-            units come within a twentieth of their range of the exact sort.
+            The default follows each sequence's mean gap between neighbours, outliers apart, so
+            that keys in any units come within a twentieth of their range of the exact sort.
         relaxation: "logistic", "cauchy" or "laplace".
         straight_through: return the exact sort, with the soft sort's derivatives.
 
@@ -259,6 +260,8 @@ def _default_temperature(
     """
     keys = widen_keys(keys, 0)[0]
     counted = jnp.isfinite(keys) if where is None else jnp.isfinite(keys) & where
+    if is_float(keys) and len(keys):
+        keys = pulled_in(keys, counted, keeps_slope=False)
     least, most = pairwise.extremes(keys.dtype)
     low, high = keys.min(where=counted, initial=most), keys.max(where=counted, initial=least)
     apart, gaps = high > low, counted.sum() - 1

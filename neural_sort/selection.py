@@ -84,7 +84,8 @@ def quantile(
 
     By default it is the mean of the exact quantiles over a window around `q`. The window reaches
     0.008 each way, or a quarter of the way to 0 or 1 if that is less. So the result is within 0.008
-    of `q` in rank, for keys of any distribution and in any units.
+    of `q` in rank, for keys of any distribution and in any units. It is also kept as near to the
+    exact quantile as the nearer end of the window is, so that an outlier cannot move it.
 
     With a temperature, it interpolates between two soft order statistics. The one for place `r` is
     the value `b` with `sum_i F((b - x_i) / temperature) = r + 1/2`, kept within the keys' range.

@@ -1,6 +1,7 @@
 """Trained few-shot learners on disk. docs/workbench.md has the format."""
 
 import dataclasses
+import hashlib
 import json
 import logging
 import os
@@ -111,8 +112,9 @@ def save_learner(path: Path, saved: SavedLearner) -> None:
     if isinstance(saved.model, Network):
         network = saved.model
         arrays = {key: np.asarray(leaf) for key, leaf in _by_path(network.params).items()}
-        write_atomically(path / _PARAMS, serialization.msgpack_serialize(arrays))
+        write_atomically(path / _PARAMS, packed := serialization.msgpack_serialize(arrays))
         description |= {
+            "params_sha256": hashlib.sha256(packed).hexdigest(),
             "fields": _fields(network.learner, saved.cell["learner"]),
             "input_width": network.input_width,
             "output_width": network.output_width,
@@ -142,7 +144,11 @@ def _load_network(folder: Path, stored: dict[str, Any], vocabulary: Vocabulary) 
     learner: Any = find_learner(name)(len(vocabulary))
     if stored["fields"]:
         learner = dataclasses.replace(learner, **stored["fields"])
-    arrays = serialization.msgpack_restore((folder / _PARAMS).read_bytes())
+    packed = (folder / _PARAMS).read_bytes()
+    # Learners from before release 0.4.0 have no checksum.
+    if stored.get("params_sha256") not in (None, hashlib.sha256(packed).hexdigest()):
+        raise ValueError(f"{_PARAMS} has changed since it was saved")
+    arrays = serialization.msgpack_restore(packed)
     # The parameters say which of its two models a pointer is, also if the user's code built it.
     if is_earlier := isinstance(learner, PointerLearner) and "['marks']" not in arrays:
         learner = dataclasses.replace(learner, any_length=False)

@@ -4,6 +4,7 @@ Orbax is slow to import and many runs never need it, so each function imports it
 """
 
 import contextlib
+import hashlib
 import json
 import re
 import tempfile
@@ -15,11 +16,15 @@ from typing import Any
 import jax
 import numpy as np
 
+from experiments.io.atomic import write_atomically
+from experiments.io.versioned import read_versioned
+
 ONE_SAVE_AT_A_TIME = threading.Lock()
 """Orbax numbers its saves with one counter for the whole process, so threads take turns."""
 
-_SPECIAL = re.compile(r"[][*?%#]")
+_SPECIAL = re.compile(r"[][*?%#\\]")
 _MANIFEST, _PROCESS_FOLDER = "manifest.ocdbt", "ocdbt.process_0"
+_CHECKSUMS, _CHECKSUMS_VERSION = "checksums.json", 1
 _ARRAY_DRIVERS = {".zarray": "zarr", "zarr.json": "zarr3"}
 
 
@@ -39,6 +44,27 @@ def for_orbax(folder: Path) -> Iterator[Path]:
         yield link
 
 
+def _checksum(file: Path) -> str:
+    return hashlib.sha256(file.read_bytes()).hexdigest()
+
+
+def write_checksums(path: Path) -> None:
+    """Notes the checksum of each file of a saved tree, as Orbax would load a flipped bit."""
+    files = (file for file in path.rglob("*") if file.is_file() and file.name != _CHECKSUMS)
+    sums = {file.relative_to(path).as_posix(): _checksum(file) for file in files}
+    stored = {"format_version": _CHECKSUMS_VERSION, "sha256": sums}
+    write_atomically(path / _CHECKSUMS, json.dumps(stored))
+
+
+def _verify_checksums(path: Path) -> None:
+    """Raises an error if a file has changed. Trees from before release 0.4.0 have no checksums."""
+    if (path / _CHECKSUMS).exists():
+        sums = read_versioned(path / _CHECKSUMS, _CHECKSUMS_VERSION, {"sha256": dict})["sha256"]
+        for name, checksum in sums.items():
+            if _checksum(path / name) != checksum:
+                raise ValueError(f"{name} has changed since it was saved")
+
+
 def save_tree(path: Path, tree: Any) -> None:
     """Stores a pytree as host arrays, which load on any device."""
     import orbax.checkpoint as ocp
@@ -46,12 +72,14 @@ def save_tree(path: Path, tree: Any) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     with ONE_SAVE_AT_A_TIME, for_orbax(path.parent) as parent, ocp.StandardCheckpointer() as saver:
         saver.save(parent / path.name, jax.tree.map(np.asarray, tree), force=True)
+    write_checksums(path)
 
 
 def restore_tree(path: Path, like: Any) -> Any:
     """Returns the stored pytree, which must have the structure and shapes of `like`."""
     import orbax.checkpoint as ocp
 
+    _verify_checksums(path)
     with _readable(path) as folder, ocp.StandardCheckpointer() as checkpointer:
         _read_in_turn(folder)
         host = jax.tree.map(lambda leaf: np.zeros(leaf.shape, leaf.dtype), like)

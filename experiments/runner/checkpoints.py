@@ -11,7 +11,7 @@ import jax
 import numpy as np
 
 from experiments.io.atomic import write_atomically
-from experiments.io.trees import ONE_SAVE_AT_A_TIME, for_orbax, restore_tree
+from experiments.io.trees import ONE_SAVE_AT_A_TIME, for_orbax, restore_tree, write_checksums
 from experiments.runner.revisions import Revisions, same_revisions
 
 OTHER_REVISION = "its checkpoint is of another revision of the code, so it starts again"
@@ -63,6 +63,7 @@ class Checkpoints:
         ):
             items = ocp.args.Composite(**{_ITEM: ocp.args.StandardSave(tree)})
             manager.save(snapshot.step, args=items)
+        write_checksums(self.path / str(snapshot.step) / _ITEM)
 
     def restore(self, like: Snapshot, tell: Callable[[str], None]) -> Snapshot | None:
         """Returns the newest snapshot that is whole and of this code, if there is one.

@@ -6,6 +6,7 @@ Names of months and days are English. A time zone is passed over.
 import contextlib
 import functools
 import re
+import unicodedata
 from datetime import datetime, timedelta
 from typing import NewType
 
@@ -41,9 +42,8 @@ TIME = re.compile(
     rf"(?:\s*(?:{_ZONE})\b)?(?:{_OFFSET})?(?: \((?:{_ZONE})\))?",
     re.IGNORECASE,
 )
-_ODD_SPACE = re.compile("[\xa0\u2000-\u200a\u202f\u205f\u3000]")
 _INVISIBLE = re.compile("[\u200b\u200e\u200f\u2060\ufeff]")
-"""Browsers and phones put such spaces and direction marks into the dates that they write."""
+"""Browsers and phones put such direction marks into the dates that they write."""
 
 _MONTH_NUMBERS = {name[:3].lower(): number for number, name in enumerate(MONTHS, 1)}
 _PARTS = {
@@ -154,7 +154,8 @@ def read_date(text: str, order: str) -> tuple[datetime, str]:
     >>> read_date("sent 3rd of May, 2021 at 4:05 pm", "mdy")
     (datetime.datetime(2021, 5, 3, 16, 5), 'ymdt')
     """
-    return read_with_clock(_INVISIBLE.sub("", _ODD_SPACE.sub(" ", text)), order, TIME)
+    plain = unicodedata.normalize("NFKC", text)  # Narrow spaces and full-width letters go.
+    return read_with_clock(_INVISIBLE.sub("", plain), order, TIME)
 
 
 def read_with_clock(text: str, order: str, clock: re.Pattern[str]) -> tuple[datetime, str]:

@@ -7,7 +7,7 @@ lowers `KAYA` in the input `İpek KAYA` says nothing about the lower case of tha
 import dataclasses
 import functools
 import unicodedata
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Sequence
 
 from parametric_aug.examples import Value, columns_of
 from parametric_aug.theory.core.compiled import compile_terms
@@ -29,21 +29,42 @@ def _with_letter_hidden(term: Term, find: Contested, letter: str) -> Term:
     return Term(primitive, tuple(_with_letter_hidden(a, find, letter) for a in term.arguments))
 
 
-def _settled(term: Term, find: Contested, inputs: Iterable[Value]) -> set[Hashable]:
-    @functools.cache
-    def with_and_without(letter: str) -> Callable[[Value], tuple]:
-        return compile_terms([term, _with_letter_hidden(term, find, letter)])
+class Convention:
+    """One `Primitive.contested` of a program, and the cases that the examples settle.
 
-    settled: set[Hashable] = set()
-    for x in inputs:
-        for case, letter in (found for text in columns_of(x) for found in find(text).items()):
-            if case not in settled and len(set(with_and_without(letter)(x))) > 1:
-                settled.add(case)
-    return settled
+    Args:
+        term: the program.
+        find: gives the contested cases in a text.
+        inputs: those of the examples that the program gets right.
+    """
+
+    def __init__(self, term: Term, find: Contested, inputs: Sequence[Value]) -> None:
+        @functools.cache
+        def with_and_without(letter: str) -> Callable[[Value], tuple]:
+            return compile_terms([term, _with_letter_hidden(term, find, letter)])
+
+        self._find, self._settled = find, set[Hashable]()
+        # A letter that shows the examples' language: among Turkish names, a plain I is Turkish too.
+        letters = {c for x in inputs for c in "".join(x) if not c.isascii()}
+        self._sign = min(filter(find, letters), default="")
+        for x in inputs:
+            for case, letter in self._cases(x).items():
+                if case not in self._settled and len(set(with_and_without(letter)(x))) > 1:
+                    self._settled.add(case)
+
+    def _cases(self, x: Value) -> dict[Hashable, str]:
+        text = " ".join(columns_of(x))
+        if text.isascii() and not self._sign:
+            return {}
+        in_context = self._find(f"{self._sign} {text}").items()
+        return {case: letter for case, letter in in_context if letter in text} | self._find(text)
+
+    def is_settled(self, x: Value) -> bool:
+        """Whether the examples settle every contested case in an input."""
+        return self._settled.issuperset(self._cases(x))
 
 
-def settled_cases(term: Term, inputs: Iterable[Value]) -> dict[Contested, set[Hashable]]:
-    """Returns, for each `Primitive.contested` in `term`, the cases that these inputs settle."""
+def conventions_of(term: Term, inputs: Sequence[Value]) -> list[Convention]:
+    """Returns a `Convention` for each kind of contested case that the program can meet."""
     finders = {part.primitive.contested for part in term.parts() if part.primitive}
-    unusual = [x for x in inputs if not "".join(x).isascii()]
-    return {find: _settled(term, find, unusual) for find in finders if find}
+    return [Convention(term, find, inputs) for find in finders if find]

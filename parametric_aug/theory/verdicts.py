@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TypeAlias
 
-from parametric_aug.examples import Token, Tokens, Value, columns_of
+from parametric_aug.examples import Token, Tokens, Value
 from parametric_aug.inputs import InputModel
 from parametric_aug.inputs.strings import StringModel
-from parametric_aug.theory.conventions import settled_cases
+from parametric_aug.theory.conventions import Convention, conventions_of
 from parametric_aug.theory.core.compiled import compile_terms
 from parametric_aug.theory.core.doubts import NEW_SHAPE, UNLIKE_INPUT
 from parametric_aug.theory.core.posterior import (
@@ -21,7 +21,6 @@ from parametric_aug.theory.core.posterior import (
     is_sure,
     vote,
 )
-from parametric_aug.theory.core.primitives import Contested
 from parametric_aug.theory.grammar import Grammar
 from parametric_aug.theory.grammar.swaps import answer_by_swaps
 
@@ -149,18 +148,14 @@ class TextCommittee(Committee):
         return vote(self.beliefs, [()] * len(self.beliefs), stated=False).confidence
 
     @cached_property
-    def _settled_cases(self) -> dict[Contested, set]:
+    def _conventions(self) -> list[Convention]:
         if not self.beliefs:
-            return {}
-        return settled_cases(self.beliefs[0].hypothesis.term, self.model.given)  # type: ignore[attr-defined]
+            return []
+        return conventions_of(self.beliefs[0].hypothesis.term, self.model.given)  # type: ignore[attr-defined]
 
     def _is_unsettled(self, x: Value) -> bool:
         """Whether the answer hangs on a convention that no example shows."""
-        return any(
-            not text.isascii() and not settled.issuperset(find(text))
-            for find, settled in self._settled_cases.items()
-            for text in columns_of(x)
-        )
+        return not all(convention.is_settled(x) for convention in self._conventions)
 
     def doubt(self, x: Value, verdict: Verdict) -> str | None:
         if self._is_unsettled(x):

@@ -241,7 +241,9 @@ def test_the_default_quantile_is_the_mean_over_a_window_and_near_in_rank():
     found = np.asarray(quantile(rows, q))
     windows = q + reach * np.linspace(-1, 1, 4001)[1::2, None]
     expected = np.quantile(np.float64(rows), windows, axis=1).mean(axis=0)
-    np.testing.assert_allclose(found, expected, rtol=1e-3)
+    below, exact, above = (np.quantile(rows, q + side * reach, axis=1) for side in (-1, 0, 1))
+    slack = np.minimum(above - exact, exact - below)
+    np.testing.assert_allclose(found, expected.clip(exact - slack, exact + slack), rtol=1e-3)
     assert np.abs((rows[:2] <= found[:, :2, None]).mean(axis=-1) - q[:, None]).max() < 0.01
 
     gradient = np.asarray(jax.grad(lambda rows: quantile(rows, 0.5).sum())(rows))
@@ -406,3 +408,30 @@ def test_small_keys_are_not_rounded_away_beside_timestamps():
     items, order = sort_keys(keys, where=~first, payload=np.arange(8), temperature=0)
     assert order.tolist() == [7, 6, 5, 4, 3, 0, 1, 2]
     assert items.tolist() == pytest.approx(keys[order].tolist())
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("outlier", [1e3, 1e9, 1e30])
+def test_an_outlier_does_not_blur_the_other_keys(outlier):
+    assert quantile(np.float32([1, 2, outlier]), 0.5) == pytest.approx(2, abs=0.02)
+    keys = np.float32([*np.linspace(90, 110, 100), outlier])
+    assert quantile(keys, 0.99) == pytest.approx(110, abs=0.1)
+    items = sort_keys(np.float32([12, 95, 50, 31, -outlier])).items
+    np.testing.assert_allclose(items[1:], [12, 31, 50, 95], atol=3)
+    targets = np.arange(20.0)
+    for loss in (spearman_loss, kendall_loss):
+        for bulk in (targets[:19], targets[18::-1]):
+            near, far = (loss(np.float32([*bulk, last]), targets) for last in (19, outlier))
+            assert far == pytest.approx(float(near), abs=0.1)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("loss", [spearman_loss, kendall_loss])
+def test_the_order_losses_ignore_extreme_scales(loss):
+    scores, targets = np.float32([-3, 1, -1, 2, 0, 3]), np.arange(6)
+    value, gradient = jax.value_and_grad(loss)(scores, targets)
+    for scale in (1e-30, 1e-20, 1e-10, 1e38):
+        scaled, slope = jax.value_and_grad(loss)(scores * np.float32(scale), targets)
+        assert scaled == pytest.approx(float(value), abs=1e-4) and np.isfinite(slope).all()
+        if scale < 1:
+            np.testing.assert_allclose(slope * np.float32(scale), gradient, atol=1e-4)

@@ -7,13 +7,15 @@ imported from its module: a copy could lose a decorator, or spill a global such 
 import ast
 import builtins
 import copy
+import dis
 import functools
 import inspect
 import keyword
 import re
+import sys
 import textwrap
 from collections.abc import Callable
-from types import ModuleType
+from types import CodeType, ModuleType
 from typing import Any, NewType
 
 from parametric_aug.theory.core.own_code import is_ours
@@ -71,12 +73,23 @@ def _is_plain(function: Any) -> bool:
     """Whether a user's function does just what its source says, with no decorator but ours."""
     if not inspect.isfunction(function) or hasattr(function, "__wrapped__"):
         return False
+    # A copy would lack the function's attributes, and would work out its defaults anew.
+    arguments = _parsed(function).args
+    defaults = (default for default in (*arguments.defaults, *arguments.kw_defaults) if default)
+    if vars(function) or any(isinstance(n, ast.Name) for d in defaults for n in ast.walk(d)):
+        return False
     outside = function.__globals__
     for decorator in _parsed(function).decorator_list:
         name = ast.unparse(decorator.func if isinstance(decorator, ast.Call) else decorator)
         if name.rpartition(".")[2] != "primitive" and outside.get(name) is not primitive:
             return False
     return True
+
+
+def _globals_read(code: CodeType) -> set[str]:
+    """Returns the global names that some code reads, or the code nested in it."""
+    names = {step.argval for step in dis.get_instructions(code) if step.opname == "LOAD_GLOBAL"}
+    return names.union(*(_globals_read(c) for c in code.co_consts if isinstance(c, CodeType)))
 
 
 class Definitions:
@@ -102,9 +115,13 @@ class Definitions:
         """Adds what a function uses from outside itself, and returns the names that they get."""
         outside = function.__globals__ | dict(inspect.getclosurevars(function).nonlocals)
         nodes = list(ast.walk(syntax_tree(function)))
+        free = _globals_read(function.__code__).union(function.__code__.co_freevars)
         bound = {n.arg for n in nodes if isinstance(n, ast.arg)}
         bound |= {n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)}
-        used = (n.id for n in nodes if isinstance(n, ast.Name) and n.id not in bound)
+        used = (n.id for n in nodes if isinstance(n, ast.Name) and n.id not in bound - free)
+        # Importing `xml` alone would not give `xml.dom.minidom`.
+        dotted = (ast.unparse(n) for n in nodes if isinstance(n, ast.Attribute))
+        self.imports.update(f"import {name}" for name in dotted if name in sys.modules)
         return {n: self._add(n, outside[n], is_ours(function)) for n in used if n in outside}
 
     def _add(self, wanted: str, value: Any, for_us: bool) -> str:
@@ -158,5 +175,9 @@ class Definitions:
             return f"{name} = {value!r}"
         if _is_plain(value):
             return self._function_source(name, value)
-        kind = "has a decorator, or is no plain function" if callable(value) else "holds your data"
+        kind = (
+            "has a decorator, an attribute or a computed default"
+            if callable(value)
+            else "holds your data"
+        )
         raise ValueError(f"cannot export a copy of {wanted}, as it {kind}; {_ADVICE}")

@@ -1,22 +1,30 @@
 """Tells a user's primitive that has no value on some arguments from one that is broken.
 
 The search calls a primitive on arguments that its author never meant, so any error only means that
-there is no value. But a function that never gives a value, and fails as a bug would, is reported.
+there is no value. But a function that never gives a value is reported: by its own error if that is
+surely a bug, and otherwise by a warning, as it may just have no use on these examples.
 """
 
 import contextlib
+import warnings
 from collections.abc import Callable, Iterator
 from contextvars import ContextVar
 from typing import Any
 
-_REFUSALS = (
-    *(ArithmeticError, AssertionError, LookupError, ValueError),
-    *(MemoryError, RecursionError, StopIteration),
-)
-"""How a function turns down arguments. It may well turn down all that some examples give it."""
+_first_errors: ContextVar[dict[str, Exception | None]] = ContextVar("first_errors")
+"""During a search, each primitive's most telling error, or `None` once it has given a value."""
 
-_first_bugs: ContextVar[dict[str, Exception | None]] = ContextVar("first_bugs")
-"""During a search, each primitive's first other error, or `None` once it has given a value."""
+
+def _is_bug(error: Exception | None) -> bool:
+    """Whether an error is more than a refusal. `re.search(...).group()` refuses through `None`."""
+    if isinstance(error, AttributeError):
+        return error.obj is not None or error.name is None
+    return isinstance(error, TypeError | NameError | ImportError)
+
+
+def _is_missing_name(error: Exception | None) -> bool:
+    """Whether an error is a misspelt name, which is a bug whatever other calls give."""
+    return type(error) is NameError
 
 
 def is_ours(function: Any) -> bool:
@@ -29,18 +37,21 @@ def watched(name: str, function: Callable[..., Any]) -> Callable[..., Any]:
     """Returns `function`, with its failures noted for `reporting_bugs`."""
 
     def call(*arguments: Any) -> Any:
-        bugs = _first_bugs.get({})
+        errors = _first_errors.get({})
         try:
             value = function(*arguments)
         except Exception as error:
-            if not isinstance(error, _REFUSALS) and name not in bugs:
+            known = errors.get(name)
+            replaces = _is_bug(error) and (known is not None or _is_missing_name(error))
+            if name not in errors or (replaces and not _is_bug(known)):
                 shown = ", ".join(map(repr, arguments))
-                error.add_note(f"The primitive {name} never gave a value. This is {name}({shown}).")
-                bugs[name] = error
+                fault = "has a bug" if _is_missing_name(error) else "never gave a value"
+                error.add_note(f"The primitive {name} {fault}. This is {name}({shown}).")
+                errors[name] = error
             raise
         # A broken loop still works on an empty list.
-        if () not in arguments and "" not in arguments:
-            bugs[name] = None
+        if () not in arguments and "" not in arguments and not _is_missing_name(errors.get(name)):
+            errors[name] = None
         return value
 
     return call
@@ -48,11 +59,13 @@ def watched(name: str, function: Callable[..., Any]) -> Callable[..., Any]:
 
 @contextlib.contextmanager
 def reporting_bugs() -> Iterator[None]:
-    """At the end of a search, raises the first error of any primitive that turned out broken."""
-    token = _first_bugs.set(bugs := dict[str, Exception | None]())
+    """At the end of a search, raises or warns of any primitive that never gave a value."""
+    token = _first_errors.set(errors := dict[str, Exception | None]())
     try:
         yield
     finally:
-        _first_bugs.reset(token)
-    for error in filter(None, bugs.values()):
-        raise error
+        _first_errors.reset(token)
+    for error in filter(None, errors.values()):
+        if _is_bug(error):
+            raise error
+        warnings.warn(f"{error.__notes__[-1]} It raised {error!r}.", stacklevel=4)

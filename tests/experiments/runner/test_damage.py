@@ -147,7 +147,7 @@ def test_without_flock_the_run_says_so_and_goes_on(tmp_path, sweep, monkeypatch,
     assert "no working flock" in capsys.readouterr().err
 
 
-@pytest.mark.parametrize("name", ["lr[0.1]", "what?*", "50%25#1"])
+@pytest.mark.parametrize("name", ["lr[0.1]", "what?*", "50%25#1", "back\\slash"])
 def test_a_folder_is_no_pattern_and_no_url(tmp_path, name):
     kept, tree = Checkpoints(tmp_path / name, {}), {"w": np.arange(3.0)}
     for step in (1, 2, 3):
@@ -172,13 +172,22 @@ def overwrite_the_largest(folder):
     file.write_bytes(bytes(file.stat().st_size))
 
 
+def flip_one_bit(folder):
+    file = max(folder.glob("*/d/*"), key=lambda file: file.stat().st_size)
+    content = bytearray(file.read_bytes())
+    content[len(content) // 2] ^= 1
+    file.write_bytes(content)
+
+
 def delete_the_manifests(folder):
     for file in folder.rglob("manifest.ocdbt"):
         file.unlink()
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("damage", [cut_the_largest, overwrite_the_largest, delete_the_manifests])
+@pytest.mark.parametrize(
+    "damage", [cut_the_largest, overwrite_the_largest, flip_one_bit, delete_the_manifests]
+)
 def test_a_damaged_array_gives_one_message_and_no_traceback(tmp_path, capfd, recwarn, damage):
     rng, notes = np.random.default_rng(0), []
     state = Snapshot(1, {f"w{i}": rng.random((200, 200)) for i in range(20)}, np.ones(3))

@@ -3,6 +3,7 @@
 import functools
 import importlib
 import random
+import re
 import subprocess
 import sys
 
@@ -72,7 +73,9 @@ def misspelt(n: int) -> int:
     ],
 )
 def test_a_primitive_that_fails_on_every_call_shows_its_bug(broken, error):
-    with pytest.raises(error, match=rf"never gave a value. This is {broken.__name__}\("):
+    with pytest.raises(
+        error, match=rf"(never gave a value|has a bug). This is {broken.__name__}\("
+    ):
         theory_of(lambda x: list(map(gray, x)), broken)
 
 
@@ -80,7 +83,38 @@ def test_a_primitive_may_turn_down_all_of_one_tasks_values():
     def of_huge(n: int) -> int:
         raise ValueError("too small")
 
-    assert theory_of(sorted, of_huge).predict([5, 1]).output == (1, 5)
+    def tag_number(n: int) -> int:
+        return int(re.search("#(.+)", str(n)).group(1))
+
+    for unused in (of_huge, tag_number):
+        with pytest.warns(UserWarning, match=f"{unused.__name__} never gave a value"):
+            assert theory_of(sorted, unused).predict([5, 1]).output == (1, 5)
+
+
+def test_a_misspelt_name_is_a_bug_even_behind_a_guard():
+    def guarded(n: int) -> int:
+        return 0 if n < 10 else grey(n)
+
+    with pytest.raises(NameError, match="guarded has a bug"):
+        theory_of(lambda x: list(map(gray, x)), guarded)
+
+
+def test_a_copy_reads_the_same_names_as_its_original_or_is_refused():
+    mask = 22
+
+    def shadows(n: int) -> int:
+        return sum([mask for mask in (0, n)]) ^ mask
+
+    def helper(n, key=mask):
+        return n ^ key
+
+    def has_default(n: int) -> int:
+        return helper(n)
+
+    exec(theory_of(lambda x: list(map(shadows, x)), shadows).to_python(), namespace := {})
+    assert namespace["f"]([3, 100]) == [3 ^ 22, 100 ^ 22]
+    with pytest.raises(ValueError, match=r"copy of helper, as it has .* computed default"):
+        theory_of(lambda x: list(map(helper, x)), has_default).to_python()
 
 
 MODULE = """

@@ -18,6 +18,7 @@ from hypothesis import strategies as st
 
 from benchmarks.text_exercises import EXERCISES, text_exercises
 from parametric_aug import Theory, augment, infer
+from parametric_aug.strings.dates import read_date
 from parametric_aug.theory import LISTS, TEXT, Reason, primitive
 from parametric_aug.theory.core.compiled import compile_terms
 from parametric_aug.theory.core.export import to_python
@@ -321,3 +322,15 @@ def test_a_contested_letter_is_settled_only_where_the_output_depends_on_it():
     assert theory.label(["Weg Weiß", "Weg René"]) == [None, "Rene"]
     theory = infer([*zip(names, plain, strict=True), ("Tor Groß", "Groß")])
     assert theory.label(["Weg Weiß"]) == ["Weiß"]
+
+
+@pytest.mark.slow
+def test_rare_letters_get_the_right_answer_or_no_sure_one():
+    accents = {"José": "Jose", "Émile": "Emile", "Müller": "Muller", "Niño": "Nino", "Zoë": "Zoe"}
+    assert infer(accents.items()).label(["\u01c5emal", "Łódź"]) == [None, "Lodz"]
+    towns = ["İZMİR", "İZNİK", "MERSİN", "EDİRNE", "BURSA", "SİVAS"]
+    theory = infer([(town, town.replace("İ", "i").lower()) for town in towns])
+    assert theory.label(["AYDIN", "RİZE"]) == [None, "rize"]
+    theory = infer([(town, town.lower()) for town in ("PARIS", "LIMA", "OSLO", "RIGA", "BERN")])
+    assert theory.label(["IĞDIR", "DELHI"]) == [None, "delhi"]
+    assert read_date("4:20 \uff30\uff2d", "mdy")[0].hour == 16

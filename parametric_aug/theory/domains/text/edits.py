@@ -32,7 +32,7 @@ def _turkish_letters(text: str) -> dict[Hashable, str]:
 
     Turkish pairs the dotted capital with i, and I with the dotless small letter. Python does not.
     """
-    if not re.search("[\u0130\u0131\u0307]", text):
+    if not re.search("[\u0130\u0131\u0307Ğğ]", text):
         return {}
     letters = re.finditer("[Ii\u0130\u0131\u0307]", text)
     return {(found[0], not text[: found.start()][-1:].isalpha()): found[0] for found in letters}
@@ -76,7 +76,9 @@ CASES = (upper, lower, title, capitalize)
 
 def _without_stroke(character: str) -> str:
     """Turns Ł into L. Unicode has no mark for a stroke or a hook, and only names the letter so."""
-    name = re.match(r"LATIN (CAPITAL|SMALL) LETTER (.) WITH", unicodedata.name(character, ""))
+    name = re.match(
+        r"LATIN (CAPITAL|SMALL) LETTER (.) WITH (?!SMALL L)", unicodedata.name(character, "")
+    )
     return character if not name else name[2] if name[1] == "CAPITAL" else name[2].lower()
 
 
