@@ -14,6 +14,7 @@ from experiments.io.images import Split, load
 from experiments.runner.batches import in_batches
 from experiments.runner.interface import Outcome, Row, Training
 from experiments.runner.names import Cell
+from experiments.runner.revisions import Revisions
 from experiments.sorting.experiment import SortingExperiment, deal
 from experiments.sorting.recipes import FOUR_DIGIT_RECIPES, LEXICOGRAPHIC, RANKERS
 from experiments.sorting.training import SequenceTrainer
@@ -90,6 +91,10 @@ class FourDigits(SortingExperiment):
         """See `Experiment`."""
         measures = ("levenshtein", "exact_match", "element_accuracy", "exact_match_8_digits")
         return dict.fromkeys(("split", "sharp", *measures))
+
+    def revisions(self, cell: Cell) -> Revisions:
+        """See `Experiment`."""
+        return {"model": RANKERS[cell["model"]].revision}
 
     def prepare(self, cell: Cell, model_path: Path) -> Training:
         """See `Experiment`."""

@@ -155,11 +155,13 @@ class Method(NamedTuple):
         relaxation: as for `Ranker`.
         has_rule: a learned rule adds to the difference of the scores.
         loss: on the "permutation" matrix, on "pairs" of numbers, or "spearman".
+        revision: rises whenever its results change.
     """
 
     relaxation: str = "cauchy"
     has_rule: bool = False
     loss: str = "permutation"
+    revision: int = 1
 
 
 LEXICOGRAPHIC = "lexicographic"
@@ -169,6 +171,6 @@ RANKERS = {
     "scalar_logistic": Method("logistic"),
     "scalar_laplace": Method("laplace"),
     "scalar_pairwise": Method("pairwise"),
-    "scalar_spearman": Method(loss="spearman"),
+    "scalar_spearman": Method(loss="spearman", revision=2),
     LEXICOGRAPHIC: Method(loss="pairs"),
 }

@@ -12,7 +12,6 @@ import functools
 import inspect
 import keyword
 import re
-import sys
 import textwrap
 from collections.abc import Callable
 from types import CodeType, ModuleType
@@ -92,6 +91,15 @@ def _globals_read(code: CodeType) -> set[str]:
     return names.union(*(_globals_read(c) for c in code.co_consts if isinstance(c, CodeType)))
 
 
+def _module_named(node: ast.expr, outside: dict[str, Any]) -> ModuleType | None:
+    """Returns the module that a dotted name stands for, if it is one."""
+    if isinstance(node, ast.Attribute):
+        found = getattr(_module_named(node.value, outside), node.attr, None)
+    else:
+        found = outside.get(node.id) if isinstance(node, ast.Name) else None
+    return found if isinstance(found, ModuleType) else None
+
+
 class Definitions:
     """The top of an exported module.
 
@@ -120,8 +128,8 @@ class Definitions:
         bound |= {n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)}
         used = (n.id for n in nodes if isinstance(n, ast.Name) and n.id not in bound - free)
         # Importing `xml` alone would not give `xml.dom.minidom`.
-        dotted = (ast.unparse(n) for n in nodes if isinstance(n, ast.Attribute))
-        self.imports.update(f"import {name}" for name in dotted if name in sys.modules)
+        modules = (_module_named(n, outside) for n in nodes if isinstance(n, ast.Attribute))
+        self.imports.update(f"import {module.__name__}" for module in modules if module)
         return {n: self._add(n, outside[n], is_ours(function)) for n in used if n in outside}
 
     def _add(self, wanted: str, value: Any, for_us: bool) -> str:

@@ -77,9 +77,11 @@ def test_folders_that_cannot_be_loaded_say_why(sweep, tmp_path):
         (first / "learner.json").write_text(json.dumps(stored | change))
         with pytest.raises(ValueError, match=message):
             load_learner(first)
-    (second / "params.msgpack").write_bytes((second / "params.msgpack").read_bytes()[:50])
-    with pytest.raises(ValueError, match="is damaged"):
-        load_learner(second)
+    packed = (second / "params.msgpack").read_bytes()
+    for damaged in (packed[:50], packed[:-1] + bytes([packed[-1] ^ 1])):
+        (second / "params.msgpack").write_bytes(damaged)
+        with pytest.raises(ValueError, match="is damaged"):
+            load_learner(second)
 
 
 @pytest.mark.parametrize("name", networks())
