@@ -50,6 +50,7 @@ class Counting(nn.Module):
         return self.arrange(self.extract(inputs))
 
 
+@pytest.mark.slow
 def test_a_sorting_model(tmp_path, monkeypatch):
     monkeypatch.setitem(MODELS, "counting", Model(Counting, (4,)))
     flags = ["--models=counting", "--recipe=paper", "--steps=5", "--test_lengths=7"]

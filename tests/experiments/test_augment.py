@@ -191,6 +191,7 @@ def test_symmetries_takes_assumptions(file, read_rows, refused):
     assert "laws or symmetries only" in refused(main, *command, "--augmenter=random")
 
 
+@pytest.mark.slow
 def test_a_terminal_shows_the_progress_of_a_search(file, monkeypatch):
     class Terminal(io.StringIO):
         def isatty(self):

@@ -51,6 +51,7 @@ def fill(name, *flags):
     return predict.main([f"--examples={name}", "--out_format=same", "--out_dir=out", *flags])
 
 
+@pytest.mark.slow
 def test_empty_cells_are_filled_and_the_rest_is_kept():
     assert fill(NAMES, *FIELDS) == 0
     before, after = table(NAMES), table("out/names.csv")

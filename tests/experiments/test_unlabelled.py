@@ -188,6 +188,7 @@ def test_ask_saves_each_answer_resumes_and_ends_when_sure(monkeypatch, capsys):
     assert answer(monkeypatch, str, TEXT) == []
 
 
+@pytest.mark.slow
 def test_ask_starts_from_examples_and_lets_the_user_skip(monkeypatch, capsys):
     for _ in range(2):
         assert answer(monkeypatch, lambda _: "", TEXT, "--examples=times.csv") == ["at noon"]
@@ -211,6 +212,7 @@ def test_ask_leaves_other_files_alone(refused):
     assert Path("mine.jsonl").read_text() == text
 
 
+@pytest.mark.slow
 def test_stored_answers_resume_even_without_their_last_newline(monkeypatch):
     stored = (STORED / "answers_v1" / "labels.jsonl").read_text()
     Path("labels.jsonl").write_text(stored.rstrip())

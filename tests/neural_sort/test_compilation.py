@@ -43,6 +43,7 @@ def test_a_comparison_that_changes_is_never_stale():
                 )
 
 
+@pytest.mark.slow
 def test_a_custom_derivative_that_changes_is_never_stale():
     def slope(scale):
         minus = jax.custom_jvp(lambda a, b: a - b)

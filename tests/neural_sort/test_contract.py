@@ -80,6 +80,7 @@ def test_gradients_are_finite_on_ties_and_at_tiny_temperatures(sort, mode):
         assert all(np.isfinite(part).all() for part in gradient(keys, temperature))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("dtype", [jnp.float16, jnp.bfloat16])
 def test_half_precision_stays_half(sort, dtype):
     keys = jnp.array([3, 1, 1, -60000, 60000], dtype)

@@ -28,6 +28,7 @@ def test_a_long_list_exports(name):
     assert exported.out_avals[1].shape == exported.in_avals[0].shape
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["attention", "pointer"])
 def test_a_learner_exports(name):
     learner, key = pa.LEARNERS[name](5), jax.random.key(0)

@@ -25,6 +25,7 @@ def assert_same_with_gradients(fast, plain, *arguments):
         np.testing.assert_allclose(ours, theirs, atol=2e-4)
 
 
+@pytest.mark.slow
 def test_convolution_by_patches_equals_xla_convolution():
     rng = np.random.default_rng(0)
     images, kernel = rng.normal(size=(2, 11, 14, 3)), 0.1 * rng.normal(size=(4, 2, 5, 5))

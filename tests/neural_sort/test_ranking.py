@@ -69,6 +69,7 @@ def test_other_relaxations_need_linear_memory():
     np.testing.assert_allclose(gradient[1:], -stats.cauchy.pdf(keys[0] - keys[1:]), rtol=1e-4)
 
 
+@pytest.mark.slow
 @given(ROWS, st.sampled_from([0.0, 1e-3, 1.0, 1e30]))
 def test_ranks_are_monotone_equal_on_ties_and_blind_to_order(rows, temperature):
     keys, _ = rows
@@ -80,6 +81,7 @@ def test_ranks_are_monotone_equal_on_ties_and_blind_to_order(rows, temperature):
         np.testing.assert_array_equal(result, stats.rankdata(keys) - 1)
 
 
+@pytest.mark.slow
 @given(ROWS, st.integers(0, 40), st.sampled_from([0.0, 1e-3, 1.0, 1e30]))
 def test_a_mask_is_monotone_and_sums_to_k(rows, k, temperature):
     keys, where = rows
@@ -172,6 +174,7 @@ def test_a_long_sequence_keeps_its_precision():
     assert (np.diff(result[keys.argsort()]) >= 0).all()
 
 
+@pytest.mark.slow
 def test_losses_equal_their_statistics():
     scores, used = KEYS[:, :14], WHERE[:, :14]
     targets = np.random.default_rng(2).integers(4, size=scores.shape)
@@ -201,6 +204,7 @@ def test_the_default_temperature_follows_the_number_of_unmasked_items(loss):
         np.testing.assert_allclose(by_default[row], named[row], rtol=1e-5)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("loss", [spearman_loss, kendall_loss])
 def test_a_short_list_pulls_on_a_pair_in_the_wrong_order(loss):
     gradient = jax.grad(loss)(np.float32([0, 2, 1, 3, 4]), np.arange(5))
@@ -208,6 +212,7 @@ def test_a_short_list_pulls_on_a_pair_in_the_wrong_order(loss):
     assert gradient[1] > 0.02 and gradient[2] < -0.02
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("loss", [spearman_loss, kendall_loss])
 def test_two_scores_in_the_wrong_order_are_swapped_and_infinities_need_no_mask(loss):
     run = jax.jit(jax.value_and_grad(lambda s, t, where: loss(s, t, where=where)))
@@ -286,6 +291,7 @@ def test_weights_are_copies(function):
     np.testing.assert_allclose(weighted, copied, rtol=1e-4, atol=1e-5)
 
 
+@pytest.mark.slow
 def test_fractional_weights_give_a_symmetric_quantile_that_ignores_their_scale():
     rng, q = np.random.default_rng(0), np.linspace(0, 1, 21)
     keys, weights = np.sort(rng.normal(size=9)).astype(np.float32), rng.uniform(0.1, 0.9, 9)
@@ -299,6 +305,7 @@ def test_fractional_weights_give_a_symmetric_quantile_that_ignores_their_scale()
     np.testing.assert_allclose(-mirrored, expected, atol=1e-4)
 
 
+@pytest.mark.slow
 def test_each_row_has_its_own_k_and_masks_broadcast():
     scores, rows = np.float32([[3, 1, 2, 0]] * 3), np.array([[True], [False], [True]])
     mask = top_k_mask(scores, np.array([1, 2, 3]), where=rows, temperature=0)
@@ -307,6 +314,7 @@ def test_each_row_has_its_own_k_and_masks_broadcast():
     assert losses[0] > losses[2] > losses[1] == 0
 
 
+@pytest.mark.slow
 def test_top_k_cross_entropy_is_minus_the_log_of_the_mask():
     scores = np.float32([[3, 1, 2, -500]] * 4)
     expected = -stats.laplace.logcdf(scores[0] - threshold(scores[0], 2, 1.0))
@@ -322,6 +330,7 @@ def test_top_k_cross_entropy_is_minus_the_log_of_the_mask():
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("loss", [spearman_loss, kendall_loss])
 def test_a_linear_model_learns_at_the_defaults(loss):
     rng = np.random.default_rng(0)

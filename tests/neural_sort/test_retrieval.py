@@ -147,6 +147,7 @@ def test_the_rank_function_takes_what_rax_passes():
         neural_sort.rank_fn(scores, where, None, np.array([0, 0, 1]))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["recall", "precision"])
 def test_the_manuals_recipe_gives_rax_a_gradient(name):
     scores, labels = np.float32([0.3, 2, -1, 0]), np.float32([1, 0, 1, 0])

@@ -86,6 +86,7 @@ def test_the_gradient_at_a_tie_is_the_limit_of_those_near_it(name):
     np.testing.assert_allclose(measure(name, tied)[1], measure(name, near)[1], atol=1e-3)
 
 
+@pytest.mark.slow
 def test_keys_far_from_zero_lose_nothing(name):
     near, far = measure(name, KEYS), measure(name, KEYS + 2**20)
     np.testing.assert_allclose(far[0], near[0] + 2**20 * (name == "quantile"), rtol=1e-6)

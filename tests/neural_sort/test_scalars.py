@@ -126,6 +126,7 @@ def test_a_soft_sort_keeps_infinite_keys():
     np.testing.assert_allclose(items, [-np.inf, 3, 3, np.inf, np.inf], rtol=1e-6)
 
 
+@pytest.mark.slow
 def test_shorthands_take_an_axis():
     keys = np.stack([KEYS, -KEYS], axis=1)
     order, payload = np.argsort(keys, axis=0), np.arange(30).reshape(5, 2, 3)

@@ -73,6 +73,7 @@ def test_equals_the_definition_in_plain_loops(function):
     assert {x for x, _ in made} == {x for x, _ in expected} - set(function)
 
 
+@pytest.mark.slow
 def test_long_examples_are_bounded_and_the_report_says_so(monkeypatch):
     monkeypatch.setattr(geca, "_MAX_FRAGMENTS", 10_000)
     inputs = np.random.default_rng(0).integers(1000, size=(200, 128)).tolist()

@@ -34,6 +34,7 @@ def plain_lstm(weights, drive, active, state):
     return jnp.stack(hiddens), (hidden, cell)
 
 
+@pytest.mark.slow
 def test_fast_lstm_has_the_values_and_derivatives_of_the_textbook_one():
     normal = functools.partial(np.random.default_rng(0).standard_normal, dtype=np.float32)
     point, direction = (

@@ -1,5 +1,6 @@
 """What the few-shot figures show, read back from their artists."""
 
+import pytest
 from matplotlib.text import Text
 
 from experiments.fewshot import panels
@@ -13,6 +14,7 @@ def spans(axes, label):
     return [(p.vertices[:, 0].min() + 0.5, p.vertices[:, 0].max() - 0.5) for p in marks.get_paths()]
 
 
+@pytest.mark.slow
 def test_the_length_figure_marks_the_lengths_given_and_augmented(sweep, write_module, tmp_path):
     write_module("_mine", "def head(xs): return xs[:1]\ndef nothing(key, problem): return []")
     lengths = [

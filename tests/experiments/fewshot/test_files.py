@@ -2,12 +2,15 @@
 
 import lzma
 
+import pytest
+
 from experiments import fewshot
 from experiments.fewshot.saved import load_learner
 
 TRAIN = "ab\tabs\tN;PL\ncd\tc\tN;SG\n"
 
 
+@pytest.mark.slow
 def test_test_labels_change_nothing_that_is_learned(sweep, tmp_path):
     (tmp_path / "train").write_text(TRAIN)
     learned = []

@@ -40,6 +40,7 @@ def write_inputs(path, *inputs):
     return f"--inputs={path}"
 
 
+@pytest.mark.slow
 def test_predict_answers_from_a_folder_of_one_cell(sweep, tmp_path, read_rows, refused, caplog):
     sweep("--task=head", "--augmenters=oracle", "--shots=50")
     inputs = [[3, 1], [19] * 30, [3, 1]]

@@ -86,6 +86,7 @@ def test_a_faulty_task_is_named_with_its_input(
     assert not (tmp_path / "out").exists()
 
 
+@pytest.mark.slow
 def test_a_faulty_augmenter_fails_only_its_cell(sweep, write_module):
     write_module(
         "more",
@@ -107,6 +108,7 @@ def test_a_faulty_augmenter_fails_only_its_cell(sweep, write_module):
     assert (longer["status"], longer["label_precision"], longer["report"]) == ("ok", 0, "one")
 
 
+@pytest.mark.slow
 def test_an_edit_to_a_helper_is_never_silently_mixed(sweep, write_module, capsys):
     write_module("helper", "PLACE = 0")
     write_module("mine", "def f(xs):\n    from helper import PLACE\n    return [xs[PLACE]]")

@@ -53,6 +53,7 @@ def test_a_numeric_comparison_places_tokens_that_it_never_saw():
     assert unpad(predict(learner, params, pad([[1, 7, 4, 3]]), 5)) == [(7, 4, 3, 1)]
 
 
+@pytest.mark.slow
 @settings(max_examples=40, deadline=None, derandomize=True)
 @given(
     st.lists(st.integers(0, VOCAB - 1), max_size=6),

@@ -54,6 +54,7 @@ def test_a_word_that_may_be_meant_is_kept(pairs_of, row):
     assert len(pairs_of("a.csv", f"input,output\n{ROWS}8,8\n{row}\n")) > 4
 
 
+@pytest.mark.slow
 def test_an_odd_row_is_text_only_if_the_theory_of_the_text_explains_it(saved):
     rows = "input,output\n" + "".join(f"{n},{n}0\n" for n in (12, 345, 67, 8, 901, 23))
     assert read_text_or_tokens(saved("a.csv", rows + "ab,ab0\n"), Options()).is_text

@@ -57,6 +57,7 @@ def test_new_examples_batches_and_questions_have_the_format(name):
     assert valid.all() and right_and_well_formed(name, list(rows)) >= 0.9
 
 
+@pytest.mark.slow
 def test_new_dates_vary_in_every_field():
     new = theory_of("date").make_examples(0, [10], 1000)
     years, months, days = map(set, zip(*("".join(x).split("-") for x, _ in new), strict=True))
@@ -95,11 +96,13 @@ def test_sample_says_why_few_rows_are_valid():
         infer([(x, x[::-1]) for x in lists]).sample(KEY, 4, 9)
 
 
+@pytest.mark.slow
 def test_uniform_inputs_can_be_asked_for():
     new = augment(KEY, examples("date"), Laws(uniform_inputs=True, budget=200_000), per_length=50)
     assert len(new.pairs) == 50 and sum(bool(DATE.is_valid(x)) for x, _ in new.pairs) < 25
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "text"),
     [

@@ -93,6 +93,7 @@ def test_new_sentences_are_right_and_mostly_sure(theory):
     assert not theory.beliefs[0].exceptions
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "text",
     ["Bob ate a hedgehog .", "Lina ran .", "A fox shattered the box .", "The shark burned a hat ."],

@@ -122,6 +122,7 @@ def test_dates_that_the_search_cannot_explain_are_neither_guessed_nor_blamed():
     assert not is_sure_and_wrong(theory, *pad_date("12/7/2018")) and not theory.suspects
 
 
+@pytest.mark.slow
 def test_three_rows_do_not_settle_how_runs_are_coloured():
     def coloured(text):
         runs = [list(run) for _, run in itertools.groupby(map(int, text))]
@@ -164,6 +165,7 @@ def test_a_longer_input_is_judged_by_rivals_that_differ_only_there():
     assert theory.predict(long).confidence < theory.predict(short).confidence - 0.02
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("options", [{}, {"symmetries_only": True}, {"assume": ["positions"]}])
 def test_the_order_of_the_examples_changes_nothing(options):
     pairs = list(draw_problem(lambda x: x[::-1], "order", 9, 16, range(2, 6), 0).examples)

@@ -120,6 +120,7 @@ FAULTS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", FAULTS)
 def test_a_tenth_of_wrong_labels_stops_augmentation_only_if_they_are_alike(kind):
     pairs, spoiled = label(lambda x: x[::-1], lists(10)), [6, 15, 21, 35]

@@ -74,6 +74,7 @@ NOISE = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("noise", NOISE.values(), ids=NOISE)
 def test_noise_yields_nothing(noise):
     rng = random.Random(1)

@@ -153,6 +153,7 @@ def mine(tmp_path, monkeypatch):
     del sys.modules["my_primitives"]
 
 
+@pytest.mark.slow
 def test_an_export_imports_the_users_function_and_copies_nothing(mine, tmp_path):
     source = theory_of(lambda x: list(map(mine.scrambled, x)), mine.scrambled).to_python()
     assert source.startswith("from my_primitives import scrambled\n")
@@ -167,6 +168,7 @@ def test_an_exported_primitive_may_change_its_list(mine):
     assert namespace["f"]([1, 2]) == [2, 8, 1, 2]
 
 
+@pytest.mark.slow
 def test_what_cannot_be_imported_is_copied_only_if_it_is_plain_code():
     mask, settings = 22, {"mask": 22, "password": "hunter2"}
 

@@ -48,6 +48,7 @@ def test_a_stream_under_jit_vmap_and_scan_is_right(function, tokens, length, opt
     assert len(set(pairs)) > min(40, len(tokens) ** length - 2)
 
 
+@pytest.mark.slow
 def test_valid_marks_the_inputs_that_the_theory_is_sure_of():
     lists = [
         (5, 3, 5),
@@ -65,6 +66,7 @@ def test_valid_marks_the_inputs_that_the_theory_is_sure_of():
     assert (examples.outputs[~valid] == -1).all()
 
 
+@pytest.mark.slow
 def test_an_output_outside_the_vocabulary_is_not_valid():
     theory = theory_of(lambda x: [2 * t for t in x], shots=1)
     examples, valid = jax.jit(lambda key: theory.sample(key, 100, 1))(KEY)

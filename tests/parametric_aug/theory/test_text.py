@@ -59,6 +59,7 @@ def test_a_job_is_learned_saved_and_exported(name):
     assert list(map(namespace["f"], inputs)) == list(outputs)
 
 
+@pytest.mark.slow
 def test_exported_source_needs_only_the_standard_library():
     source = theory_of("twelve hours").to_python() + "print(f('17:05'))"
     run = subprocess.run(
@@ -312,6 +313,7 @@ def test_every_hole_has_chances_that_sum_to_one():
             assert sum(grammar.chances(hole).values()) == pytest.approx(1)
 
 
+@pytest.mark.slow
 def test_a_contested_letter_is_settled_only_where_the_output_depends_on_it():
     names = ["İpek KAYA", "Can ASLAN", "Ece DURMAZ", "Mert AKSOY", "Eda POLAT"]
     theory = infer([(name, name.split()[1].lower()) for name in names])

@@ -66,6 +66,7 @@ def robot():
     return train, commands, search(train)[0].hypothesis
 
 
+@pytest.mark.slow
 def test_a_word_seen_alone_takes_an_operator():
     theory = infer(LEXICON)
     assert theory.predict(["skip", "twice"]).output == ("SKIP", "SKIP")
@@ -95,6 +96,7 @@ def test_the_commoner_of_two_labels_wins():
     assert shares(pairs, "d twice")["D D"] > 0.9
 
 
+@pytest.mark.slow
 def test_proposals_are_new_commands_of_the_language(robot):
     train, commands, grammar = robot
     made = list(itertools.islice(grammar.propose(random.Random(0), train), 500))
