@@ -20,8 +20,8 @@ from tabulate import tabulate
 from benchmarks import cogs
 from benchmarks.expressions import BINARY, NOTATIONS, PCFG_SET, UNARY, Language, draw_puzzle
 from experiments import cli
-from experiments.io.examples import read_source
-from experiments.io.rows import Options
+from experiments.io.reading.examples import read_source
+from experiments.io.reading.rows import Options
 from parametric_aug import infer
 from parametric_aug.examples import Pair, Tokens
 from parametric_aug.theory import Theory

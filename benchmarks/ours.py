@@ -11,7 +11,7 @@ from flax.traverse_util import flatten_dict
 from benchmarks import measure
 from benchmarks.measure import Arrays, median_seconds
 from experiments.fewshot.examples import task_split
-from experiments.io.images import Split
+from experiments.io.reading.items.images import Split
 from experiments.sorting.recipes import CLASS_RECIPES
 from experiments.sorting.training import SequenceTrainer
 from neural_sort import NOETS, permutation_matrix

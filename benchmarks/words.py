@@ -19,8 +19,8 @@ from tabulate import tabulate
 
 from benchmarks.grammars import Kind, Puzzle, draw_puzzle, oracle_accuracy, redefine_colors
 from experiments import cli
-from experiments.io.examples import read_source
-from experiments.io.rows import Options
+from experiments.io.reading.examples import read_source
+from experiments.io.reading.rows import Options
 from parametric_aug import infer
 from parametric_aug.examples import Pair
 

@@ -23,10 +23,9 @@ from experiments.augmenter_flags import (
     theory_options,
 )
 from experiments.errors import UserError
-from experiments.io import flags as file_flags
-from experiments.io.answers import append_answers, read_answers
-from experiments.io.columns import Column
-from experiments.io.examples import (
+from experiments.io.reading import flags as file_flags
+from experiments.io.reading.columns import Column
+from experiments.io.reading.examples import (
     MAX_CHARACTERS,
     MAX_LENGTHS,
     ParsedFile,
@@ -34,9 +33,10 @@ from experiments.io.examples import (
     for_inputs,
     read_source,
 )
-from experiments.io.paths import local_path
-from experiments.io.rows import TEXT_MODE, Options
-from experiments.io.unlabelled import check_spelled_alike
+from experiments.io.reading.rows import TEXT_MODE, Options
+from experiments.io.reading.unlabelled import check_spelled_alike
+from experiments.io.storage.paths import local_path
+from experiments.io.writing.answers import append_answers, read_answers
 from parametric_aug import Theory, infer
 from parametric_aug.examples import Tokens, Value, is_text, tokens_in
 

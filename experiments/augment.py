@@ -18,21 +18,21 @@ from absl import flags
 from experiments import augmenter_flags, cli
 from experiments.augmenter_flags import TAKE_ASSUMPTIONS, check_assumptions, searching
 from experiments.errors import UserError, check_choice
-from experiments.io import augmented
-from experiments.io import flags as file_flags
-from experiments.io.atomic import json_lines
-from experiments.io.examples import (
+from experiments.io.reading import flags as file_flags
+from experiments.io.reading.examples import (
     MAX_EXAMPLES,
     ExampleFile,
     ParsedFile,
     distinct_examples,
     read_source,
 )
-from experiments.io.modes import AS_TEXT, could_be_text
-from experiments.io.paths import local_or_bucket, local_path, opened
-from experiments.io.rows import TEXT_MODE, Options, Row
-from experiments.io.unlabelled import check_spelled_alike, stream_inputs
-from experiments.io.write_back import as_many_as_fit
+from experiments.io.reading.rows import TEXT_MODE, Options, Row
+from experiments.io.reading.unlabelled import check_spelled_alike, stream_inputs
+from experiments.io.storage.atomic import json_lines
+from experiments.io.storage.paths import local_or_bucket, local_path, opened
+from experiments.io.writing import augmented
+from experiments.io.writing.same_form import as_many_as_fit
+from experiments.text_or_tokens import AS_TEXT, could_be_text
 from parametric_aug import AUGMENTERS, Augmentation, Laws
 from parametric_aug.augmenters import in_parts, make_problem
 from parametric_aug.augmenters.laws import Labeller

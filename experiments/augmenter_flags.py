@@ -11,9 +11,9 @@ from absl import flags
 from tqdm import tqdm
 
 from experiments.errors import UserError
-from experiments.io.examples import ParsedFile, read_source
-from experiments.io.modes import read_text_or_tokens
-from experiments.io.rows import Options
+from experiments.io.reading.examples import ParsedFile, read_source
+from experiments.io.reading.rows import Options
+from experiments.text_or_tokens import read_text_or_tokens
 from parametric_aug.examples import Pair
 from parametric_aug.theory import check_stated
 from parametric_aug.theory.inference import check_consistent

@@ -17,16 +17,16 @@ from experiments import augmenter_flags, cli
 from experiments.augmenter_flags import THEORY_FLAGS, check_assumptions, searching, theory_options
 from experiments.errors import UserError, check_choice
 from experiments.fewshot.own_code import blamed
-from experiments.io import augmented
-from experiments.io import flags as file_flags
-from experiments.io.atomic import json_lines
-from experiments.io.examples import ParsedFile, distinct_examples, for_inputs, read_source
-from experiments.io.filling import filled, table_of, unfilled_lines
-from experiments.io.modes import AS_TEXT, could_be_text
-from experiments.io.paths import local_path, opened_folder
-from experiments.io.predictions import as_json
-from experiments.io.rows import Options, Row
+from experiments.io.reading import flags as file_flags
+from experiments.io.reading.examples import ParsedFile, distinct_examples, for_inputs, read_source
+from experiments.io.reading.rows import Options, Row
+from experiments.io.storage.atomic import json_lines
+from experiments.io.storage.paths import local_path, opened_folder
+from experiments.io.writing import augmented
+from experiments.io.writing.filling import filled, table_of, unfilled_lines
+from experiments.io.writing.predictions import as_json
 from experiments.runner.names import label
+from experiments.text_or_tokens import AS_TEXT, could_be_text
 from parametric_aug import Theory, infer
 from parametric_aug.examples import Token, Tokens, columns_of, tokens_in
 from parametric_aug.theory import Guess

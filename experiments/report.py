@@ -12,7 +12,7 @@ from absl import flags
 from experiments import cli
 from experiments.catalog import find_presentation
 from experiments.errors import UserError, check_choice
-from experiments.io.paths import local_or_bucket, opened_folder
+from experiments.io.storage.paths import local_or_bucket, opened_folder
 from experiments.reporting.damage import blaming_records
 from experiments.reporting.spread import SPREADS, showing
 from experiments.reporting.sweeps import Sweep

@@ -18,7 +18,7 @@ from experiments.fewshot.networks import Network, decode_together
 from experiments.fewshot.options import FewShotOptions
 from experiments.fewshot.own_code import is_own
 from experiments.fewshot.saved import DESCRIPTION, SavedLearner, load_learner, save_learner
-from experiments.io.atomic import write_json_lines
+from experiments.io.storage.atomic import write_json_lines
 from experiments.runner.interface import Experiment, Outcome, Row, Training
 from experiments.runner.names import Cell, digest, label
 from experiments.runner.revisions import Revisions

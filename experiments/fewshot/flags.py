@@ -8,7 +8,7 @@ from experiments import augmenter_flags, cli
 from experiments.fewshot import parts
 from experiments.fewshot.options import FewShotOptions
 from experiments.fewshot.parts import OWN, THEORY
-from experiments.io import flags as file_flags
+from experiments.io.reading import flags as file_flags
 from parametric_aug import AUGMENTERS, TASKS
 from parametric_aug.augmenters import ORACLE
 

@@ -17,8 +17,8 @@ from experiments.fewshot.examples import UserData
 from experiments.fewshot.experiment import FewShot
 from experiments.fewshot.own_code import is_own
 from experiments.fewshot.parts import OWN, THEORY
-from experiments.io import flags as file_flags
-from experiments.io.examples import (
+from experiments.io.reading import flags as file_flags
+from experiments.io.reading.examples import (
     MAX_LENGTHS,
     ExampleFile,
     ParsedFile,
@@ -26,10 +26,10 @@ from experiments.io.examples import (
     for_inputs,
     read_source,
 )
-from experiments.io.formats import FORMATS, stem
-from experiments.io.paths import local_path
-from experiments.io.rows import Options
-from experiments.io.unlabelled import check_spelled_alike
+from experiments.io.reading.formats import FORMATS, stem
+from experiments.io.reading.rows import Options
+from experiments.io.reading.unlabelled import check_spelled_alike
+from experiments.io.storage.paths import local_path
 from experiments.runner.names import Cell
 from experiments.runner.sweep import grid
 from parametric_aug import TASKS

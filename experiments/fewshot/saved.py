@@ -18,8 +18,8 @@ from experiments.errors import UserError
 from experiments.fewshot.networks import Network
 from experiments.fewshot.own_code import is_own
 from experiments.fewshot.parts import THEORY, find_learner, learner_revision
-from experiments.io.atomic import write_atomically
-from experiments.io.versioned import read_versioned
+from experiments.io.storage.atomic import write_atomically
+from experiments.io.storage.versioned import read_versioned
 from experiments.runner.names import Cell
 from experiments.runner.revisions import Revisions
 from parametric_aug import Examples, Vocabulary

@@ -9,7 +9,7 @@ import numpy as np
 
 from experiments.fewshot.examples import CellExamples
 from experiments.fewshot.networks import Network
-from experiments.io.predictions import as_json
+from experiments.io.writing.predictions import as_json
 from experiments.runner.interface import Row
 from parametric_aug import Augmentation
 from parametric_aug.examples import Pair, Tokens

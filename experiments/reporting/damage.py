@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from experiments.errors import UserError
-from experiments.io.versioned import damaged
+from experiments.io.storage.versioned import damaged
 from experiments.runner.folder import Record
 from experiments.runner.names import cell_name
 

@@ -10,7 +10,7 @@ from typing import Any
 
 import jinja2
 
-from experiments.io.atomic import write_atomically
+from experiments.io.storage.atomic import write_atomically
 from experiments.reporting.figures import save_figures
 from experiments.reporting.latex import to_latex
 from experiments.reporting.presentation import Presentation

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
-from experiments.io.atomic import full_disk
+from experiments.io.storage.atomic import full_disk
 
 T = TypeVar("T")
 

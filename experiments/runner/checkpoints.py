@@ -10,8 +10,13 @@ from typing import Any, NamedTuple
 import jax
 import numpy as np
 
-from experiments.io.atomic import write_atomically
-from experiments.io.trees import ONE_SAVE_AT_A_TIME, for_orbax, restore_tree, write_checksums
+from experiments.io.storage.atomic import write_atomically
+from experiments.io.storage.trees import (
+    ONE_SAVE_AT_A_TIME,
+    for_orbax,
+    restore_tree,
+    write_checksums,
+)
 from experiments.runner.revisions import Revisions, same_revisions
 
 OTHER_REVISION = "its checkpoint is of another revision of the code, so it starts again"

@@ -14,8 +14,8 @@ from typing import Any
 import jax
 import numpy as np
 
-from experiments.io.atomic import write_atomically
-from experiments.io.versioned import read_versioned
+from experiments.io.storage.atomic import write_atomically
+from experiments.io.storage.versioned import read_versioned
 from experiments.runner.checkpoints import OTHER_REVISION, Checkpoints, Snapshot
 from experiments.runner.folder import Folder
 from experiments.runner.interface import Experiment

@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from experiments.errors import UserError
-from experiments.io.atomic import write_atomically, write_json_lines
-from experiments.io.versioned import damaged, read_versioned
+from experiments.io.storage.atomic import write_atomically, write_json_lines
+from experiments.io.storage.versioned import damaged, read_versioned
 from experiments.runner.interface import Experiment, Outcome, Row
 from experiments.runner.locks import FolderLock
 from experiments.runner.names import Cell, cell_name, digest

@@ -9,8 +9,8 @@ from absl import flags
 from platformdirs import user_cache_path
 
 from experiments.errors import UserError
-from experiments.io.buckets import Mirror
-from experiments.io.paths import local_or_bucket
+from experiments.io.storage.buckets import Mirror
+from experiments.io.storage.paths import local_or_bucket
 
 
 @dataclass(frozen=True)

@@ -14,8 +14,8 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from experiments.errors import UserError
-from experiments.io.atomic import write_atomically
-from experiments.io.versioned import read_versioned
+from experiments.io.storage.atomic import write_atomically
+from experiments.io.storage.versioned import read_versioned
 from experiments.runner import resources, signals
 from experiments.runner.attempts import attempt, together_or_each
 from experiments.runner.folder import OK, Folder

@@ -11,8 +11,8 @@ from typing import Any
 import jax
 from tqdm import tqdm
 
-from experiments.io.buckets import Mirror
-from experiments.io.paths import opened
+from experiments.io.storage.buckets import Mirror
+from experiments.io.storage.paths import opened
 from experiments.runner import compilation, signals, workers
 from experiments.runner.cells import CellRunner, tell
 from experiments.runner.folder import OK, Folder

@@ -10,9 +10,9 @@ import flax.linen as nn
 import jax
 import numpy as np
 
-from experiments.io import images
-from experiments.io.image_folders import MAX_SIDE
-from experiments.io.items import Dataset, Split
+from experiments.io.reading.items import images
+from experiments.io.reading.items.datasets import Dataset, Split
+from experiments.io.reading.items.image_folders import MAX_SIDE
 from experiments.runner.batches import in_batches
 from experiments.runner.cells import tell
 from experiments.runner.interface import Outcome, Row, Training

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from experiments.io.images import Source
+from experiments.io.reading.items.images import Source
 from experiments.runner.interface import Experiment
 from experiments.runner.names import digest
 from experiments.sorting.recipes import Recipe

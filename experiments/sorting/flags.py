@@ -4,7 +4,7 @@ from typing import Any
 
 from absl import flags
 
-from experiments.io.items import SYMBOLS
+from experiments.io.reading.items.datasets import SYMBOLS
 from experiments.sorting.recipes import CLASS_RECIPES, FOUR_DIGIT_RECIPES, MODELS, RANKERS
 
 DEFAULTS = {

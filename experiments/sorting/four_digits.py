@@ -10,7 +10,7 @@ import numpy as np
 import optax
 from jax.typing import ArrayLike
 
-from experiments.io.images import Split, load
+from experiments.io.reading.items.images import Split, load
 from experiments.runner.batches import in_batches
 from experiments.runner.interface import Outcome, Row, Training
 from experiments.runner.names import Cell

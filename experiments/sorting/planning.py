@@ -9,10 +9,10 @@ from absl import flags
 
 from experiments import cli
 from experiments.errors import UserError, check_choice
-from experiments.io import images
-from experiments.io.images import SYMBOLS, Source
-from experiments.io.items import Dataset
-from experiments.io.paths import local_path
+from experiments.io.reading.items import images
+from experiments.io.reading.items.datasets import Dataset
+from experiments.io.reading.items.images import SYMBOLS, Source
+from experiments.io.storage.paths import local_path
 from experiments.runner.interface import Experiment
 from experiments.runner.names import Cell, digest
 from experiments.runner.sweep import grid

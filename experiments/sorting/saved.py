@@ -15,12 +15,12 @@ import numpy as np
 from jax.typing import ArrayLike
 
 from experiments.errors import UserError
-from experiments.io.atomic import write_atomically
-from experiments.io.image_folders import Picture, read_image
-from experiments.io.npz import channels_last
-from experiments.io.scaling import Scaling, check_finite
-from experiments.io.trees import restore_tree, save_tree
-from experiments.io.versioned import damaged, read_versioned
+from experiments.io.reading.items.image_folders import Picture, read_image
+from experiments.io.reading.items.npz import channels_last
+from experiments.io.reading.items.scaling import Scaling, check_finite
+from experiments.io.storage.atomic import write_atomically
+from experiments.io.storage.trees import restore_tree, save_tree
+from experiments.io.storage.versioned import damaged, read_versioned
 from experiments.sorting.recipes import MODELS
 from neural_sort import NeuralSorter
 

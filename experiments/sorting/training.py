@@ -12,7 +12,7 @@ import numpy as np
 import optax
 from jax.typing import ArrayLike
 
-from experiments.io.items import Split
+from experiments.io.reading.items.datasets import Split
 from experiments.sorting.distortions import shift_images, warp_images
 from experiments.sorting.recipes import Recipe
 

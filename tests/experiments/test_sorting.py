@@ -10,7 +10,7 @@ import pytest
 
 from experiments import report
 from experiments.errors import UserError
-from experiments.io.images import Source, load
+from experiments.io.reading.items.images import Source, load
 from experiments.saved import load_model
 from experiments.sorting import main
 from experiments.sorting.four_digits import side_by_side
@@ -148,7 +148,7 @@ def test_without_the_extra_no_other_data_stands_in(refused, monkeypatch, tmp_pat
 def test_tensorflow_datasets_gives_the_images_of_the_idx_files(tmp_path):
     script = f"""
 from pathlib import Path
-from experiments.io.images import Source, load
+from experiments.io.reading.items.images import Source, load
 sources = Source(manual_dir=Path({str(MNIST)!r})), Source(data_dir=Path({str(MNIST)!r}))
 for source in sources:
     data = load("mnist", source)

@@ -12,7 +12,7 @@ from scipy.optimize import linear_sum_assignment
 from scipy.special import log_softmax
 
 from experiments import sorting
-from experiments.io.items import Split
+from experiments.io.reading.items.datasets import Split
 from experiments.sorting import flags, planning
 from experiments.sorting.distortions import warp_images
 from experiments.sorting.recipes import CLASS_RECIPES, IMAGE_DEFAULTS, MODELS, Recipe

@@ -12,8 +12,8 @@ import pytest
 
 from experiments import ask, augment, fewshot, predict
 from experiments.errors import UserError
-from experiments.io import unlabelled
-from experiments.io.rows import Options
+from experiments.io.reading import unlabelled
+from experiments.io.reading.rows import Options
 from experiments.reader import read_examples, read_inputs
 from parametric_aug import Theory
 

@@ -1,6 +1,6 @@
 import pytest
 
-from experiments.io.examples import read_examples
+from experiments.io.reading.examples import read_examples
 
 
 @pytest.fixture

@@ -8,7 +8,7 @@ import pytest
 from absl import flags
 
 from experiments.errors import UserError
-from experiments.io import flags as file_flags
+from experiments.io.reading import flags as file_flags
 
 FLIPS = ((("a", "b"), ("b", "a")), (("b", "c"), ("c", "b")))
 NUMBERS = (((1, 2), (2, 1)), ((3, 4), (4, 3)))

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from experiments.errors import UserError
-from experiments.io import examples as reader
+from experiments.io.reading import examples as reader
 from experiments.reader import read_examples
 
 CLEAN = (((1, -20), (-20, 1)), ((3, 4, 5), ()), ((7,), (7,)))

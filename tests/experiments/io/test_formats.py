@@ -13,10 +13,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from experiments.errors import UserError
-from experiments.io import examples
-from experiments.io.examples import read_examples, read_inputs, read_source
-from experiments.io.rows import Options
-from experiments.io.write_back import in_same_form
+from experiments.io.reading import examples
+from experiments.io.reading.examples import read_examples, read_inputs, read_source
+from experiments.io.reading.rows import Options
+from experiments.io.writing.same_form import in_same_form
 
 REVERSALS = (((3, 1, 2), (2, 1, 3)), ((5, 4), (4, 5)), ((9, 7, 8, 6), (6, 8, 7, 9)))
 WORDS = ((("hop", "twice"), ("HOP", "HOP")), (("skip", "twice"), ("SKIP", "SKIP")))

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from experiments.errors import UserError
-from experiments.io.lists import parse_list
+from experiments.io.reading.lists import parse_list
 
 NUMBERS = [3, -1, 20]
 

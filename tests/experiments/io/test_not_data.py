@@ -8,10 +8,10 @@ import zipfile
 import pytest
 
 from experiments.errors import UserError
-from experiments.io.examples import read_examples, read_source
-from experiments.io.modes import read_text_or_tokens
-from experiments.io.rows import Options
-from experiments.io.write_back import as_many_as_fit, in_same_form
+from experiments.io.reading.examples import read_examples, read_source
+from experiments.io.reading.rows import Options
+from experiments.io.writing.same_form import as_many_as_fit, in_same_form
+from experiments.text_or_tokens import read_text_or_tokens
 
 ROWS = "1 2,2 1\n3 4,4 3\n5 6 7,7 6 5\n"
 NUMBERS = (((1, 2), (2, 1)), ((3, 4), (4, 3)), ((5, 6, 7), (7, 6, 5)))

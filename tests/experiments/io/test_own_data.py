@@ -5,9 +5,9 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from experiments.errors import UserError
-from experiments.io.image_folders import read_folder, read_image
-from experiments.io.items import in_order
-from experiments.io.npz import read_npz
+from experiments.io.reading.items.datasets import in_order
+from experiments.io.reading.items.image_folders import read_folder, read_image
+from experiments.io.reading.items.npz import read_npz
 
 RNG = np.random.default_rng(0)
 IMAGES = RNG.integers(256, size=(12, 16, 18, 3), dtype=np.uint8)

@@ -7,8 +7,8 @@ import power
 import pytest
 from power import Power
 
-from experiments.io import buckets
-from experiments.io.paths import opened_folder
+from experiments.io.storage import buckets
+from experiments.io.storage.paths import opened_folder
 from experiments.runner.checkpoints import Checkpoints
 
 HERE = ["--backend=serial", "--compilation_cache="]

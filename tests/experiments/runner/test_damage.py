@@ -18,7 +18,7 @@ from power import Product
 
 from experiments import report
 from experiments.errors import UserError
-from experiments.io.trees import restore_tree, save_tree
+from experiments.io.storage.trees import restore_tree, save_tree
 from experiments.runner.checkpoints import Checkpoints, Snapshot
 from experiments.runner.compilation import drop_damaged_entries
 from experiments.runner.folder import Folder

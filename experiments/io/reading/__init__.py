@@ -1,0 +1,1 @@
+"""Reads users' files into examples, inputs or items. It runs no search and writes nothing."""

@@ -1,0 +1,1 @@
+"""Reads the items that the sorter orders: symbols, feature vectors and images."""

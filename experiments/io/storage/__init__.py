@@ -1,0 +1,1 @@
+"""Keeps our own files whole, versioned and reachable, on a disk or in a bucket."""

@@ -1,0 +1,51 @@
+"""The file to which `experiments.ask` appends each label. It is also a file of examples."""
+
+import json
+import os
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+from experiments.errors import UserError
+from experiments.io.reading.examples import MAX_BYTES, ExampleFile, read_examples
+from experiments.io.reading.rows import TEXT_MODE, filled_lines
+from experiments.io.reading.text import read_text
+from parametric_aug.examples import Pair
+
+FORMAT_VERSION = 1
+
+_TEXT_OUTPUT = re.compile(r'\A[^\n]*[^\\]"output": *"')
+
+
+def read_answers(path: Path) -> ExampleFile:
+    """Returns the labels so far. A file that is absent or empty has none."""
+    if path.suffix.lower() != ".jsonl":
+        raise UserError(f"{path}: answers are kept as JSON Lines, so the name must end in .jsonl")
+    if not path.exists() or not (text := read_text(path, MAX_BYTES)).strip():
+        return ExampleFile((), ())
+    # Lists of tokens are saved as arrays, so an output in quotes is text.
+    examples = read_examples(path, tokens=TEXT_MODE if _TEXT_OUTPUT.search(text) else None)
+    for line, content in filled_lines(text):
+        row = json.loads(content)
+        if not isinstance(row, dict) or row.keys() != {"input", "output", "format_version"}:
+            raise UserError(
+                f"{path}, line {line}: this command did not write this row; give the file as "
+                "--examples, and another name as --answers"
+            )
+        if row["format_version"] != FORMAT_VERSION:
+            raise UserError(f"{path}, line {line}: a later release wrote this; upgrade the package")
+    return examples
+
+
+def append_answers(path: Path, pairs: Iterable[Pair]) -> None:
+    """Adds rows, and returns once they are on the disk."""
+    rows = ({"input": x, "output": y, "format_version": FORMAT_VERSION} for x, y in pairs)
+    text = "".join(json.dumps(row) + "\n" for row in rows)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.open("a+b") as file:
+        file.seek(max(file.tell() - 1, 0))
+        if text and file.read() not in (b"", b"\n"):  # An editor may drop the last line's end.
+            text = "\n" + text
+        file.write(text.encode())
+        file.flush()
+        os.fsync(file.fileno())

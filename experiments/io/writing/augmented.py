@@ -1,0 +1,159 @@
+"""The files that `augment` and `predict` write, and how they know them again.
+
+A hidden stamp beside each holds its checksum, so a file that the user has edited is never replaced.
+"""
+
+import hashlib
+import itertools
+import json
+import os
+import shutil
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote_plus
+
+from experiments.errors import UserError
+from experiments.io.reading import formats
+from experiments.io.reading.examples import ExampleFile, ParsedFile
+from experiments.io.reading.text import pack
+from experiments.io.storage.atomic import replacing, write_atomically
+from experiments.io.storage.versioned import read_versioned
+from parametric_aug import Augmentation
+
+FORMAT_VERSION = 1
+TEXT_VERSION = 2
+"""Rows of text have strings where those of version 1 have arrays of tokens."""
+
+STAMP_VERSION = 1
+
+_KEYS = (
+    {"input", "output", "source", "other_source_lines", "change", "augmenter", "format_version"},
+    {"input", "output", "confidence", "line", "format_version"},
+)
+"""Up to release 0.2.0, the two commands' JSON Lines had no stamp and were known by their keys."""
+
+
+def json_rows(
+    source: ParsedFile, given: ExampleFile, result: Augmentation, augmenter: str
+) -> Iterator[dict[str, Any]]:
+    """Yields each new example with its origin."""
+    inputs, outputs = source.columns
+    suspects = set(result.details.get("suspects", ()))
+    trusted = [i for i in range(len(given.pairs)) if i not in suspects] or [0]
+    by_length = {len(given.pairs[i][0]): i for i in reversed(trusted)}
+
+    def nearest(length: int) -> int:
+        return by_length[min(by_length, key=lambda other: (abs(other - length), other))]
+
+    for example in result.examples:
+        # An example drawn from a theory follows from all the given ones. One stands for them, as
+        # programs that read these rows expect a source.
+        first, *others = example.sources or (nearest(len(example.input)),)
+        x, y = given.pairs[first]
+        yield {
+            "input": inputs.json_value(example.input),
+            "output": outputs.json_value(example.output),
+            "source": {
+                "line": given.lines[first],
+                "input": inputs.json_value(x),
+                "output": outputs.json_value(y),
+            },
+            "other_source_lines": [given.lines[index] for index in others],
+            "change": example.change,
+            "augmenter": "random" if result.fell_back else augmenter,
+            "format_version": TEXT_VERSION if source.is_text else FORMAT_VERSION,
+        }
+
+
+def file_names(source: ParsedFile, same_form: bool) -> list[str]:
+    """Returns the names of the files that get a source's new examples."""
+    task = f"-{quote_plus(source.options.task, safe='=')}" if source.options.task else ""
+    stems = [formats.stem(path) for path in source.paths]
+    if not same_form:
+        return [f"{stems[0]}{task}.jsonl"]
+    return [f"{s}{task}{path.name[len(s) :]}" for s, path in zip(stems, source.paths, strict=True)]
+
+
+def _stamp(path: Path) -> Path:
+    return path.with_name(f".{path.name}.augmented.json")
+
+
+def _checksum(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _is_our_row(line: bytes) -> bool:
+    try:
+        return set(row := json.loads(line)) in _KEYS and row["format_version"] <= TEXT_VERSION
+    except (ValueError, TypeError, RecursionError):
+        return False
+
+
+def _stamped(path: Path) -> list[str]:
+    """Returns the checksums in a file's stamp, if it has one."""
+    if not _stamp(path).exists():
+        return []
+    return read_versioned(_stamp(path), STAMP_VERSION, {"sha256": list})["sha256"]
+
+
+def _is_ours(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    if _stamp(path).exists() and path.stat().st_size:
+        return _checksum(path) in _stamped(path)
+    with path.open("rb") as file:
+        return (path.suffix == ".jsonl" or _stamp(path).exists()) and all(map(_is_our_row, file))
+
+
+def check_targets(
+    sources: Sequence[ParsedFile], targets: Sequence[Sequence[Path]], others: Sequence[Path] = ()
+) -> None:
+    """Refuses to write one file twice, or over any that this command did not write.
+
+    Args:
+        sources: the files that were read.
+        targets: for each, the files that would be written.
+        others: further files that are read.
+    """
+    read = [*others, *(path for source in sources for path in source.paths)]
+    writers: dict[str, Path] = {}
+    for source, paths in zip(sources, targets, strict=True):
+        file = source.paths[0]
+        for target in paths:
+            if (other := writers.setdefault(target.name.lower(), file)) != file:
+                raise UserError(
+                    f"{other} and {file} would both be written to {target.name}; rename one"
+                )
+            if target.exists() and any(map(target.samefile, read)):
+                problem = "is an input and would be overwritten"
+            elif (
+                target.name.lower() == "results.jsonl" and target.with_name("config.json").exists()
+            ):
+                problem = "belongs to a sweep"
+            elif os.path.lexists(target) and not _is_ours(target):
+                problem = "exists, and this command did not write it or it was changed since"
+            else:
+                continue
+            raise UserError(f"{target.name} in --out_dir {problem}; use another --out_dir")
+
+
+def write_stamped(path: Path, content: str | bytes | Iterable[bytes]) -> None:
+    """Writes a file and its stamp. Text is compressed if the name says so."""
+    content = pack(path.name, content) if isinstance(content, str) else content
+    checksum = hashlib.sha256()
+    with replacing(path) as file:
+        for part in [content] if isinstance(content, bytes) else content:
+            checksum.update(part)
+            file.write(part)
+        earlier = [_checksum(path)] if path.exists() and path.stat().st_size else []
+        # Without a stamp, or since the command began, the user may have corrected a label.
+        if earlier and earlier[0] not in (checksum.hexdigest(), *_stamped(path)):
+            copies = (path.with_name(f"{path.name}.{n}.bak") for n in itertools.count(1))
+            copy = shutil.copy2(path, next(name for name in copies if not name.exists()))
+            print(f"{path.name} may have been edited, so it is kept as {Path(copy).name}")
+        # The stamp goes first and covers the file that it replaces, so a kill between the two
+        # leaves a file that is still known.
+        stamp = {"format_version": STAMP_VERSION, "sha256": [checksum.hexdigest(), *earlier]}
+        write_atomically(_stamp(path), json.dumps(stamp) + "\n")
