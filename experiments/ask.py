@@ -9,7 +9,6 @@ Each answer is saved at once. Stop with Ctrl-C or Ctrl-D, and run the same comma
 import functools
 import random
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from absl import flags
@@ -32,6 +31,7 @@ from experiments.io.reading.examples import (
     distinct_examples,
     for_inputs,
     read_source,
+    warn_of,
 )
 from experiments.io.reading.rows import TEXT_MODE, Options
 from experiments.io.reading.unlabelled import check_spelled_alike
@@ -53,6 +53,12 @@ def _define_flags(values: flags.FlagValues) -> None:
         flags.DEFINE_string(name, None, text, flag_values=values)
     augmenter_flags.define_theory_flags(values)
     file_flags.define_flags(values)
+
+
+def _read_as_told(path: Path, options: Options) -> ParsedFile:
+    source = read_source(path, options)
+    warn_of(path, source.notes)
+    return source
 
 
 def _copy_examples(source: ParsedFile, answers: Path) -> None:
@@ -145,14 +151,14 @@ def _command(values: flags.FlagValues) -> int:
         raise UserError("--answers and --inputs name the same file")
     saved = read_answers(answers)
     if is_text(saved.pairs):
-        options = replace(options, tokens=options.tokens or TEXT_MODE)
+        options = options.as_text
     # The first file that has labels settles whether all are text.
     read: Callable[[Path, Options], ParsedFile] = (
-        read_source if saved.pairs else functools.partial(read_for_theory, values=values)
+        _read_as_told if saved.pairs else functools.partial(read_for_theory, values=values)
     )
     source = read(local_path(values.examples, "examples"), options) if values.examples else None
     if source:
-        options, read = replace(options, tokens=source.options.tokens), read_source
+        options, read = source.alike(options), _read_as_told
     pool = read(inputs, for_inputs(inputs, options))
     if saved.pairs and pool.is_text != is_text(saved.pairs):
         raise UserError(f"{answers} was made with another --tokens; give that, or other --answers")

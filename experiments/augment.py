@@ -20,18 +20,17 @@ from experiments.augmenter_flags import TAKE_ASSUMPTIONS, check_assumptions, sea
 from experiments.errors import UserError, check_choice
 from experiments.io.reading import flags as file_flags
 from experiments.io.reading.examples import (
-    MAX_EXAMPLES,
     ExampleFile,
     ParsedFile,
     distinct_examples,
     read_source,
 )
-from experiments.io.reading.rows import TEXT_MODE, Options, Row
+from experiments.io.reading.rows import MAX_EXAMPLES, Options, Row
 from experiments.io.reading.unlabelled import check_spelled_alike, stream_inputs
 from experiments.io.storage.atomic import json_lines
 from experiments.io.storage.paths import local_or_bucket, local_path, opened
 from experiments.io.writing import augmented
-from experiments.io.writing.same_form import as_many_as_fit
+from experiments.io.writing.same_form import as_bytes, as_many_as_fit
 from experiments.text_or_tokens import AS_TEXT, could_be_text
 from parametric_aug import AUGMENTERS, Augmentation, Laws
 from parametric_aug.augmenters import in_parts, make_problem
@@ -94,7 +93,7 @@ def _settings(values: flags.FlagValues) -> _Settings:
 def _count_inputs(path: Path, options: Options, given: ExampleFile, same_form: bool) -> int:
     """Reads the whole file once, so that a bad row is refused before any work is done."""
     count = 0
-    for rows in stream_inputs(path, options):
+    for rows in stream_inputs(path, options, warns=True):
         check_spelled_alike(path, rows, given.pairs)
         if (count := count + len(rows)) > MAX_EXAMPLES and same_form:
             raise UserError(
@@ -163,7 +162,7 @@ def _write(
     texts, count = as_many_as_fit(source, pairs)
     paths[0].parent.mkdir(parents=True, exist_ok=True)
     for path, text in zip(paths, texts, strict=True):
-        augmented.write_stamped(path, text)
+        augmented.write_stamped(path, as_bytes(source, path.name, text))
     return len(pairs) - count
 
 
@@ -201,8 +200,7 @@ def _command(values: flags.FlagValues) -> int:
         else read_source(file, options)
         for file in files
     ]
-    if read[0].is_text:  # Unlabelled inputs go with one file, and are read as it is.
-        options = replace(options, tokens=TEXT_MODE)
+    options = read[0].alike(options)  # Unlabelled inputs go with one file, and are read as it is.
     sources = list({tuple(s.paths): s for s in read}.values())  # A pair may be named twice.
     contents = [distinct_examples(source) for source in sources]
     for source, given in zip(sources, contents, strict=True):

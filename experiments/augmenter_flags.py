@@ -11,7 +11,7 @@ from absl import flags
 from tqdm import tqdm
 
 from experiments.errors import UserError
-from experiments.io.reading.examples import ParsedFile, read_source
+from experiments.io.reading.examples import ParsedFile, read_source, warn_of
 from experiments.io.reading.rows import Options
 from experiments.text_or_tokens import read_text_or_tokens
 from parametric_aug.examples import Pair
@@ -43,14 +43,13 @@ def theory_options(values: flags.FlagValues) -> dict[str, Any]:
     return {name: values[name].value for name in THEORY_FLAGS} | {"assume": tuple(values.assume)}
 
 
-def read_for_theory(
-    path: Path, options: Options, values: flags.FlagValues, prefer_text: bool = False
-) -> ParsedFile:
+def read_for_theory(path: Path, options: Options, values: flags.FlagValues) -> ParsedFile:
     """Reads a file as text or as tokens, whichever suits it and `THEORY_FLAGS`."""
     flag = next((name for name in ("assume", "uniform_inputs") if values[name].value), None)
-    source = read_source(path, options) if flag else read_text_or_tokens(path, options, prefer_text)
+    source = read_source(path, options) if flag else read_text_or_tokens(path, options)
     if flag and source.is_text:
         raise UserError(f"{path}: {FOR_TOKENS.format(f'--{flag}')}")
+    warn_of(path, source.notes)
     return source
 
 

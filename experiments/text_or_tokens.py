@@ -1,9 +1,11 @@
-"""Chooses whether a file's cells are text or lists of tokens, when no flag says."""
+"""Chooses whether a file's cells are text or lists of tokens, when no flag says.
 
-import dataclasses
+It tries a short search on each reading, which is why the commands do this and not the reader.
+"""
+
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from experiments.errors import UserError
@@ -26,24 +28,20 @@ _INTEGERS = re.compile(r"(?:-?\d+(?:, ?| +))+-?\d+")
 def _are_lists(rows: Sequence[Row]) -> bool:
     """Whether most inputs are written as lists: in brackets, or as several integers."""
     cells = (columns_of(row.input)[0].strip() for row in rows)
-    return 2 * sum(bool(_INTEGERS.fullmatch(c)) or c[:1] + c[-1:] == "[]" for c in cells) >= len(
-        rows
-    )
+    listed = sum(bool(_INTEGERS.fullmatch(cell)) or cell[:1] + cell[-1:] == "[]" for cell in cells)
+    return 2 * listed >= len(rows)
 
 
-def _are_opaque(rows: Sequence[Row]) -> bool:
-    """Whether most rows have a word that nothing could be learned about, if words were tokens.
+def _have_own_words(rows: Sequence[Row], kind: Callable[[str], object] = bool) -> bool:
+    """Whether most inputs have a word of some `kind` that no other input has."""
+    words = [set(filter(kind, row.input.split())) for row in rows]
+    counts = Counter(word for row in words for word in row)
+    return 2 * sum(any(counts[word] == 1 for word in row) for row in words) > len(rows)
 
-    That is an output word which is not in the input, where it or an input word occurs only there.
-    """
-    sides = [[set(side.split()) for side in (row.input, row.output or "")] for row in rows]
-    counts = [Counter(word for row in sides for word in row[side]) for side in (0, 1)]
-    opaque = (
-        (y - x or row.output is None)
-        and any(counts[side][word] == 1 for side, words in enumerate((x, y - x)) for word in words)
-        for (x, y), row in zip(sides, rows, strict=True)
-    )
-    return 2 * sum(map(bool, opaque)) > len(rows)
+
+def _may_be_personal(word: str) -> bool:
+    """Whether a word is like a name or an address. As a token, it would be copied into new rows."""
+    return (word.istitle() and word.isalpha() and len(word) > 2) or "@" in word
 
 
 def _has_theory(source: ParsedFile, line: int | None = None) -> bool:
@@ -64,7 +62,7 @@ def could_be_text(source: ParsedFile) -> bool:
 def _as_text(path: Path, options: Options) -> ParsedFile | None:
     """Returns a file as text, unless it cannot be read so or is plainly made of lists."""
     try:
-        source = read_source(path, dataclasses.replace(options, tokens=TEXT_MODE))
+        source = read_source(path, options.as_text)
     except UserError:
         return None
     is_published = FORMATS[str(source.options.format)].published and not options.inputs_only
@@ -72,31 +70,34 @@ def _as_text(path: Path, options: Options) -> ParsedFile | None:
     return source if are_strings and not is_published and not _are_lists(source.rows) else None
 
 
-def read_text_or_tokens(path: Path, options: Options, prefer_text: bool = False) -> ParsedFile:
-    """Reads a file as text if its examples have a theory so, and as tokens have none.
+def _suits_text(text: ParsedFile, tokens: ParsedFile | None) -> bool:
+    if text.options.inputs_only:
+        return _have_own_words(text.rows)
+    if tokens is None or text.unlabelled or _have_own_words(text.rows, _may_be_personal):
+        return _has_theory(text)
+    return not _has_theory(tokens) and _has_theory(text)
 
-    With `prefer_text`, a theory of the text is enough. Unlabelled inputs are text if their words
-    do not recur.
+
+def read_text_or_tokens(path: Path, options: Options) -> ParsedFile:
+    """Reads a file as text or as tokens, whichever gives its examples a theory.
+
+    If both would, it is text where some outputs are empty or the inputs hold names.
+    Unlabelled inputs are text if most have a word of their own.
     """
-    if (
-        options.tokens
-        or "," in (options.input_field or "")
-        or not (text := _as_text(path, options))
-    ):
+    has_columns = "," in (options.input_field or "")
+    if options.tokens or has_columns or not (text := _as_text(path, options)):
         return read_source(path, options)
-    is_likely = (prefer_text or _are_opaque(text.rows)) and (
-        options.inputs_only or _has_theory(text)
-    )
     try:
         tokens = read_source(path, options)
     except UserError as error:
-        if isinstance(odd := error.__cause__, NotDataError):
-            is_likely = is_likely and not options.inputs_only and _has_theory(text, odd.line)
-        if not is_likely:
+        is_text = _suits_text(text, None)
+        odd = error.__cause__
+        if isinstance(odd, NotDataError) and any(row.line == odd.line for row in text.rows):
+            is_text = is_text and not options.inputs_only and _has_theory(text, odd.line)
+        if not is_text:
             raise UserError(f"{error}; {AS_TEXT}") from error
     else:
-        is_settled = prefer_text or options.inputs_only or text.unlabelled
-        if tokens.is_text or not is_likely or (not is_settled and _has_theory(tokens)):
+        if tokens.is_text or not _suits_text(text, tokens):
             return tokens
     print(f"{path}: read as text; give --tokens=words or --tokens=characters to split it instead")
     return text

@@ -159,6 +159,13 @@ def tokens_in(pairs: Iterable[Pair]) -> set[Token]:
     return {token for pair in pairs for tokens in pair for token in tokens}
 
 
+def is_characters(pairs: Sequence[Pair]) -> bool:
+    """Whether the examples' inputs are text that was split into characters."""
+    tokens = {token for x, _ in pairs for token in x}
+    are_single = all(isinstance(token, str) and len(token) == 1 for token in tokens)
+    return bool(tokens) and are_single and not is_text(pairs)
+
+
 def columns_of(x: Value) -> tuple[str, ...]:
     """Returns a text input's columns. A string is one column."""
     return (x,) if isinstance(x, str) else x

@@ -81,6 +81,8 @@ def loads(text: str | bytes, dsl: DSL | None) -> Fields:
         is_fitted = not stored["uniform_inputs"] and not is_text(pairs)
         model = fit_inputs(sorted((x for x, _ in pairs), key=repr), alphabet) if is_fitted else None
         return Fields(pairs, alphabet, beliefs, saving, bool(stored["exhausted"]), assumed, model)
+    except RecursionError as error:
+        raise ValueError("this is not a saved theory, as it is nested too deeply") from error
     except Conflict as error:
         raise ValueError(f"the theory has been changed: its laws do not fit ({error})") from error
     except (LookupError, TypeError, AttributeError, json.JSONDecodeError) as error:

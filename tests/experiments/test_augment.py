@@ -16,7 +16,7 @@ import pytest
 
 from experiments import augmenter_flags, predict
 from experiments.augment import main
-from experiments.io.reading.text import pack
+from experiments.io.writing.packing import pack
 from experiments.io.storage import atomic
 from experiments.reader import read_examples
 from parametric_aug import AUGMENTERS, Augmentation, Laws, NewExample, augment

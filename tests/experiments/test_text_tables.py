@@ -76,7 +76,7 @@ def test_a_title_a_delimiter_a_mark_and_a_short_row_survive():
     Path("a.csv").write_text(f"Staff\r\n\r\ninput;output;confidence\r\n{rows}Tom Li", "utf-8-sig")
     assert fill("a.csv") == 0
     lines = Path("out/a.csv").read_text("utf-8").splitlines()
-    assert lines[:3] == ["\ufeffStaff", "", "input;output;confidence;confidence 2"]
+    assert lines[:3] == ["\ufeffStaff", "", "input;output;confidence;output_confidence"]
     assert lines[-1].startswith("Tom Li;T.L.;;0.9")
 
 
@@ -105,7 +105,7 @@ def test_a_workbook_or_parquet_file_is_filled_and_augmented_in_its_own_form(endi
     more = getattr(pd, f"read_{kind}")(f"more/a.{ending}")
     assert len(more) == 20
     for first, last, born, label in more.itertuples(index=False):
-        assert label == f"{last}, {first[0]}. ({dt.date.fromisoformat(born):%b %Y})"
+        assert label == f"{last}, {first[0]}. ({born:%b %Y})"
 
 
 @pytest.mark.parametrize("ending", ["xlsx", "parquet"])
@@ -125,7 +125,7 @@ def test_an_answer_that_a_spreadsheet_would_run_stays_text():
 
 
 @pytest.mark.slow
-def test_text_needs_no_flag_and_its_rows_have_version_2():
+def test_text_needs_no_flag_and_its_rows_have_their_own_versions():
     write_initials()
     Path("new.txt").write_text("Tom Li\nJean Paul, Jr\n")
     files = ["--examples=people.csv", "--inputs=new.txt", "--out_dir=out"]
@@ -133,7 +133,7 @@ def test_text_needs_no_flag_and_its_rows_have_version_2():
     first, second = json_rows("out/predictions.jsonl")
     assert (first["output"], first["format_version"]) == ("T.L.", 2) and second["confidence"] < 0.9
     (row,) = json_rows("out/people.jsonl")
-    assert (row["input"], row["output"], row["format_version"]) == ("Tom Li", "T.L.", 2)
+    assert (row["input"], row["output"], row["format_version"]) == ("Tom Li", "T.L.", 3)
 
 
 @pytest.mark.slow

@@ -108,7 +108,7 @@ def test_augment_does_not_write_over_its_inputs(refused):
 @pytest.mark.parametrize("count", [1, 7, 40])
 def test_blocks_give_what_one_reading_does(name, head, row, count, monkeypatch):
     monkeypatch.setattr(unlabelled, "_HEAD", 7)
-    monkeypatch.setattr(unlabelled, "_BLOCK", 5)
+    monkeypatch.setattr(unlabelled, "_BATCH", 5)
     content = (head + "".join(map(row.format, range(100, 100 + count)))).rstrip().encode()
     Path(name).write_bytes(gzip.compress(content) if name.endswith(".gz") else content)
     rows = [r for block in unlabelled.stream_inputs(Path(name), Options()) for r in block]
@@ -117,7 +117,7 @@ def test_blocks_give_what_one_reading_does(name, head, row, count, monkeypatch):
 
 
 def test_a_bad_row_far_down_is_named_by_its_line(monkeypatch):
-    monkeypatch.setattr(unlabelled, "_BLOCK", 100)
+    monkeypatch.setattr(unlabelled, "_BATCH", 100)
     Path("a.jsonl").write_text('{"input": [1]}\n' * 1500 + '{"input": [1.5]}\n')
     with pytest.raises(UserError, match=r"a\.jsonl, line 1501:"):
         list(unlabelled.stream_inputs(Path("a.jsonl"), Options()))
@@ -126,7 +126,7 @@ def test_a_bad_row_far_down_is_named_by_its_line(monkeypatch):
 @pytest.mark.slow
 def test_memory_does_not_grow_with_the_number_of_inputs(monkeypatch):
     monkeypatch.setattr(unlabelled, "_HEAD", 10)
-    monkeypatch.setattr(unlabelled, "_BLOCK", 200)
+    monkeypatch.setattr(unlabelled, "_BATCH", 200)
     theory = augment.Laws(budget=20_000).infer(
         read_examples("times.csv", tokens="characters").pairs
     )

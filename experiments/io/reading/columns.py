@@ -104,9 +104,9 @@ class Column:
         return any(item in ("True", "False") for item in self._json_items)
 
     @cached_property
-    def starts(self) -> set[str]:
-        """The characters with which its cells start."""
-        return {item[:1] for item in self._json_items if isinstance(item, str)}
+    def strings(self) -> list[str]:
+        """Its cells that are strings, and the strings in those that are arrays."""
+        return [item for item in self._json_items if isinstance(item, str)]
 
     @cached_property
     def _json_items(self) -> list[Any]:

@@ -1,31 +1,44 @@
 """Reads a user's examples. docs/files.md has the formats."""
 
+import contextlib
 import dataclasses
+import io
 import itertools
 import logging
 import os
 import re
+import shlex
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from experiments.errors import UserError, check_choice
-from experiments.io.reading import formats
+from experiments.io.reading import formats, sheets
 from experiments.io.reading.columns import TOKEN_KINDS, Column
 from experiments.io.reading.formats import FORMATS, parallel
+from experiments.io.reading.formats.tables import Table, read_records
 from experiments.io.reading.lists import Tokens
 from experiments.io.reading.outliers import check_rows
-from experiments.io.reading.rows import TEXT_MODE, Cells, LineError, Options, Row, Table
-from experiments.io.reading.text import read_text
+from experiments.io.reading.rows import (
+    MAX_EXAMPLES,
+    TEXT_MODE,
+    Cells,
+    Content,
+    LineError,
+    Options,
+    Row,
+    too_many_rows,
+)
+from experiments.io.reading.text import peek, read_lines
 
 MAX_BYTES = 32 * 2**20
-MAX_EXAMPLES = 100_000
 MAX_LENGTHS = {"input": 128, "output": 1024}
 MAX_CHARACTERS = 1024
 
 CONFLICT_RULES = ("refuse", "majority")
 
+_NOTES_SHOWN = 10
 _LIST_OF_NUMBERS = re.compile(r"\[[-\d\s,.]*\]|-?\d+(?:, ?-?\d+)*")
 
 
@@ -47,6 +60,7 @@ class ParsedFile(NamedTuple):
         render: returns the text of each file, given the cells of other examples.
         table: the whole file, if it is a table.
         unlabelled: how many rows were left out, as their output is empty.
+        notes: what the user should know of how it was read.
     """
 
     paths: list[Path]
@@ -56,6 +70,11 @@ class ParsedFile(NamedTuple):
     render: Callable[[Cells], list[str]]
     table: Table | None = None
     unlabelled: int = 0
+    notes: Sequence[str] = ()
+
+    def alike(self, options: Options) -> Options:
+        """Returns `options`, changed to read another file as text if this one was."""
+        return options.as_text if self.is_text else options
 
     @property
     def is_text(self) -> bool:
@@ -92,9 +111,7 @@ def _with_columns(options: Options, top: str) -> Options:
     first, *others = names = [part.strip() for part in name.split(",")]
     if not all(names) or options.output_field in names:
         raise UserError(f"--input_field={name} has an empty name, or that of the output")
-    return dataclasses.replace(
-        options, input_field=first, more_inputs=tuple(others), tokens=TEXT_MODE
-    )
+    return dataclasses.replace(options.as_text, input_field=first, more_inputs=tuple(others))
 
 
 def _check_text(row: Row, first: Row) -> None:
@@ -112,22 +129,16 @@ def _check_text(row: Row, first: Row) -> None:
         )
 
 
-def parse_texts(
-    paths: list[Path], texts: list[str], options: Options, limited: bool = True
+def parsed(
+    paths: list[Path], options: Options, content: Content, limited: bool = True
 ) -> ParsedFile:
-    """Returns the rows in the text of a file or a pair, or raises `LineError`."""
-    options = _with_columns(options, texts[0][:5000])
-    content = FORMATS[str(options.format)].read(texts, options)
-    if content.is_text and not options.tokens:
-        options = dataclasses.replace(options, tokens=TEXT_MODE)
+    """Splits the rows of a file into tokens, or raises `LineError`."""
+    options = options.as_text if content.is_text else options
     cells = list(itertools.islice(content.rows, MAX_EXAMPLES + 1 if limited else None))
     if limited and len(cells) > MAX_EXAMPLES:
-        raise LineError(
-            cells[-1].line,
-            f"more than the limit of {MAX_EXAMPLES:,} examples; keep those before this one",
-        )
+        raise too_many_rows(cells[-1].line)
     count, is_text = len(cells), options.tokens == TEXT_MODE
-    if (is_text or options.skips_empty) and not options.inputs_only:
+    if (is_text or options.skips_empty or content.table) and not options.inputs_only:
         cells = [row for row in cells if row.output is not None]
     inputs = _column([row.input for row in cells], options)
     outputs = _column([row.output for row in cells], options)
@@ -145,9 +156,20 @@ def parse_texts(
         rows.append(row)
     if limited and not inputs.tokens:
         check_rows(cells, rows)
-    return ParsedFile(
-        paths, options, rows, (inputs, outputs), content.render, content.table, count - len(cells)
+    columns, left_out = (inputs, outputs), count - len(cells)
+    source = ParsedFile(
+        paths, options, rows, columns, content.render, content.table, left_out, content.notes
     )
+    if limited and not is_text:
+        _check_spellings(source)
+    return source
+
+
+def read_back(source: ParsedFile, texts: list[str]) -> list[Row]:
+    """Returns the rows in some text that has the form of `source`, or raises `LineError`."""
+    options = dataclasses.replace(source.options, streams=True, implies_text=False)
+    content = FORMATS[str(options.format)].read(list(map(io.StringIO, texts)), options)
+    return parsed(source.paths, options, content, limited=False).rows
 
 
 def _check_spellings(source: ParsedFile) -> None:
@@ -193,34 +215,81 @@ def for_inputs(path: Path, options: Options) -> Options:
     return dataclasses.replace(options, format=name, inputs_only=True)
 
 
-def parse_checked(paths: list[Path], texts: list[str], options: Options) -> ParsedFile:
-    """Returns `parse_texts`, and also refuses two tokens that look alike and endless nesting."""
+def _sheet_content(path: Path, options: Options) -> tuple[list[Path], Options, Content]:
+    if options.format not in (None, "csv", "tsv"):
+        raise UserError(f"{path}: a table has no use for --format={options.format}; omit it")
+    options = _checked(dataclasses.replace(options, format="csv"), path)
+    records = sheets.records(path, options)
+    top = list(itertools.islice(records, 20))
+    options = _with_columns(options, "\t" + "\t".join(cell for r in top for cell in r.cells))
+    has_names = sheets.kind_of(path) == sheets.PARQUET
+    content = read_records(itertools.chain(top, records), options, None, has_names)
+    if not has_names and content.table:
+        from experiments.io.reading.sheets import workbook
+
+        workbook.check_calculated(path, options, content.table.layout.inputs)
+    return [path], options, content
+
+
+def _text_content(path: Path, options: Options) -> tuple[list[Path], Options, Content]:
+    def lines_of(file: Path, streams: bool) -> Iterator[str]:
+        return read_lines(file, options.encoding, MAX_BYTES, streams)
+
+    is_document = (options.format or formats.by_ending(path)) == "json"
+    streams = options.streams and not is_document
+    top, lines = peek(lines_of(path, streams), 5000)
+    name = options.format or formats.recognise(path, top, options)
+    options = _with_columns(_checked(dataclasses.replace(options, format=name), path), top[:5000])
+    paths = parallel.paths(path, options) if name == "parallel" else [path]
+    if len(paths) == 1 and not top.strip():
+        return paths, options, Content([], lambda _: [""])
+    files = [lines if other == path else lines_of(other, streams) for other in paths]
+    return paths, options, FORMATS[name].read(files, options)
+
+
+def _on_other_sheets(path: Path, options: Options) -> str:
+    """Returns the end of an error's message, for a workbook whose data may be on another sheet."""
+    if sheets.kind_of(path) != sheets.WORKBOOK or options.sheet:
+        return ""
+    from experiments.io.reading.sheets import workbook
+
+    sheet = workbook.read_sheet(path, options)
+    others = " or ".join(f"--sheet={shlex.quote(name)}" for name in sheet.others[:5])
+    return f"; this is the sheet {sheet.name!r}, and {others} reads another" * bool(others)
+
+
+@contextlib.contextmanager
+def opened(path: Path, options: Options) -> Iterator[tuple[list[Path], Options, Content]]:
+    """Yields a file's paths, its full options and its content. Errors then name the file."""
+    check_options(options)
+    if not path.is_file():
+        raise UserError(f"{path}: no such file")
     try:
-        source = parse_texts(paths, texts, options)
+        yield (_sheet_content if sheets.kind_of(path) else _text_content)(path, options)
+    except LineError as error:
+        others = _on_other_sheets(path, options) if error.line <= MAX_EXAMPLES else ""
+        raise UserError(f"{path}, line {error.line}: {error}{others}") from error
     except RecursionError as error:
-        raise UserError(f"{paths[0]}: its JSON is nested too deeply") from error
-    if not source.is_text:
-        _check_spellings(source)
-    return source
+        raise UserError(f"{path}: its JSON is nested too deeply") from error
 
 
 def read_source(path: str | os.PathLike[str], options: Options) -> ParsedFile:
     """Reads every row of a file, or raises an error that names the file and the line."""
     path = Path(path).expanduser()
-    check_options(options)
-    text = read_text(path, MAX_BYTES)
-    name = options.format or formats.recognise(path, text, options)
-    options = _checked(dataclasses.replace(options, format=name), path)
-    paths = parallel.paths(path, options) if name == "parallel" else [path]
-    texts = [text if other == path else read_text(other, MAX_BYTES) for other in paths]
-    try:
-        source = parse_checked(paths, texts, options) if "".join(texts).strip() else None
-    except LineError as error:
-        raise UserError(f"{path}, line {error.line}: {error}") from error
-    if not source or not source.rows:
-        hint = "; every output is empty, so fill a few in" * bool(source and source.unlabelled)
-        raise UserError(f"{path}: no examples{hint}")
+    with opened(path, options) as found:
+        source = parsed(*found)
+    if not source.rows:
+        hint = "; every output is empty, so fill a few in" * bool(source.unlabelled)
+        raise UserError(f"{path}: no examples{hint}{_on_other_sheets(path, options)}")
     return source
+
+
+def warn_of(path: Path, notes: Sequence[str]) -> None:
+    """Shows the notes on a file, once its reading is chosen."""
+    for note in notes[:_NOTES_SHOWN]:
+        logging.getLogger(__name__).warning("%s: %s", path, note)
+    if len(notes) > _NOTES_SHOWN:
+        logging.getLogger(__name__).warning("%s: and %d more", path, len(notes) - _NOTES_SHOWN)
 
 
 def _shown(tokens: Tokens | str) -> str:
@@ -276,6 +345,8 @@ def read_examples(
     tokens: str | None = None,
     task: str | None = None,
     conflicts: str | None = None,
+    encoding: str | None = None,
+    sheet: str | None = None,
 ) -> ExampleFile:
     """Reads a file of examples, which may be compressed.
 
@@ -292,6 +363,8 @@ def read_examples(
         task: which task to read from a JSON file of many.
         conflicts: for an input with two outputs, "refuse" the file or keep the "majority". The
             default refuses JSON and tables, and keeps the majority in the other formats.
+        encoding: that of a text file, if it is not UTF-8.
+        sheet: the name of a workbook's sheet. By default, the first that is visible and not empty.
 
     Returns:
         The distinct examples as `(input, output)` pairs of tokens or text, and the line of each.
@@ -306,8 +379,11 @@ def read_examples(
     ...     read_examples(path)
     ExampleFile(pairs=((('hop', 'twice'), ('HOP', 'HOP')),), lines=(1,))
     """
-    options = Options(format, _text(input_field), _text(output_field), tokens, task, conflicts)
-    return distinct_examples(read_source(path, options))
+    fields = _text(input_field), _text(output_field)
+    options = Options(format, *fields, tokens, task, conflicts, encoding, sheet)
+    source = read_source(path, options)
+    warn_of(source.paths[0], source.notes)
+    return distinct_examples(source)
 
 
 def read_inputs(
@@ -319,6 +395,8 @@ def read_inputs(
     tokens: str | None = None,
     task: str | None = None,
     conflicts: str | None = None,
+    encoding: str | None = None,
+    sheet: str | None = None,
 ) -> tuple[tuple[Tokens, ...], tuple[int, ...]]:
     """Reads the inputs of a file whose outputs may be absent, and ignores any outputs.
 
@@ -328,6 +406,8 @@ def read_inputs(
     Returns:
         Every input in the file's order, repeats included, and the line of each.
     """
-    options = Options(format, _text(input_field), _text(output_field), tokens, task, conflicts)
-    rows = read_source(path, for_inputs(Path(path), options)).rows
-    return tuple(row.input for row in rows), tuple(row.line for row in rows)
+    fields = _text(input_field), _text(output_field)
+    options = Options(format, *fields, tokens, task, conflicts, encoding, sheet)
+    source = read_source(path, for_inputs(Path(path), options))
+    warn_of(source.paths[0], source.notes)
+    return tuple(row.input for row in source.rows), tuple(row.line for row in source.rows)

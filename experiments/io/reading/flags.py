@@ -10,15 +10,17 @@ _HELP = {
     "format": f"One of {', '.join(FORMATS)}. By default the file's ending or first line gives it.",
     "input_field": "The input's name, a nested name such as translation.en, or a column from 0. "
     "Columns of text take commas between them.",
-    "output_field": "The same for the output.",
+    "output_field": "The same for the output. A table that is filled may have several, with commas.",
     "tokens": "words or characters split each cell, and text keeps it whole. By default, guess.",
+    "encoding": "How a text file's bytes are read, such as cp1252 or utf-16. By default, UTF-8.",
+    "sheet": "A workbook's sheet, by name. By default, the first that is visible and not empty.",
     "task_name": "Which task to read from a JSON file of many.",
     "conflicts": "If an input has two outputs: refuse the file, or keep the majority.",
 }
 
 
 def define_flags(values: flags.FlagValues) -> None:
-    """Declares --format, --input_field, --output_field, --tokens, --task_name and --conflicts."""
+    """Declares a flag for each keyword of `read_examples`."""
     for name, text in _HELP.items():
         flags.DEFINE_string(name, None, text, flag_values=values)
 

@@ -3,6 +3,7 @@
 import ast
 import functools
 import re
+import sys
 from decimal import Decimal
 from typing import Any
 
@@ -17,6 +18,10 @@ LETTER = re.compile(r"(?<![\d.])[^\W\d_]")
 """Finds a letter, but not the e of 1.e+03."""
 
 AS_WORDS = "give --tokens=words to keep text as it stands"
+
+LONG_INTEGER = (
+    f"an integer has over {sys.int_info.default_max_str_digits:,} digits, which is the limit"
+)
 
 _INTEGER = re.compile(r"0|-?[1-9][0-9]*")
 _FLOAT = re.compile(r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]*(?:[eE][-+]?[0-9]{1,3})?|[eE][-+][0-9]{1,3})")
@@ -41,7 +46,11 @@ _BOOLEANS = {"np.True_": "True", "np.False_": "False"}
 @functools.lru_cache(maxsize=2**16)
 def word_or_integer(text: str) -> int | str:
     """Returns an integer if it would be printed as `text`, so `007` stays a word."""
-    return int(text) if _INTEGER.fullmatch(text) else text
+    if not _INTEGER.fullmatch(text):
+        return text
+    if len(text) > sys.int_info.default_max_str_digits:
+        raise ValueError(LONG_INTEGER)
+    return int(text)
 
 
 def is_number(text: str) -> bool:

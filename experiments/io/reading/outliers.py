@@ -1,14 +1,15 @@
 """Finds a row that is no example, such as a total, a comment, a row of units or a typing slip.
 
 Such a row's tokens are unlike all the others'. One word among numbers would also turn off every law
-that needs an order, so the row is refused and not just doubted.
+that needs an order, so the row is refused and not just doubted. Text has no such laws, so there a
+row of totals or units is left out, with a note.
 """
 
 import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from experiments.io.reading.rows import LineError, Row
+from experiments.io.reading.rows import LineError, Record, Row
 
 _ALIKE = 3
 """A kind of token is the rule once this many distinct cells have no other."""
@@ -17,6 +18,8 @@ _AT_MOST = 3
 """More odd rows than this are a part of the data."""
 
 _RULE = re.compile(r"([-=_*~])\1{2,}")
+_TOTAL = re.compile(r"(?:grand |sub-? ?)?totals?:?|sum:?", re.IGNORECASE)
+_UNIT = re.compile(r"[(\[]?[^\d\s()\[\]]{1,10}[)\]]?")
 
 
 class NotDataError(LineError):
@@ -61,3 +64,21 @@ def check_rows(cells: Sequence[Row], rows: Sequence[Row]) -> None:
             f"{shown} is unlike all the other rows, so it may not be data; mend or remove the "
             "row, or give --tokens=words to keep it",
         )
+
+
+def is_totals_row(record: Record) -> bool:
+    """Whether a row of a table of text starts with a word such as "Total", and has no other."""
+    first, *others = filter(None, record.cells)
+    return bool(_TOTAL.fullmatch(first)) and not any(map(str.isalpha, "".join(others)))
+
+
+def is_units_row(records: Sequence[Record], inputs: Sequence[int]) -> bool:
+    """Whether the first record has only units: in brackets, or above a column of numbers."""
+    first, *below = records
+    cells = list(filter(None, first.cells))
+    if len(below) < _ALIKE or not all(map(_UNIT.fullmatch, cells)):
+        return False
+    if all(cell[0] in "([" for cell in cells):
+        return not any(cell[:1] in ("(", "[") for record in below for cell in record.cells)
+    number = re.compile(r"[-+]?[\d.,]+")
+    return any(first.cell(at) and all(number.fullmatch(r.cell(at)) for r in below) for at in inputs)

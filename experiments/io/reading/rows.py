@@ -1,15 +1,18 @@
 """What the reader of every format receives and returns."""
 
-import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+if TYPE_CHECKING:
+    from experiments.io.reading.formats.tables import Table
 
 TEXT_MODE = "text"
 """The value of `Options.tokens` that keeps each cell whole, as a string."""
 
-FORMULA = re.compile(r"[=+\-@\t\r](?![\d.,]*$)")
-"""What a spreadsheet would run, if a CSV file's cell started so. A signed number is harmless."""
+MAX_EXAMPLES = 100_000
+MAX_RECORDS = MAX_EXAMPLES + 1000
+"""A table is not read past this. It may have some rows that are no examples, such as its header."""
 
 
 @dataclass(frozen=True)
@@ -20,6 +23,8 @@ class Options:
         inputs_only: whether the outputs may be absent.
         more_inputs: the input's other columns, after `input_field`.
         skips_empty: whether a table's row with an empty output is no example, as it is for text.
+        implies_text: whether `tokens` is `TEXT_MODE` without the user having said so.
+        streams: whether the rows are read as they are needed, with no limit on their number.
     """
 
     format: str | None = None
@@ -28,9 +33,18 @@ class Options:
     tokens: str | None = None
     task: str | None = None
     conflicts: str | None = None
+    encoding: str | None = None
+    sheet: str | None = None
     inputs_only: bool = False
     more_inputs: tuple[str, ...] = ()
     skips_empty: bool = False
+    implies_text: bool = False
+    streams: bool = False
+
+    @property
+    def as_text(self) -> "Options":
+        """These options, for cells that are text unless the user has said what they are."""
+        return self if self.tokens else replace(self, tokens=TEXT_MODE, implies_text=True)
 
     @property
     def for_each_input(self) -> list["Options"]:
@@ -51,22 +65,34 @@ Cells = Sequence[tuple[Any, Any]]
 """The input and output of each example to be written, as text or JSON values."""
 
 
-class Table(NamedTuple):
-    """A CSV file as it was written.
+class Record(NamedTuple):
+    """One row of a table.
 
     Attributes:
-        records: the line and the cells of every row, with titles and blank rows.
-        delimiter: what separates the cells.
-        header: the header's line, if there is one.
-        width: the number of columns.
-        output: the index of the output's column, if there is one.
+        line: where it starts, from 1.
+        cells: its cells, without the spaces at their ends.
+        written: its cells as they stand. In a sheet, those that are typed are `Cell`s.
+        text: in a CSV file, its lines.
     """
 
-    records: Sequence[tuple[int, list[str]]]
-    delimiter: str
-    header: int | None
-    width: int
-    output: int | None
+    line: int
+    cells: list[str]
+    written: list[str]
+    text: str = ""
+
+    @classmethod
+    def of(cls, line: int, written: list[str], text: str = "") -> "Record":
+        """Returns the record of these cells."""
+        cells = [cell.strip() for cell in written]
+        return cls(line, written if cells == written else cells, written, text)
+
+    def cell(self, column: int) -> str:
+        """Returns one of `cells` as plain text. A short row's last cells are empty."""
+        return str(self.cells[column]) if column < len(self.cells) else ""
+
+    def exact(self, column: int) -> str:
+        """Returns one of `written`, likewise."""
+        return self.written[column] if column < len(self.written) else ""
 
 
 class Content(NamedTuple):
@@ -77,12 +103,14 @@ class Content(NamedTuple):
         render: returns the text of a file of the same form, or of each file of a pair.
         table: the whole file, if it is a table.
         is_text: whether its form says that the cells are text.
+        notes: what the user should know of how it was read. Reading `rows` may add to them.
     """
 
     rows: Iterable[Row]
     render: Callable[[Cells], list[str]]
-    table: Table | None = None
+    table: "Table | None" = None
     is_text: bool = False
+    notes: Sequence[str] = ()
 
 
 class LineError(ValueError):
@@ -93,9 +121,14 @@ class LineError(ValueError):
         self.line = line
 
 
-def filled_lines(text: str) -> Iterator[tuple[int, str]]:
-    """Yields each line that is not blank, with its number."""
-    return ((number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip())
+def too_many_rows(line: int) -> LineError:
+    """Returns the error for a file that goes past the limit."""
+    return LineError(line, f"more than the limit of {MAX_EXAMPLES:,} examples; keep fewer in it")
+
+
+def filled_lines(lines: Iterable[str]) -> Iterator[tuple[int, str]]:
+    """Yields each line that is not blank, with its number and without its end."""
+    return ((number, line.rstrip("\n")) for number, line in enumerate(lines, 1) if line.strip())
 
 
 def tab_cells(line: str) -> list[str]:

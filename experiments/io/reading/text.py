@@ -1,4 +1,4 @@
-"""Text files that may be compressed: their names, and their bytes as text."""
+"""Text files that may be compressed: their names, and their bytes as lines of text."""
 
 import io
 import itertools
@@ -6,27 +6,28 @@ import lzma
 import re
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import IO, BinaryIO
 
 from fsspec.compression import compr
 
 from experiments.errors import UserError
-from experiments.io.reading import sheets
 
-_COMPRESSIONS = {".gz": "gzip", ".bz2": "bz2", ".xz": "xz", ".zip": "zip"}
+COMPRESSIONS = {".gz": "gzip", ".bz2": "bz2", ".xz": "xz", ".zip": "zip"}
+MARK = "\ufeff"
+"""The byte-order mark, by which Excel knows that a file is UTF-8."""
+
 _NO_USER_FILE = re.compile(r"^__MACOSX/|(?:^|/)\.(?:_|DS_Store$)|/$")
-_NOT_TEXT = "not UTF-8 text; save it as UTF-8 text, such as CSV"
 
 
 def unpacked_name(path: Path) -> Path:
     """Returns `path` without the ending of a compressed file."""
-    return path.with_suffix("") if path.suffix.lower() in _COMPRESSIONS else path
+    return path.with_suffix("") if path.suffix.lower() in COMPRESSIONS else path
 
 
 def _unpacked(path: Path, file: BinaryIO) -> IO[bytes]:
-    compression = _COMPRESSIONS.get(path.suffix.lower())
+    compression = COMPRESSIONS.get(path.suffix.lower())
     if compression != "zip":
         return compr[compression](file, mode="r")
     archive = zipfile.ZipFile(file)
@@ -37,28 +38,11 @@ def _unpacked(path: Path, file: BinaryIO) -> IO[bytes]:
     return archive.open(names[0])
 
 
-def read_lines(path: Path, max_line: int) -> Iterator[str]:
-    """Yields the lines of a UTF-8 file of any size, or of a sheet as CSV."""
-    if not path.is_file():
-        raise UserError(f"{path}: no such file")
-    if sheets.is_sheet(path):
-        yield from itertools.chain.from_iterable(map(io.StringIO, sheets.as_csv(path)))
-        return
-    with path.open("rb") as file:
-        try:
-            text = io.TextIOWrapper(_unpacked(path, file), encoding="utf-8")
-            while line := text.readline(max_line + 1):
-                if "\0" in line:
-                    raise UserError(f"{path}: {_NOT_TEXT}")
-                if len(line) > max_line:
-                    raise _too_large(path, max_line)
-                # Files that were joined end to end keep a byte-order mark where each began.
-                yield line.removeprefix("\ufeff")
-        # The zipfile module raises RuntimeError for a password and for a method that it lacks.
-        except (OSError, EOFError, RuntimeError, lzma.LZMAError, zlib.error, zipfile.error) as why:
-            raise UserError(f"{path}: damaged, or not what its ending says ({why})") from why
-        except UnicodeDecodeError as error:
-            raise UserError(f"{path}: {_NOT_TEXT}") from error
+def _not_text(path: Path, encoding: str | None) -> UserError:
+    return UserError(
+        f'{path}: not {encoding or "UTF-8"} text; save it as UTF-8 (in Excel, "CSV UTF-8"), or '
+        "name its encoding, as in --encoding=cp1252 or --encoding=utf-16"
+    )
 
 
 def _too_large(path: Path, limit: int) -> UserError:
@@ -68,26 +52,45 @@ def _too_large(path: Path, limit: int) -> UserError:
     )
 
 
-def read_text(path: Path, max_bytes: int) -> str:
-    """Returns all that `read_lines` yields. It stops unpacking once `max_bytes` are passed."""
-    text, size = io.StringIO(), 0
-    for line in read_lines(path, max_bytes):
-        if (size := size + len(line.encode(errors="replace"))) > max_bytes:
-            raise _too_large(path, max_bytes)
-        text.write(line)
-    return text.getvalue()
+def lines_as_saved(path: Path, encoding: str | None, max_line: int) -> Iterator[str]:
+    """Yields a file's lines, with their own line ends and any byte-order mark."""
+    if not path.is_file():
+        raise UserError(f"{path}: no such file")
+    with path.open("rb") as file:
+        try:
+            text = io.TextIOWrapper(_unpacked(path, file), encoding or "utf-8", newline="")
+            while line := text.readline(max_line + 1):
+                if "\0" in line:
+                    raise _not_text(path, encoding)
+                if len(line) > max_line:
+                    raise _too_large(path, max_line)
+                yield line
+        # The zipfile module raises RuntimeError for a password and for a method that it lacks.
+        except (OSError, EOFError, RuntimeError, lzma.LZMAError, zlib.error, zipfile.error) as why:
+            raise UserError(f"{path}: damaged, or not what its ending says ({why})") from why
+        except UnicodeError as error:
+            raise _not_text(path, encoding) from error
+        except LookupError as error:
+            raise UserError(f"--encoding={encoding} is unknown; try cp1252 or utf-16") from error
 
 
-def pack(name: str, text: str) -> bytes:
-    """Returns the bytes of a file that holds `text`, compressed or converted as its name says."""
-    if sheets.is_sheet(Path(name)):
-        return sheets.from_csv(Path(name), text)
-    compression = _COMPRESSIONS.get(Path(name).suffix.lower())
-    data = text.encode(errors="backslashreplace")  # JSON can hold half of a surrogate pair.
-    if compression is None:
-        return data
-    buffer = io.BytesIO()
-    member = {"filename": Path(name).stem} if compression == "zip" else {}
-    with compr[compression](buffer, mode="w", **member) as file:
-        file.write(data)
-    return buffer.getvalue()
+def read_lines(
+    path: Path, encoding: str | None, limit: int, streams: bool = False
+) -> Iterator[str]:
+    """Yields lines that end in LF. `limit` is on the file, or on each line of a stream."""
+    size = 0
+    for line in lines_as_saved(path, encoding, limit):
+        if not streams and (size := size + len(line.encode(errors="replace"))) > limit:
+            raise _too_large(path, limit)
+        # Files that were joined end to end keep a byte-order mark where each began.
+        yield line.removeprefix(MARK).rstrip("\r\n") + "\n"
+
+
+def peek(lines: Iterable[str], size: int) -> tuple[str, Iterator[str]]:
+    """Returns some `size` characters from the top, not counting blank lines, and all the lines."""
+    remaining, top = iter(lines), []
+    for line in remaining:
+        top.append(line)
+        if (size := size - len(line.strip())) <= 0:
+            break
+    return "".join(top), itertools.chain(top, remaining)

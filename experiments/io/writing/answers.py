@@ -9,7 +9,7 @@ from pathlib import Path
 from experiments.errors import UserError
 from experiments.io.reading.examples import MAX_BYTES, ExampleFile, read_examples
 from experiments.io.reading.rows import TEXT_MODE, filled_lines
-from experiments.io.reading.text import read_text
+from experiments.io.reading.text import read_lines
 from parametric_aug.examples import Pair
 
 FORMAT_VERSION = 1
@@ -21,11 +21,11 @@ def read_answers(path: Path) -> ExampleFile:
     """Returns the labels so far. A file that is absent or empty has none."""
     if path.suffix.lower() != ".jsonl":
         raise UserError(f"{path}: answers are kept as JSON Lines, so the name must end in .jsonl")
-    if not path.exists() or not (text := read_text(path, MAX_BYTES)).strip():
+    if not path.exists() or not (text := "".join(read_lines(path, None, MAX_BYTES))).strip():
         return ExampleFile((), ())
     # Lists of tokens are saved as arrays, so an output in quotes is text.
     examples = read_examples(path, tokens=TEXT_MODE if _TEXT_OUTPUT.search(text) else None)
-    for line, content in filled_lines(text):
+    for line, content in filled_lines(text.split("\n")):
         row = json.loads(content)
         if not isinstance(row, dict) or row.keys() != {"input", "output", "format_version"}:
             raise UserError(

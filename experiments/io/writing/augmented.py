@@ -16,14 +16,17 @@ from urllib.parse import quote_plus
 from experiments.errors import UserError
 from experiments.io.reading import formats
 from experiments.io.reading.examples import ExampleFile, ParsedFile
-from experiments.io.reading.text import pack
 from experiments.io.storage.atomic import replacing, write_atomically
 from experiments.io.storage.versioned import read_versioned
 from parametric_aug import Augmentation
+from parametric_aug.examples import is_characters
 
 FORMAT_VERSION = 1
-TEXT_VERSION = 2
-"""Rows of text have strings where those of version 1 have arrays of tokens."""
+TEXT_VERSION = 3
+"""Rows from text, as strings or as characters. Their source is a line alone, which names no one.
+
+In version 2 they were strings, and the source had the example's content as in version 1.
+"""
 
 STAMP_VERSION = 1
 
@@ -34,11 +37,19 @@ _KEYS = (
 """Up to release 0.2.0, the two commands' JSON Lines had no stamp and were known by their keys."""
 
 
+def _is_from_text(source: ParsedFile, given: ExampleFile) -> bool:
+    """Without a flag to say so, lists of small letters alone are symbols and not text."""
+    if source.is_text or source.options.tokens == "characters":
+        return True
+    return is_characters(given.pairs) and not all(t.islower() for x, _ in given.pairs for t in x)
+
+
 def json_rows(
     source: ParsedFile, given: ExampleFile, result: Augmentation, augmenter: str
 ) -> Iterator[dict[str, Any]]:
     """Yields each new example with its origin."""
     inputs, outputs = source.columns
+    is_private = _is_from_text(source, given)
     suspects = set(result.details.get("suspects", ()))
     trusted = [i for i in range(len(given.pairs)) if i not in suspects] or [0]
     by_length = {len(given.pairs[i][0]): i for i in reversed(trusted)}
@@ -51,18 +62,17 @@ def json_rows(
         # programs that read these rows expect a source.
         first, *others = example.sources or (nearest(len(example.input)),)
         x, y = given.pairs[first]
+        content = (
+            {} if is_private else {"input": inputs.json_value(x), "output": outputs.json_value(y)}
+        )
         yield {
             "input": inputs.json_value(example.input),
             "output": outputs.json_value(example.output),
-            "source": {
-                "line": given.lines[first],
-                "input": inputs.json_value(x),
-                "output": outputs.json_value(y),
-            },
+            "source": {"line": given.lines[first]} | content,
             "other_source_lines": [given.lines[index] for index in others],
             "change": example.change,
             "augmenter": "random" if result.fell_back else augmenter,
-            "format_version": TEXT_VERSION if source.is_text else FORMAT_VERSION,
+            "format_version": TEXT_VERSION if is_private else FORMAT_VERSION,
         }
 
 
@@ -139,9 +149,8 @@ def check_targets(
             raise UserError(f"{target.name} in --out_dir {problem}; use another --out_dir")
 
 
-def write_stamped(path: Path, content: str | bytes | Iterable[bytes]) -> None:
-    """Writes a file and its stamp. Text is compressed if the name says so."""
-    content = pack(path.name, content) if isinstance(content, str) else content
+def write_stamped(path: Path, content: bytes | Iterable[bytes]) -> None:
+    """Writes a file and its stamp."""
     checksum = hashlib.sha256()
     with replacing(path) as file:
         for part in [content] if isinstance(content, bytes) else content:

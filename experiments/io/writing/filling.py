@@ -1,21 +1,20 @@
-"""Writes answers into the empty output cells of a user's table, and leaves the rest as it was."""
+"""Writes answers and their confidence into a user's table, and leaves the rest as it was."""
 
-import codecs
-import csv
-import io
 import itertools
-from collections.abc import Mapping
-from pathlib import Path
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 from experiments.errors import UserError
-from experiments.io.reading import sheets
+from experiments.io.reading import guesses, sheets
 from experiments.io.reading.examples import ParsedFile
-from experiments.io.reading.rows import FORMULA, Table
-from experiments.io.reading.text import pack
+from experiments.io.reading.formats.tables import Table
+from experiments.io.reading.rows import Record
+from experiments.io.reading.sheets.cells import Cell
+from experiments.io.writing.editors import Editor
+from experiments.io.writing.editors.delimited import DelimitedEditor
 
 
-def table_of(source: ParsedFile) -> Table:
-    """Returns a file's layout, or raises an error if it is no table."""
+def _table_of(source: ParsedFile) -> Table:
     if source.table is None:
         raise UserError(
             f"{source.paths[0]}: --out_format=same fills a table (CSV, TSV, Parquet or xlsx); "
@@ -24,59 +23,113 @@ def table_of(source: ParsedFile) -> Table:
     return source.table
 
 
-def unfilled_lines(table: Table) -> set[int]:
-    """Returns the lines of the rows whose output cell is empty or missing."""
-    output = table.width if table.output is None else table.output
-    return {
-        line for line, cells in table.records if not "".join(cells[output : output + 1]).strip()
-    }
+def labelled_records(source: ParsedFile) -> list[Record]:
+    """Returns the records of a table whose output is the user's own."""
+    if source.table is None:
+        return []
+    lines = {row.line for row in source.rows} - source.table.unlabelled
+    return [record for record in source.table.records if record.line in lines]
 
 
-def _changes(
-    table: Table, answers: Mapping[int, tuple[str, float | str]], name: str
-) -> sheets.Changes:
-    output = table.width if table.output is None else table.output
-    confidence = max(table.width, output + 1)
-    changes: dict[tuple[int, int], str | float] = {}
-    for row, (line, cells) in enumerate(table.records):
-        if line == table.header:
-            names = itertools.chain(["confidence"], (f"confidence {n}" for n in itertools.count(2)))
-            changes[row, confidence] = next(n for n in names if n not in map(str.strip, cells))
-            changes |= {(row, output): name} if table.output is None else {}
-        elif line in answers:
-            changes[row, output], changes[row, confidence] = answers[line]
-    return changes
+def _editor(sources: Sequence[ParsedFile]) -> Editor:
+    path, options = sources[0].paths[0], sources[0].options
+    # The editors of sheets import libraries that are optional.
+    if sheets.kind_of(path) == sheets.PARQUET:
+        from experiments.io.writing.editors.parquet import ParquetEditor
+
+        return ParquetEditor(path)
+    if sheets.kind_of(path) == sheets.WORKBOOK:
+        from experiments.io.reading.sheets.workbook import read_sheet
+        from experiments.io.writing.editors.workbook import WorkbookEditor
+
+        labelled = ((_table_of(s).layout.output, labelled_records(s)) for s in sources)
+        models = {
+            column: records[-1].line
+            for column, records in labelled
+            if column is not None and records
+        }
+        return WorkbookEditor(path, read_sheet(path, options).name, models)
+    return DelimitedEditor(path, _table_of(sources[0]), options.encoding)
 
 
-def filled(
-    source: ParsedFile, answers: Mapping[int, tuple[str, float | str]], labels: list[str]
-) -> bytes:
-    """Returns the table with its answers, and a last column for their confidence.
+class Filling:
+    """The edits to one table, for one output or several.
 
     Args:
-        source: the table.
-        answers: the text and the confidence for some of its lines.
-        labels: the user's own outputs. An answer that a spreadsheet would run gets an apostrophe
-            in front, unless one of these starts in the same way.
+        sources: the table as it is read for each output.
     """
-    table, path = table_of(source), source.paths[0]
-    changes = _changes(table, answers, source.options.output_field or "output")
-    if sheets.is_sheet(path):
-        return sheets.changed(path, changes)
-    rows, starts = [list(cells) for _, cells in table.records], {label[:1] for label in labels}
-    width = max([0, *(column + 1 for _, column in changes)])
-    for (line, _), cells in zip(table.records, rows, strict=True):
-        if line >= (table.header or 0) and any(cells):
-            cells += [""] * (width - len(cells))
-    for (row, column), value in changes.items():
-        text = str(value)
-        rows[row][column] = "'" * bool(FORMULA.match(text) and text[0] not in starts) + text
-    buffer = io.StringIO()
-    csv.writer(buffer, delimiter=table.delimiter, lineterminator="\n").writerows(rows)
-    return pack(path.name, "\ufeff" * _has_mark(path) + buffer.getvalue())
 
+    def __init__(self, sources: Sequence[ParsedFile]) -> None:
+        tables = list(map(_table_of, sources))
+        if not any(table.unlabelled for table in tables):
+            raise UserError(
+                f"{sources[0].paths[0]}: no output cell is empty, so there is nothing to fill"
+            )
+        self._editor, self._has_several = _editor(sources), len(sources) > 1
+        self._header = tables[0].layout.header
+        self._records = [record for record in (self._header, *tables[0].records) if record]
+        self._names = set(self._header.cells if self._header else ())
+        used = (at for record in self._records for at, cell in enumerate(record.cells) if cell)
+        self._last_column = max([*used, *(at for table in tables for at in table.layout.places)])
+        self._edits: dict[tuple[int, int], str] = {}
 
-def _has_mark(path: Path) -> bool:
-    """Excel needs the byte-order mark to know that a file is UTF-8."""
-    with path.open("rb") as file:
-        return file.read(3) == codecs.BOM_UTF8
+    def _new_column(self, names: Sequence[str]) -> int:
+        """Returns the first free column on the right, headed by the first name that is free."""
+        self._last_column += 1
+        while any(self._editor.obstacle(r.line, self._last_column) for r in self._records):
+            self._last_column += 1
+        if self._header:
+            numbered = (f"{names[-1]} {number}" for number in itertools.count(2))
+            name = next(n for n in itertools.chain(names, numbered) if n not in self._names)
+            self._edits[self._header.line, self._last_column] = name
+            self._names.add(name)
+        return self._last_column
+
+    def _columns(self, source: ParsedFile) -> tuple[int, int]:
+        """Returns the columns of an output and its confidence, which are added if need be."""
+        table, name = _table_of(source), source.options.output_field or "output"
+        if (output := table.layout.output) is None:
+            output = self._new_column([name])
+        elif self._header:
+            name = self._header.cell(output)
+        names = ["confidence", f"{name}_confidence"][self._has_several :]
+        return output, table.confidences[0] if table.confidences else self._new_column(names)
+
+    def add(
+        self, source: ParsedFile, answers: Mapping[int, tuple[Any, float]], labels: Sequence[str]
+    ) -> dict[int, str]:
+        """Fills in one output. The guesses and confidences of an earlier fill are cleared first.
+
+        Args:
+            source: the table as it is read for this output.
+            answers: the value and the confidence for some lines. A value of None is no answer.
+            labels: the user's own outputs, whose type the answers take.
+
+        Returns:
+            For each line whose answer could not be written, the reason.
+        """
+        table, (output, confidence) = _table_of(source), self._columns(source)
+        for record in table.records:
+            for column in table.confidences:
+                if record.cell(column):
+                    self._edits[record.line, column] = ""
+            if record.line in answers and guesses.is_guess(record, output, table.confidences):
+                self._edits[record.line, output] = ""
+        left: dict[int, str] = {}
+        for line, (value, chance) in answers.items():
+            if obstacle := self._editor.obstacle(line, output):
+                self._edits.pop((line, output), None)
+                left[line] = f"the cell is {obstacle}"
+            elif value is not None:
+                try:
+                    cell = self._editor.stored(value, output, labels)
+                except ValueError:
+                    left[line] = "the answer does not have the column's type"
+                    continue
+                self._edits[line, output] = cell
+                self._edits[line, confidence] = Cell(guesses.marked(chance, cell))
+        return left
+
+    def saved(self) -> bytes:
+        """Returns the whole file."""
+        return self._editor.saved(self._edits)

@@ -5,11 +5,13 @@ from collections.abc import Sequence
 from typing import Any
 
 from experiments.errors import UserError
+from experiments.io.reading import sheets
 from experiments.io.reading.columns import Column
-from experiments.io.reading.examples import ParsedFile, parse_texts
+from experiments.io.reading.examples import ParsedFile, read_back
 from experiments.io.reading.lists import Tokens
-from experiments.io.reading.rows import FORMULA, LineError
-from experiments.io.reading.sheets import is_sheet
+from experiments.io.reading.rows import LineError
+from experiments.io.writing.new_sheets import sheet_of
+from experiments.io.writing.packing import FORMULA, formula_starts, pack
 from parametric_aug.examples import shown
 
 _ADVICE = "leave out --out_format, as JSON Lines can hold any example"
@@ -17,8 +19,8 @@ _ADVICE = "leave out --out_format, as JSON Lines can hold any example"
 
 def _cells(source: ParsedFile, pairs: Sequence[tuple[Tokens, Tokens]]) -> list[tuple[Any, Any]]:
     """Returns the pairs as cells. None starts like a formula, unless one of the user's does."""
-    is_csv = source.table and not is_sheet(source.paths[0])
-    starts = source.columns[0].starts | source.columns[1].starts
+    is_csv = source.table and source.table.delimiter
+    starts = formula_starts(cell for column in source.columns for cell in column.strings)
 
     def cell(column: Column, tokens: Tokens) -> Any:
         value = column.join(tokens)
@@ -45,7 +47,7 @@ def in_same_form(source: ParsedFile, pairs: Sequence[tuple[Tokens, Tokens]]) -> 
     if not pairs:
         return texts
     try:
-        rows = parse_texts(source.paths, texts, source.options, limited=False).rows
+        rows = read_back(source, texts)
     except LineError as error:
         raise UserError(
             f"{source.paths[0]}: its form cannot hold the new examples, as line {error.line} "
@@ -81,3 +83,10 @@ def as_many_as_fit(
         if not (kept := list(filter(fits, pairs))):
             raise
     return in_same_form(source, kept), len(kept)
+
+
+def as_bytes(source: ParsedFile, name: str, text: str) -> bytes:
+    """Returns the file for some text of `in_same_form`, saved in the way that `source` is."""
+    if sheets.kind_of(source.paths[0]):
+        return sheet_of(source, text)
+    return pack(name, text, source.options.encoding)

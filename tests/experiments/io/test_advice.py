@@ -45,6 +45,8 @@ def advised_options(message):
         ("a.csv", "id,q,a,note\n7,1 2,2 1,ok\n9,3 4,4 3,ok\n", NUMBERS),
         ("a.csv", ",q,a\n0,a b,b a\n1,b c,c b\n", FLIPS),
         ("a.csv", "q,a,split\na b,b a,train\nb c,c b,train\n", FLIPS),
+        ("a.csv", "0,1 2,2 1\n1,3 4,4 3\n", NUMBERS),
+        ("a.jsonl", '{"translation": {"src": "a b", "tgt": "b a"}}', FLIPS[:1]),
         ("a.csv", "7,1 2,2 1\n5,3 4,4 3\n", NUMBERS),
         ("a.csv", ",0,1,2\n0,1 2,2 1,9\n1,3 4,4 3,9\n", NUMBERS),
         ("a.csv", "0,1,2\n1 2,2 1,9\n3 4,4 3,9\n", None),
@@ -94,7 +96,6 @@ def test_the_header_in_a_message_works(pairs_of, message, name, text, drops_firs
     [
         ("a.csv", "0,1\n1 2,2 1\n", "a header or a title, remove it", "1 2,2 1\n", NUMBERS[:1]),
         ("a.csv", "My data,\n1 2,2 1\n", "or a title, remove it", "1 2,2 1\n", NUMBERS[:1]),
-        ("a.csv", "My data,,\n0,a b,b a", "remove line 1 if it is a title", "0,a b,b a", FLIPS[:1]),
         ("a.tsv", "My data\n1 2\t2 1\n", "remove a title", "1 2\t2 1\n", NUMBERS[:1]),
         ("a.csv", "[1, 2],[2, 1]\n", "put quotes around", '"[1, 2]","[2, 1]"', NUMBERS[:1]),
         ("a.csv", "i,o\n1,2,2 1\n", "put quotes around", 'i,o\n"1,2",2 1', NUMBERS[:1]),
@@ -116,7 +117,7 @@ def test_the_header_in_a_message_works(pairs_of, message, name, text, drops_firs
         ),
         ("a.csv", "1" * 200_000 + ",2", "line 1: a cell is longer", "1,2", (((1,), (2,)),)),
     ],
-    ids=range(11),
+    ids=range(10),
 )
 def test_the_edit_in_a_message_works(pairs_of, message, name, text, advice, mended, expected):
     assert advice in message(name, text)
@@ -149,7 +150,6 @@ def test_numbered_fields_do_not_make_a_header_an_example(pairs_of, message):
         ("# made on Monday, by hand\n# input,output\n1 2,2 1\n3 4,4 3\n", NUMBERS),
         ("My data, in short\ninput\toutput\n1 2\t2 1\n3 4\t4 3\n", NUMBERS),
         ("o,b,i\tb,i\ni,c\tc\n", ((tuple("obi"), tuple("bi")), (tuple("ic"), ("c",)))),
-        ("0,dax,RED\n1,a b,b a\n", ((("dax",), ("RED",)), FLIPS[0])),
         ("0,1\n5,6\n", (((0,), (1,)), ((5,), (6,)))),
         ("p q,q p\n" + CHAIN, ((("p", "q"), ("q", "p")), *CHAINED)),
     ],

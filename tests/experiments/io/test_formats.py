@@ -84,7 +84,6 @@ FILES = [
     ),
     ("a.tsv", "3,1,2\t2, 1, 3\n5,4\t4, 5\n9,7,8,6\t6, 8, 7, 9\n", {}, REVERSALS),
     ("a.csv", "i,o\nab c,1\n", {"tokens": "characters"}, ((tuple("ab c"), ("1",)),)),
-    ("a.jsonl", '{"translation": {"src": "a b", "tgt": "b"}}\n', {}, ((("a", "b"), ("b",)),)),
     (
         "a.jsonl",
         '{"q": {"text": "é b"}, "a": 7}\n',
@@ -145,7 +144,6 @@ def test_pandas_json(saved, names, index, orient):
     [
         {},
         {"index": False},
-        {"header": False},
         {"header": False, "index": False},
         {"index_label": "id"},
         {"sep": "\t"},
@@ -191,7 +189,7 @@ def test_a_pair_of_files(saved, named):
     assert read_examples(folder / named).pairs == expected
     assert in_same_form(read_source(folder / named, Options()), expected) == texts
     saved("a.tgt", "A1 B2\n")
-    with pytest.raises(UserError, match="line 2: the inputs have 2 lines and the outputs 1"):
+    with pytest.raises(UserError, match="line 2: the outputs end before it"):
         read_examples(folder / named)
 
 

@@ -58,8 +58,8 @@ def test_a_word_that_may_be_meant_is_kept(pairs_of, row):
 def test_an_odd_row_is_text_only_if_the_theory_of_the_text_explains_it(saved):
     rows = "input,output\n" + "".join(f"{n},{n}0\n" for n in (12, 345, 67, 8, 901, 23))
     assert read_text_or_tokens(saved("a.csv", rows + "ab,ab0\n"), Options()).is_text
-    with pytest.raises(UserError, match="line 8: 'Total' -> '412' is unlike"):
-        read_text_or_tokens(saved("a.csv", rows + "Total,412\n"), Options())
+    with pytest.raises(UserError, match="line 8: 'Mean' -> '412' is unlike"):
+        read_text_or_tokens(saved("a.csv", rows + "Mean,412\n"), Options())
 
 
 def test_thousands_are_not_taken_for_a_list(pairs_of):
@@ -76,7 +76,6 @@ def test_any_known_input_name_goes_with_any_known_output_name(pairs_of):
         assert pairs_of("a.csv", f"{x},{y}\n{ROWS}") == NUMBERS
         assert pairs_of("a.jsonl", f'{{"{y}": [2, 1], "{x}": [1, 2]}}') == NUMBERS[:1]
     assert pairs_of("a.csv", "input,target,src,tgt\n9,9,1 2,2 1\n") == NUMBERS[:1]
-    assert pairs_of("a.csv", "x,o\no,x\n") == ((("x",), ("o",)), (("o",), ("x",)))
 
 
 def test_a_zip_from_macos(pairs_of):

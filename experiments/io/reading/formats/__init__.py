@@ -1,12 +1,12 @@
 """The formats of example files, and which one a file has. A new format is one entry here."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 from experiments.errors import UserError
-from experiments.io.reading.formats import json_files, parallel, scan, tables, unimorph
+from experiments.io.reading.formats import cogs, json_files, parallel, scan, tables, unimorph
 from experiments.io.reading.formats.fields import USUAL_NAMES
 from experiments.io.reading.rows import TEXT_MODE, Content, Options
 from experiments.io.reading.text import unpacked_name
@@ -16,13 +16,13 @@ class Format(NamedTuple):
     """One kind of example file.
 
     Attributes:
-        read: finds the rows in the text of the file, or of each file of a pair.
+        read: finds the rows in the lines of the file, or of each file of a pair.
         takes: the options that mean something for it.
         published: whether it is a data set's own format. Its text is words, and an input with two
             outputs is no error, as users cannot be asked to edit a benchmark.
     """
 
-    read: Callable[[list[str], Options], Content]
+    read: Callable[[list[Iterator[str]], Options], Content]
     takes: tuple[str, ...]
     published: bool = False
 
@@ -35,7 +35,7 @@ FORMATS = {
     "csv": Format(tables.read, _FIELDS),
     "tsv": Format(tables.read, _FIELDS),
     "scan": Format(scan.read, ("tokens",), published=True),
-    "cogs": Format(tables.read_cogs, ("tokens",), published=True),
+    "cogs": Format(cogs.read, ("tokens",), published=True),
     "parallel": Format(parallel.read, _FIELDS, published=True),
     "unimorph": Format(unimorph.read, (), published=True),
 }

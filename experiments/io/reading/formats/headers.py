@@ -16,6 +16,15 @@ _NAMING_WORDS = frozenset(
 )
 
 
+_NAMES_OF_ONE_COLUMN = frozenset(
+    """
+    name names date time email mail address phone number code id value title description city
+    customer product price amount url path
+    """.split()  # noqa: SIM905
+)
+"""A lone column has no other to compare its first cell with, so these count as names too."""
+
+
 def _words(cell: str) -> set[str]:
     return set(re.findall(r"[^\W_]+", cell))
 
@@ -61,6 +70,11 @@ def may_be_header(first: Sequence[str], below: Sequence[Sequence[str]]) -> bool:
         return False
     if below and (not LETTER.search(" ".join(cells)) or any(map(is_printed, cells))):
         return True
+    if len(first) == 1 and below:
+        has_digits = [any(map(str.isdigit, cell)) for cell in (first[0], *cells)]
+        own_words = _words(first[0].lower()) - set(map(str.lower, used_below))
+        if (all(has_digits[1:]) and not has_digits[0]) or own_words & _NAMES_OF_ONE_COLUMN:
+            return True
     if len(first) == 2 and _words(first[1].lower()) <= _words(first[0].lower()):
         return False  # An output often repeats its input's words, and a name seldom does.
     return all(_names_a_column(cell, used_below) for cell in first) or _stands_apart(first, below)

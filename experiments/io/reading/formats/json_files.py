@@ -4,15 +4,27 @@ Every form is first turned into a list of rows, which `json_rows` then reads.
 """
 
 import dataclasses
+import io
+import itertools
 import json
 import shlex
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from experiments.io.reading.formats import json_rows
 from experiments.io.reading.formats.fields import find_fields, naming_advice
 from experiments.io.reading.formats.json_nodes import Node, parse
-from experiments.io.reading.rows import Cells, Content, LineError, Options, filled_lines, join_lines
+from experiments.io.reading.rows import (
+    MAX_EXAMPLES,
+    Cells,
+    Content,
+    LineError,
+    Options,
+    filled_lines,
+    join_lines,
+    too_many_rows,
+)
+from experiments.io.reading.text import peek
 
 _ALIKE = "rows and columns look alike; name the columns input and output before you save it"
 
@@ -66,10 +78,13 @@ def _one_task(tasks: Iterable[tuple[str, Node]], options: Options) -> tuple[str,
     )
 
 
+def _is_task(value: Any, options: Options) -> bool:
+    return bool(_examples_key(value)) and not find_fields(tuple(value), options)
+
+
 def _sequence(nodes: list[Node], options: Options) -> _Table:
     """An array's items or a file's lines, which are examples or tasks."""
-    first: Any = nodes[0].value if nodes else None
-    if _examples_key(first) and not find_fields(tuple(first), options):
+    if nodes and _is_task(nodes[0].value, options):
         names = [
             str(node.value.get("name", i) if isinstance(node.value, dict) else i)
             for i, node in enumerate(nodes)
@@ -261,6 +276,8 @@ def _table(node: Node, options: Options) -> _Table:
     if isinstance(node.value, dict):
         return _object(node, options)
     if isinstance(node.value, list):
+        if len(node.value) > MAX_EXAMPLES:
+            raise too_many_rows(node.line)
         return _sequence([child for _, child in node.children()], options)
     raise LineError(node.line, "expected an array of examples")
 
@@ -290,28 +307,32 @@ def _is_document(text: str, options: Options) -> bool:
         return False
 
 
-def read_lines(texts: list[str], options: Options) -> Content:
+def read_lines(files: list[Iterator[str]], options: Options) -> Content:
     """Reads one example, or one task, from each line."""
+    top, lines = peek(files[0], 1)
+    nodes = (parse(text, "not one JSON value on a line", n) for n, text in filled_lines(lines))
     try:
-        nodes = [
-            parse(text, "not one JSON value on a line", n) for n, text in filled_lines(texts[0])
-        ]
-        table = _sequence(nodes, options)
+        first = list(itertools.islice(nodes, 1))
+        holds_tasks = first and _is_task(first[0].value, options)
+        table = _sequence([*first, *nodes] if holds_tasks else first, options)
         for line, row in table.rows[:1]:
             json_rows.routes(row, line, options)
     except LineError as error:
-        if _is_document(texts[0], options):
+        if _is_document(top + "".join(lines), options):
             raise LineError(1, "this is JSON, not JSON Lines; give --format=json") from error
         raise
-    return _content(table, options, _dump_lines)
+    content = _content(table, options, _dump_lines)
+    others = (json_rows.read_row(node.value, node.line, options) for node in nodes)
+    return content._replace(rows=itertools.chain(content.rows, others))
 
 
-def read_document(texts: list[str], options: Options) -> Content:
+def read_document(files: list[Iterator[str]], options: Options) -> Content:
     """Reads a JSON document, or JSON Lines, which pandas and others also save as `.json`."""
+    text = "".join(files[0])
     try:
-        node = parse(texts[0], "not valid JSON")
+        node = parse(text.rstrip(), "not valid JSON")
     except LineError as error:
         if "Extra data" in str(error) and error.line == 2:
-            return read_lines(texts, options)
+            return read_lines([io.StringIO(text)], options)
         raise
     return _content(_table(node, options), options, lambda document: _dump_lines([document]))

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from experiments.io.reading.lists import LONG_INTEGER
 from experiments.io.reading.rows import LineError
 
 _DECODER = json.JSONDecoder()
@@ -49,7 +50,8 @@ def parse(text: str, problem: str, line: int = 1) -> Node:
     try:
         value = json.loads(text)
     except (ValueError, RecursionError) as error:
-        reason = getattr(error, "msg", error)
+        too_large = "it is nested too deeply" if isinstance(error, RecursionError) else LONG_INTEGER
+        reason = getattr(error, "msg", too_large)
         raise LineError(line + getattr(error, "lineno", 1) - 1, f"{problem} ({reason})") from error
     start = _next_value(text, 0)
     return Node(value, line + text.count("\n", 0, start), text, start)

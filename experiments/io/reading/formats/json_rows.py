@@ -34,12 +34,7 @@ def _named_routes(row: dict[str, Any], line: int, options: Options) -> list[Rout
     leaves = list(_leaves(row))
     if places := find_fields(tuple(map(".".join, leaves)), options, line):
         return [leaves[place] for place in places]
-    found = []
-    for parent in dict.fromkeys(leaf[:-1] for leaf in leaves):
-        group = [leaf for leaf in leaves if leaf[:-1] == parent]
-        if places := find_fields(tuple(leaf[-1] for leaf in group), options, line):
-            found.append([group[place] for place in places])
-    return found[0] if len(found) == 1 else None
+    return None
 
 
 def _array_routes(row: list[Any], options: Options) -> list[Route] | None:

@@ -34,16 +34,14 @@ def paths(path: Path, options: Options) -> list[Path]:
     return next((pair for pair in pairs if all(map(Path.is_file, pair))), pairs[0])
 
 
-def _rows(texts: list[str]) -> Iterator[Row]:
-    sides = [text.removesuffix("\n").split("\n") for text in texts]
-    for line, cells in enumerate(itertools.zip_longest(*sides), 1):
+def _rows(files: list[Iterator[str]]) -> Iterator[Row]:
+    for line, cells in enumerate(itertools.zip_longest(*files), 1):
         if not any(cell and cell.strip() for cell in cells):
             continue
         if None in cells:
+            ended = "inputs" if cells[0] is None else "outputs"
             raise LineError(
-                line,
-                f"the inputs have {len(sides[0])} lines and the outputs {len(sides[1])}; "
-                "the two files must match line by line",
+                line, f"the {ended} end before it; the two files must match line by line"
             )
         yield Row(line, *(cell.strip() for cell in cells))
 
@@ -52,6 +50,6 @@ def _render(cells: Cells) -> list[str]:
     return [join_lines(x for x, _ in cells), join_lines(y for _, y in cells)]
 
 
-def read(texts: list[str], options: Options) -> Content:
-    """Reads the inputs from the first text, and the outputs from the second if there is one."""
-    return Content(_rows(texts), _render)
+def read(files: list[Iterator[str]], options: Options) -> Content:
+    """Reads the inputs from the first file, and the outputs from the second if there is one."""
+    return Content(_rows(files), _render)

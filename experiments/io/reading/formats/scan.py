@@ -14,8 +14,8 @@ from experiments.io.reading.rows import (
 )
 
 
-def _rows(text: str, options: Options) -> Iterator[Row]:
-    for line, content in filled_lines(text):
+def _rows(lines: Iterator[str], options: Options) -> Iterator[Row]:
+    for line, content in filled_lines(lines):
         before, *sides = re.split(r"(?<!\S)(IN:|OUT:)", content)
         marks = sides[::2]
         whole = marks == ["IN:", "OUT:"] or (marks == ["IN:"] and options.inputs_only)
@@ -28,6 +28,6 @@ def _render(cells: Cells) -> list[str]:
     return [join_lines(f"IN: {x} OUT: {y}" for x, y in cells)]
 
 
-def read(texts: list[str], options: Options) -> Content:
+def read(files: list[Iterator[str]], options: Options) -> Content:
     """Reads one file of SCAN's form."""
-    return Content(_rows(texts[0], options), _render)
+    return Content(_rows(files[0], options), _render)

@@ -17,6 +17,7 @@ from experiments.io.reading.rows import (
     join_lines,
     tab_cells,
 )
+from experiments.io.reading.text import peek
 
 _TAGS = re.compile(r"[A-Z][A-Z.]*;[A-Z0-9]|pos=")
 
@@ -39,8 +40,8 @@ def _split(tags: str) -> list[str]:
     return found
 
 
-def _rows(text: str, options: Options, tags_at: int) -> Iterator[Row]:
-    for line, content in filled_lines(text):
+def _rows(lines: Iterator[str], options: Options, tags_at: int) -> Iterator[Row]:
+    for line, content in filled_lines(lines):
         cells = tab_cells(content)
         if cells[0].lower() == "lemma" and {"form", "tags", "features"} & {
             cell.lower() for cell in cells[1:]
@@ -63,9 +64,10 @@ def _rows(text: str, options: Options, tags_at: int) -> Iterator[Row]:
         yield Row(line, [*lemma, *marked], list(form))
 
 
-def read(texts: list[str], options: Options) -> Content:
+def read(files: list[Iterator[str]], options: Options) -> Content:
     """Reads one file. Some shared tasks put the tags before the form, which the cells show."""
-    sample = [tab_cells(content) for _, content in filled_lines(texts[0][:100_000])]
+    top, lines = peek(files[0], 100_000)
+    sample = [tab_cells(content) for _, content in filled_lines(top.split("\n"))]
     second, third = (sum(any(map(looks_like_tags, c[i : i + 1])) for c in sample) for i in (1, 2))
     tags_at = 1 if second > third else 2
 
@@ -78,4 +80,4 @@ def read(texts: list[str], options: Options) -> Content:
     def render(cells: Cells) -> list[str]:
         return [join_lines(line(x, y) for x, y in cells)]
 
-    return Content(_rows(texts[0], options, tags_at), render)
+    return Content(_rows(lines, options, tags_at), render)
