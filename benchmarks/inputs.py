@@ -56,10 +56,10 @@ def new_examples(form: Format, seed: int, _: str = "") -> dict[str, float]:
     fitted = time.perf_counter()
     theory = infer(pairs)
     inferred = time.perf_counter()
-    new = theory.make_examples(seed, sorted(set(map(len, given))), 1000)
-    good = [(x, y) for x, y in new if form.is_valid(x)]
     with warnings.catch_warnings(action="ignore"):
+        new = theory.make_examples(seed, sorted(set(map(len, given))), 1000)
         batch, valid = theory.sample(jax.random.key(seed), _BATCH, len(given[0]))
+    good = [(x, y) for x, y in new if form.is_valid(x)]
     rows = theory.vocabulary.decode(batch.inputs[np.asarray(valid)])
     return {
         "made": len(new),

@@ -116,7 +116,8 @@ def _print_result(values: flags.FlagValues, target: Path, answered: int, total: 
 
 
 def _fill(values: flags.FlagValues, outputs: Sequence[_Output], target: Path) -> None:
-    filling, lines, answered, total = Filling([output.pool for output in outputs]), [], 0, 0
+    filling = Filling([output.pool for output in outputs])
+    lines, answered, total = list[str](), 0, 0
     for output in outputs:
         examples, pool = output
         rows = [row for row in pool.rows if pool.table and row.line in pool.table.unlabelled]

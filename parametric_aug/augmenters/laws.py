@@ -7,9 +7,10 @@ from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar
 
 from parametric_aug.augmenters.interface import Augmentation, Key, NewExample, Problem, host_rng
-from parametric_aug.examples import Pair, Tokens
+from parametric_aug.examples import Pair, Tokens, is_characters
 from parametric_aug.theory import DSL, Reason, Theory, infer
 from parametric_aug.theory.inference import DEFAULT_BUDGET
+from parametric_aug.theory.label_kinds import LabelKind
 
 _AT_ONCE = 2000
 
@@ -29,7 +30,7 @@ class Laws:
         trust_labels: allow no exceptions, as every label is known to be right.
     """
 
-    revision: ClassVar[int] = 6
+    revision: ClassVar[int] = 7
 
     assume: Sequence[str] = ()
     progress: Callable[[float], object] | None = field(default=None, compare=False)
@@ -99,6 +100,12 @@ class Labeller:
     def __init__(self, theory: Theory) -> None:
         self._theory, self._given = theory, {x for x, _ in theory.pairs}
         self.labelled, self.left = 0, Counter[str]()
+        # A program on text may hold a name, in a table or a special case.
+        self._may_hold_names = theory.is_text or (
+            is_characters(theory.pairs) and not theory.input_model.uniform
+        )
+        trusted = [y for i, (_, y) in enumerate(theory.pairs) if i not in theory.suspects]
+        self._kind = LabelKind(trusted if self._may_hold_names else ())
 
     def attribute(self, pairs: Iterable[Pair], origin: str) -> list[NewExample]:
         """Gives each pair a source. A label follows from all the examples, so it is a near one."""
@@ -106,7 +113,9 @@ class Labeller:
         doubted = {*theory.suspects, *(theory.beliefs[0].exceptions if theory.beliefs else ())}
         sources = {len(x): i for i, (x, _) in enumerate(theory.pairs) if i not in doubted}
         lengths = sorted(sources)
-        change = f"{origin}, labelled by the theory: {str(theory.best).splitlines()[0]}"
+        change = f"{origin}, labelled by the theory"
+        if not self._may_hold_names:
+            change += f": {str(theory.best).splitlines()[0]}"
         made = []
         for x, y in pairs:
             nearest = lengths[min(bisect.bisect_left(lengths, len(x)), len(lengths) - 1)]
@@ -123,6 +132,8 @@ class Labeller:
                     self.left["the input is already among the examples"] += 1
                 elif isinstance(y, Reason):
                     self.left[y] += 1
+                elif not self._kind.is_possible(y):
+                    self.left["the label is no real date or address, as the given ones are"] += 1
                 else:
                     pairs.append((x, y))
         self.labelled += len(pairs)

@@ -1,38 +1,30 @@
-"""The model of inputs that are text. It draws a new one by refilling an example's lexemes.
+"""The model of inputs that are text: which shapes are familiar, and probes that have them.
 
 A few strings are too few to fit templates to by their price, as lists of tokens are. But each
-example is a well-formed template already, and its digits and letters show where the fields are.
+example is a well-formed template already, and `text/form.py` refills its fields.
 """
 
-import contextlib
-import itertools
 import random
 import re
 import string
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
 from parametric_aug.examples import Tokens, Value, columns_of
 from parametric_aug.inputs.model import InputModel
-from parametric_aug.strings.dates import DAYS, MONTHS, read_date
-from parametric_aug.strings.patterns import class_of, graphemes, lexemes, stand_ins
+from parametric_aug.inputs.text.fields import Kind
+from parametric_aug.inputs.text.form import Form
+from parametric_aug.inputs.text.rows import MAX_TEMPLATES, RETRIES
+from parametric_aug.strings.patterns import lexemes, stand_ins
 
-_MAX_INPUTS, _RETRIES, _SHOWN, _REMEMBERED = 500, 500, 3, 2**14
+_SHOWN, _REMEMBERED = 3, 2**14
 _MOST = 0.8
-"""A word in this share of the examples is fixed. Shapes that recur in as many are the format."""
+"""Shapes that recur in this share of the examples are their format."""
 
-_GROUPS = ("aeiou", "bcdfghjklmnpqrstvwxyz", "AEIOU", "BCDFGHJKLMNPQRSTVWXYZ", string.digits)
-"""A character is replaced by another of its group, so that a new word can be pronounced."""
-
-_NAMES = [
-    [case(name[:size]) for name in names]
-    for names in (MONTHS, DAYS, ("am", "pm"))
-    for size in (3, None)
-    for case in (str.title, str.upper, str.lower)
-]
-"""Words that stand for one another in a date."""
+_SHARE_REUSED = 0.25
+"""How often a probe keeps a word that occurs only once."""
 
 _KINDS = str.maketrans(
     f"{string.ascii_uppercase}Ä{string.ascii_lowercase}ä\u0301{string.digits}\u0660",
@@ -54,113 +46,9 @@ def _outline(x: Value) -> str:
     return stand_ins(x if isinstance(x, str) else _COLUMN.join(x)).translate(_KINDS)
 
 
-def _shape(text: Value) -> str:
+def shape_of(text: Value) -> str:
     """Returns the outline with each run of one kind as one character, as in `Aa 0-0`."""
     return _RUN.sub("", _outline(text))
-
-
-def _date_parts(text: str) -> tuple[str, ...]:
-    """Returns which parts of a date some text has, when it is read month first and day first."""
-    parts = ["", ""]
-    for index, order in enumerate(("mdy", "dmy")):
-        with contextlib.suppress(ValueError):
-            parts[index] = read_date(text, order)[1]
-    return tuple(parts)
-
-
-class _Column:
-    """Draws new values of one column."""
-
-    def __init__(self, values: Sequence[str], alphabet: Tokens) -> None:
-        self._rows = {value: lexemes(value) for value in values}
-        holders = Counter(w for value in values for w in dict.fromkeys(self._rows[value]))
-        self._fixed = {w for w, count in holders.items() if count >= max(_MOST * len(values), 2)}
-        # A slot is a place in a shape. A lexeme that is alone in its slot learns from its like.
-        self._slots: dict[tuple, list[str]] = defaultdict(list)
-        for value in values:
-            for index, lexeme in enumerate(self._rows[value]):
-                self._slots[_shape(value), index].append(lexeme)
-                if lexeme not in self._fixed:
-                    self._slots[self._like(lexeme)].append(lexeme)
-        others = [c for c in alphabet if isinstance(c, str) and c.isalnum() and not c.isascii()]
-        groups = [[c for c in group if c in alphabet] for group in _GROUPS]
-        groups += (list(g) for _, g in itertools.groupby(sorted(others, key=stand_ins), stand_ins))
-        self._groups = {c: group for group in groups for c in group}
-        parts = list(map(_date_parts, values))
-        self._orders = [order for order in (0, 1) if all(row[order] for row in parts)]
-        self._parts = dict(zip(values, parts, strict=True))
-
-    @staticmethod
-    def _like(lexeme: str) -> tuple:
-        return (
-            (len(lexeme),)
-            if lexeme.isdecimal()
-            else (class_of(lexeme), lexeme.istitle(), lexeme.isupper())
-        )
-
-    def _respelled(self, rng: random.Random, lexeme: str) -> str:
-        return "".join(rng.choice(self._groups.get(c, [c])) for c in graphemes(lexeme))
-
-    def _number(self, rng: random.Random, lexeme: str, seen: list[str]) -> str:
-        if not lexeme.isascii() or max(map(len, seen)) > 100:
-            return self._respelled(rng, lexeme)
-        low, high = min(map(int, seen)), max(map(int, seen))
-        widths = set(map(len, seen))
-        if self._orders:  # An impossible date is refused later, so the range can be widened.
-            gap = max((high - low) // max(len(seen) - 1, 1), 1)
-            low, high = max(low - gap, min(low, 1)), high + gap
-        is_padded = any(len(digits) > 1 and digits[0] == "0" for digits in seen)
-        size = len(lexeme) if is_padded or len(widths) > 1 or not self._orders else 0
-        if size:
-            low, high = (
-                max(low, 10 ** (size - 1) * (size > 1 and not is_padded)),
-                min(high, 10**size - 1),
-            )
-        number = str(rng.randint(min(low, high), high))
-        return (
-            number.zfill(len(lexeme))
-            if is_padded
-            else number
-            if size or len(number) in widths
-            else lexeme
-        )
-
-    def _word(self, rng: random.Random, lexeme: str, seen: list[str]) -> str:
-        if names := next((n for n in _NAMES if set(seen) <= set(n)), None):
-            return rng.choice(names)
-        if self._orders and (names := next((n for n in _NAMES if lexeme in n), None)):
-            return rng.choice(names)
-        counts = Counter(seen)
-        # As in Good-Turing estimation, words that occur once say how often a word is new.
-        word = rng.choice(seen)
-        if counts[word] > 1 or rng.random() < 0.25:
-            return word
-        letters = graphemes(word)
-        if len(set(map(len, seen))) > 1 and len(letters) > 2:
-            letters = rng.choice([letters, letters[:-1], letters + letters[-2:]])
-        return self._respelled(rng, "".join(letters))
-
-    def _lexeme(self, rng: random.Random, value: str, shape: str, index: int) -> str:
-        lexeme = self._rows[value][index]
-        seen = self._slots[shape, index]
-        if not lexeme[0].isalnum() or (len(seen) == 1 and lexeme in self._fixed):
-            return lexeme
-        if len(seen) == 1:  # Capitals are mostly part of a code, whose length must stay.
-            seen = seen if lexeme.isupper() else self._slots[self._like(lexeme)]
-        elif len(set(seen)) == 1 and (len(seen) > 2 or lexeme in self._fixed):
-            return lexeme
-        if lexeme[0].isdecimal():
-            return (
-                self._number(rng, lexeme, seen) if len(seen) > 1 else self._respelled(rng, lexeme)
-            )
-        return self._word(rng, lexeme, seen)
-
-    def draw(self, rng: random.Random, value: str) -> str | None:
-        """Returns a new value of the same shape, or `None` if it is no longer a possible date."""
-        shape = _shape(value)
-        new = "".join(self._lexeme(rng, value, shape, i) for i in range(len(self._rows[value])))
-        parts = _date_parts(new) if self._orders else ()
-        return new if all(parts[o] == self._parts[value][o] for o in self._orders) else None
 
 
 @dataclass(frozen=True, eq=False)
@@ -179,35 +67,39 @@ class StringModel(InputModel):
         return False
 
     @cached_property
-    def _templates(self) -> list[Value]:
+    def _form(self) -> Form:
         distinct = sorted(set(self.given))
-        return random.Random(0).sample(distinct, min(len(distinct), _MAX_INPUTS))
-
-    @cached_property
-    def _columns(self) -> list[_Column]:
-        columns = zip(*map(columns_of, self._templates), strict=True)
-        return [_Column(values, self.alphabet) for values in columns]
+        sample = random.Random(0).sample(distinct, min(len(distinct), MAX_TEMPLATES))
+        return Form(list(map(columns_of, sample)), self._tokens)
 
     @cached_property
     def _shapes(self) -> Counter[str]:
-        return Counter(map(_shape, sorted(set(self.given))))
+        return Counter(map(shape_of, sorted(set(self.given))))
 
     def has_length(self, length: int) -> bool:
         return next(self.draw(random.Random(0), length), None) is not None
 
+    def _probe(self, rng: random.Random) -> list[str] | None:
+        """Returns a row that keeps many of the examples' words, as a program may look one up."""
+        template = rng.choice(self._form.templates)
+        if (values := self._form.refilled(rng, template)) is None:
+            return None
+        for role in (role for role in values if role.kind is Kind.WORD):
+            word = rng.choice(seen := self._form.fields[role])
+            if seen.count(word) > 1 or rng.random() < _SHARE_REUSED:
+                values[role] = word
+        return template.written(values)
+
     def draw(self, rng: random.Random, length: int | None = None) -> Iterator[Value]:
-        """Yields random inputs. A length counts a string's characters, or a row's columns."""
+        """Yields probes. A length counts a string's characters, or a row's columns."""
         failures = 0
-        while failures < _RETRIES:
-            template = rng.choice(self._templates)
-            row = tuple(
-                c.draw(rng, v) for c, v in zip(self._columns, columns_of(template), strict=True)
-            )
-            x = row[0] if isinstance(template, str) else row
+        while failures < RETRIES:
             failures += 1
-            if None not in row and length in (None, len(x or "")) and self.is_well_formed(x):
-                failures = 0
-                yield x
+            if row := self._probe(rng):
+                x = row[0] if isinstance(self.given[0], str) else tuple(row)
+                if length in (None, len(x)) and self.is_well_formed(x):
+                    failures = 0
+                    yield x
 
     def strangers(self, rng: random.Random) -> Iterator[Value]:
         """Yields inputs with a lexeme or two removed, repeated or recased, as real data has."""
@@ -226,7 +118,7 @@ class StringModel(InputModel):
             yield row[0] if isinstance(x, str) else tuple(row)
 
     def is_well_formed(self, x: Value) -> bool:
-        return self._tokens.issuperset("".join(x)) and _shape(x) in self._shapes
+        return self._tokens.issuperset("".join(x)) and shape_of(x) in self._shapes
 
     def novelty(self, x: Value) -> int:
         """Returns 0 if some example has the shape of `x`, 2 if it breaks their format, and else 1.
@@ -245,7 +137,7 @@ class StringModel(InputModel):
 
     @cached_property
     def _doubted(self) -> set[str]:
-        return set(map(_shape, self.unexplained))
+        return set(map(shape_of, self.unexplained))
 
     @cached_property
     def _formats(self) -> list[tuple[type, set]]:

@@ -8,12 +8,13 @@ from typing import TypeAlias
 
 from parametric_aug.examples import Pair, Tokens
 from parametric_aug.inputs import InputModel
+from parametric_aug.inputs.brackets import Brackets, find_brackets
 from parametric_aug.theory.probes import vary
 
 Labeller: TypeAlias = Callable[[Sequence[Tokens]], list[Tokens | None]]
 """Gives each input its output, or `None` if it is not to be kept."""
 
-_BATCH = 400
+_BATCH, _TRIES_TO_BALANCE = 400, 20_000
 _MIN_FRESH_YIELD = 4
 """Inputs are drawn from the model for as long as a batch gives this many new examples."""
 
@@ -26,6 +27,17 @@ def _labelled(label: Labeller, xs: Iterator[Tokens], tried: set[Tokens]) -> list
     fresh = [x for x in dict.fromkeys(xs) if x not in tried]
     tried.update(fresh)
     return [(x, y) for x, y in zip(fresh, label(fresh), strict=True) if y is not None]
+
+
+def _drawn(
+    rng: random.Random, model: InputModel, brackets: Brackets | None, length: int
+) -> Iterator[Tokens]:
+    if brackets and brackets.are_alone:
+        return brackets.draw(rng, length)
+    drawn = model.draw(rng, length)
+    return (
+        filter(brackets.balance, itertools.islice(drawn, _TRIES_TO_BALANCE)) if brackets else drawn
+    )
 
 
 def of_length(
@@ -42,18 +54,19 @@ def of_length(
     sure of few of those, so they are followed by well-formed variations of the inputs so far.
     """
     seen_tokens = tuple(dict.fromkeys(token for x, _ in given for token in x)) or model.alphabet
+    brackets = find_brackets([x for x, _ in given])
     pool = [x for x, _ in given if len(x) == length]
     tried, made, fresh = set(pool), list[Pair](), True
     for _ in range(2 + int(_MAX_BATCHES_PER_KEPT * count)):
         xs: Iterator[Tokens]
         if fresh:
-            xs = itertools.islice(model.draw(rng, length), _BATCH)
+            xs = itertools.islice(_drawn(rng, model, brackets, length), _BATCH)
         else:
             varied = (
                 vary(rng, rng.choice(pool), model.alphabet, seen_tokens) for _ in range(_BATCH)
             )
             xs = filter(model.is_well_formed, varied)
-        batch = _labelled(label, xs, tried)
+        batch = _labelled(label, filter(brackets.balance, xs) if brackets else xs, tried)
         made += batch
         pool += [x for x, _ in batch]
         if len(made) >= count or not (batch or (fresh and pool)):

@@ -1,4 +1,4 @@
-"""Says why `Theory.sample` can give few valid rows at some length."""
+"""Says why a theory can give few new examples at some length."""
 
 import itertools
 import random
@@ -11,6 +11,23 @@ from parametric_aug.inputs import InputModel
 _TRIALS, _TRIAL_TOKENS = 300, 2**15
 _FEW = 0.5
 """A smaller share of valid rows is worth a warning."""
+
+
+def _trials(model: InputModel, length: int) -> list[Tokens]:
+    count = min(_TRIALS, 8 + _TRIAL_TOKENS // max(length, 1))
+    return list(itertools.islice(model.draw(random.Random(0), length), count))
+
+
+def why_few(
+    model: InputModel, explain: Callable[[Sequence[Tokens]], list[str]], length: int
+) -> str:
+    """Returns the main reason that new examples of a length run out. See `shortfall`."""
+    if not (trials := _trials(model, length)):
+        return f"no new input of the format is that long: {model}"
+    reasons = Counter(explain(trials))
+    if reasons.total() > _FEW * len(trials):
+        return reasons.most_common(1)[0][0]
+    return f"the format has few other inputs that are so long: {model}"
 
 
 def shortfall(
@@ -29,8 +46,7 @@ def shortfall(
     """
     if pool is not None and pool >= _TRIALS:
         return None
-    count = min(_TRIALS, 8 + _TRIAL_TOKENS // length)
-    trials = list(itertools.islice(model.draw(random.Random(0), length), count))
+    trials = _trials(model, length)
     reasons = Counter(explain(trials))
     share = 1 - reasons.total() / len(trials) if trials else 0
     if pool != 0 and (share >= _FEW or not reasons):

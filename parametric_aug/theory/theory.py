@@ -4,7 +4,7 @@ import itertools
 import operator
 import random
 import warnings
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -17,6 +17,7 @@ from parametric_aug.examples import (
     Tokens,
     Value,
     Vocabulary,
+    is_characters,
     is_text,
     plain_inputs,
     shown,
@@ -37,8 +38,9 @@ from parametric_aug.theory.core.posterior import (
 )
 from parametric_aug.theory.core.program import Program
 from parametric_aug.theory.laws.symmetries import symmetries_of
+from parametric_aug.theory.made_up import TextMaker
 from parametric_aug.theory.probes import probes
-from parametric_aug.theory.shortfall import shortfall
+from parametric_aug.theory.shortfall import shortfall, why_few
 from parametric_aug.theory.verdicts import Committee, TextCommittee
 
 if TYPE_CHECKING:  # Only `sample` needs JAX, which is slow to import.
@@ -225,13 +227,41 @@ class Theory:
             return None
         return self.beliefs[0].hypothesis.propose(rng, self._trusted)
 
+    @cached_property
+    def _text_maker(self) -> TextMaker | None:
+        """Is None for lists that are not characters, or that have no format."""
+        if not self.is_text and (self.input_model.uniform or not is_characters(self.pairs)):
+            return None
+        return TextMaker(sorted(self.pairs, key=pair_order), self._trusted, self.input_model)
+
     def make_examples(self, seed: int, lengths: Sequence[int], count: int) -> list[Pair]:
         """Returns up to `count` examples of each length, with new inputs on which it is sure.
 
         It runs on the host. The inputs have the examples' format, so a length that the format
         cannot have gets none. Outputs that are lists hold only tokens of the vocabulary. The length
-        of a row of columns is their number.
+        of a row of columns is their number. From text, no new example holds a name, an address or
+        a long number of the given ones.
+
+        Warns:
+            UserWarning: a length gets fewer than `count`. The message gives the reason.
         """
+        made = self._examples(seed, lengths, count)
+        counts = Counter(len(x) for x, _ in made)
+        for length in (length for length in lengths if counts[length] < count):
+            message = f"{counts[length]} of {count} examples of length {length}"
+            warnings.warn(
+                f"make_examples gives {message}, as {self._why_few(length)}", stacklevel=2
+            )
+        return made
+
+    def _why_few(self, length: int) -> str:
+        if not self.supported:
+            return "no theory was found"
+        if not self.uses_input_model:
+            return "the grammar is sure of no more sentences that are so long"
+        return why_few(self.input_model, self._explain, length)
+
+    def _examples(self, seed: int, lengths: Sequence[int], count: int) -> list[Pair]:
         return [pair for part in self._examples_in_parts(seed, lengths, count) for pair in part]
 
     def _examples_in_parts(
@@ -241,11 +271,12 @@ class Theory:
             return
         rng, label = random.Random(seed), self._label_in_vocabulary
         given = sorted(self.pairs, key=pair_order)
-        if self.is_text:
-            drawn = self.input_model.draw(rng)
-            yield generation.from_proposals(drawn, self.label, given, lengths, count)
-        elif proposals := self._proposals(rng):
+        if proposals := self._proposals(rng):
             yield generation.from_proposals(proposals, label, given, lengths, count)
+        elif self._text_maker:
+            yield from self._text_maker.in_parts(
+                rng, self.label if self.is_text else label, lengths, count
+            )
         else:
             for length in filter(None, lengths):
                 yield generation.of_length(rng, label, given, self.input_model, length, count)
@@ -288,10 +319,11 @@ class Theory:
             self._warn_of_few(length, None)
             return sampler
         quick = self.beliefs and isinstance(self.beliefs[0].hypothesis, Program)
-        pool = self.make_examples(0, [length], _PROGRAM_POOL if quick else _POOL)
+        pool = self._examples(0, [length], _PROGRAM_POOL if quick else _POOL)
         known = set(vocabulary.tokens)
         pool = [(x, y) for x, y in pool if known.issuperset(y)]
-        if self.supported and self._committee.model:  # The format may allow no other inputs.
+        # The format may allow no other inputs. Examples of text are never copied, though.
+        if self.supported and self._committee.model and not self._text_maker:
             given = [pair for pair in dict.fromkeys(self._trusted) if len(pair[0]) == length]
             labels = self._label_in_vocabulary([x for x, _ in given])
             pool += [pair for pair, y in zip(given, labels, strict=True) if y == pair[1]]
@@ -299,17 +331,18 @@ class Theory:
         label, swappable = self._label_in_vocabulary, self.alphabet if uniform else ()
         return pool_sampler(pool, self.beliefs, label, vocabulary, swappable, length)
 
-    def _warn_of_few(self, length: int, pool: int | None) -> None:
-        def explain(xs: Sequence[Tokens]) -> list[str]:
-            known, outside = set(self.vocabulary.tokens), "an output token is not in the vocabulary"
-            return [
-                y if isinstance(y, Reason) else outside
-                for y in self.label_or_explain(xs)
-                if isinstance(y, Reason) or not known.issuperset(y)
-            ]
+    def _explain(self, xs: Sequence[Tokens]) -> list[str]:
+        """Returns the reason for each of the inputs that gives no valid example."""
+        known, outside = set(self.vocabulary.tokens), "an output token is not in the vocabulary"
+        return [
+            y if isinstance(y, Reason) else outside
+            for y in self.label_or_explain(xs)
+            if isinstance(y, Reason) or not known.issuperset(y)
+        ]
 
+    def _warn_of_few(self, length: int, pool: int | None) -> None:
         if self.uses_input_model:
-            message = shortfall(self.input_model, explain, length, pool)
+            message = shortfall(self.input_model, self._explain, length, pool)
         else:
             reason = "the grammar is sure of no new sentence that is so long"
             message = None if pool else f"no valid row at length {length}, as {reason}"

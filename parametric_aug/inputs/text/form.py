@@ -1,0 +1,155 @@
+"""The examples as templates, in which each field belongs to a slot that can refill it."""
+
+import random
+from collections import Counter, defaultdict
+from collections.abc import Collection, Hashable, Mapping, Sequence
+from typing import NamedTuple, TypeAlias
+
+from parametric_aug.inputs.text import slots
+from parametric_aug.inputs.text.fields import Field, Kind, Privacy, calendar_of, split_cell
+from parametric_aug.inputs.text.slots import Categories, Slot
+from parametric_aug.inputs.text.words import WordMaker
+
+_COMMON_LAYOUT = 0.25
+"""A word that never changes in a layout is fixed, if this share of examples have that layout."""
+
+
+class Role(NamedTuple):
+    """Names a slot. Two fields play one role if the same punctuation stands around them.
+
+    Attributes:
+        column: the index of the cell.
+        kind: what the field holds.
+        context: the punctuation on each side, or for a moment which parts it has.
+        count: how many fields before it in the cell have the same kind and context.
+    """
+
+    column: int
+    kind: Kind
+    context: Hashable
+    count: int  # type: ignore[assignment]
+
+
+Values: TypeAlias = dict[Role, Field]
+
+
+class Template(NamedTuple):
+    """One example.
+
+    Attributes:
+        cells: for each column, its punctuation and roles in order.
+        values: its own field in each role.
+    """
+
+    cells: tuple[tuple[str | Role, ...], ...]
+    values: Values
+
+    def written(self, values: Mapping[Role, Field]) -> list[str]:
+        """Returns the cells, with other values in the roles."""
+        return [
+            "".join(p if isinstance(p, str) else values[p].text for p in cell)
+            for cell in self.cells
+        ]
+
+
+def _with_roles(column: int, pieces: Sequence[Field]) -> list[tuple[Role, Field]]:
+    counts, found = Counter[Hashable](), []
+    for before, field, after in zip(pieces[::2], pieces[1::2], pieces[2::2], strict=False):
+        context: Hashable = field.parts
+        if field.kind not in (Kind.MOMENT, Kind.ADDRESS):
+            is_first, is_last = before is pieces[0], after is pieces[-1]
+            case = field.text[0].isupper(), field.text.isupper()
+            context = (before.text, after.text, is_first, is_last, field.kind is Kind.WORD and case)
+        found.append((Role(column, field.kind, context, counts[field.kind, context]), field))
+        counts[field.kind, context] += 1
+    return found
+
+
+def _template(cells: Sequence[Sequence[Field]]) -> Template:
+    layouts, values = [], Values()
+    for column, pieces in enumerate(cells):
+        roles, layout = _with_roles(column, pieces), list[str | Role](p.text for p in pieces)
+        layout[1::2] = [role for role, _ in roles]
+        layouts.append(tuple(layout))
+        values.update(roles)
+    return Template(tuple(layouts), values)
+
+
+def _with_fixed_words(templates: Sequence[Template]) -> list[Template]:
+    """Turns the words of a message, such as `logged in`, into punctuation of its layout.
+
+    Otherwise they would share a role with whatever another message has in their place.
+    """
+    words: dict[tuple, list[Field]] = defaultdict(list)
+    for cells, values in templates:
+        for role, field in values.items():
+            if field.kind is Kind.WORD and field.privacy is Privacy.COMMON:
+                words[cells[role.column], role].append(field)
+    fewest = max(slots.CROWD, _COMMON_LAYOUT * len(templates))
+    fixed = {
+        key for key, fields in words.items() if len(fields) >= fewest and len(set(fields)) == 1
+    }
+    changed = []
+    for cells, values in templates:
+        texts = {
+            role: field.text
+            for role, field in values.items()
+            if (cells[role.column], role) in fixed
+        }
+        layouts = tuple(
+            tuple(texts.get(p, p) if isinstance(p, Role) else p for p in cell) for cell in cells
+        )
+        changed.append(Template(layouts, {r: f for r, f in values.items() if r not in texts}))
+    return changed
+
+
+class Form:
+    """Some rows of text as templates and slots.
+
+    Args:
+        rows: the distinct examples, each a sequence of cells.
+        alphabet: the characters that made-up words may hold.
+
+    Attributes:
+        templates: one for each row.
+        fields: the examples' fields in each role.
+        slots: what draws new values for each role.
+    """
+
+    def __init__(self, rows: Sequence[Sequence[str]], alphabet: Collection[str]) -> None:
+        calendars = list(map(calendar_of, zip(*rows, strict=True)))
+        self.templates = _with_fixed_words(
+            [_template(list(map(split_cell, row, calendars))) for row in rows]
+        )
+        self.fields: dict[Role, list[Field]] = defaultdict(list)
+        for template in self.templates:
+            for role, field in template.values.items():
+                self.fields[role].append(field)
+        words = [f.text for r, fields in self.fields.items() if r.kind is Kind.WORD for f in fields]
+        maker = WordMaker(words, alphabet)
+        self.slots = {
+            role: self._slot(role.kind, fields, maker) for role, fields in self.fields.items()
+        }
+
+    def _slot(self, kind: Kind, fields: Sequence[Field], maker: WordMaker) -> Slot:
+        if kind is Kind.MOMENT:
+            return slots.Moments(fields)
+        amounts = {field.amount for field in fields}
+        # Numbers that fill most of their range, such as quantities from 1 to 5, are that range.
+        is_range = kind is Kind.NUMBER and 1 <= max(amounts) - min(amounts) < 2 * len(amounts)
+        if not is_range and (kept := slots.categories(fields, len(self.templates))):
+            return Categories(kept)
+        if kind is Kind.WORD:
+            return slots.Words(fields, maker)
+        if kind is Kind.NUMBER:
+            return slots.Numbers(fields)
+        return slots.Codes(fields) if kind is Kind.CODE else slots.Addresses(fields)
+
+    def refilled(self, rng: random.Random, template: Template) -> Values | None:
+        """Returns a new value for each role of a template, each drawn on its own."""
+        values = {}
+        for role, like in template.values.items():
+            if (field := self.slots[role].draw(rng, like)) is None:
+                return None
+            values[role] = field
+        return values
