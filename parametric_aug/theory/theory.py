@@ -103,6 +103,9 @@ class Theory:
     fitted_inputs: InputModel | None = None
     _samplers: dict[int, "ProgramSampler | PoolSampler"] = field(default_factory=dict, init=False)
 
+    def __getstate__(self) -> dict[str, object]:
+        return {name: value for name, value in vars(self).items() if name != "_text_maker"}
+
     @cached_property
     def is_text(self) -> bool:
         """Whether it takes and gives strings. Their tokens are then their characters."""

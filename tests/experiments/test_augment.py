@@ -16,8 +16,8 @@ import pytest
 
 from experiments import augmenter_flags, predict
 from experiments.augment import main
-from experiments.io.writing.packing import pack
 from experiments.io.storage import atomic
+from experiments.io.writing.packing import pack
 from experiments.reader import read_examples
 from parametric_aug import AUGMENTERS, Augmentation, Laws, NewExample, augment
 

@@ -2,7 +2,6 @@
 
 import csv
 import datetime as dt
-import io
 import json
 import re
 import zipfile
@@ -103,6 +102,14 @@ def test_a_table_that_release_0_3_filled_has_its_guesses_answered_again(caplog):
     header, *_, last = read_csv(fill("a.csv"))
     assert header == [*HEADER, "confidence"] and last[1] == "Li, T."
     assert "clear the confidence" in caplog.text
+
+
+def test_a_stored_filled_table_and_stored_rows_of_text_are_read_as_they_were_meant():
+    stored = Path(__file__).with_name("stored")
+    fields = {"input_field": "first,last,born", "output_field": "label"}
+    assert read_examples(stored / "filled_v1/names.csv", **fields).lines == (2, 3, 4, 5, 6)
+    pairs = read_examples(stored / "text_v3/people.jsonl", tokens="text").pairs
+    assert len(pairs) == 4 and pairs[0] == ("Ici Enoca", "I.E.")
 
 
 def test_an_input_that_the_user_labelled_gets_that_label():
@@ -368,7 +375,7 @@ def test_augment_does_not_learn_from_guesses_either(capsys):
     write_csv("a.csv", [HEADER, *LABELLED, ["Tom Li", ""], ["John von Neumann", ""]])
     assert augment.main([f"--examples={fill('a.csv')}", "--out_dir=more", "--per_length=2"]) == 0
     assert "of 5 examples that were left out" in capsys.readouterr().out
-    row = json.loads(io.StringIO(Path("more/a.jsonl").read_text()).readline())
+    row = json.loads(Path("more/a.jsonl").read_text().splitlines()[0])
     assert list(row["source"]) == ["line"] and row["format_version"] == 3
 
 

@@ -1,7 +1,6 @@
 """The commands on tables of text."""
 
 import csv
-import datetime as dt
 import io
 import json
 import shutil

@@ -54,7 +54,8 @@ class WordMaker:
         self._seen: dict[str, list[str]] = {}
         for word in words:
             self._seen.setdefault(_script(word), []).extend(graphemes(word))
-        self._pools = functools.cache(self._pools_of)
+        cases = itertools.product(self._seen, (False, True))
+        self._pools = {case: self._pools_of(*case) for case in cases}
 
     def _pools_of(self, script: str, is_upper: bool) -> tuple[list[str], list[str]]:
         """Returns the vowels and the consonants. A common letter is there several times."""
@@ -73,7 +74,7 @@ class WordMaker:
         is_vowel = rng.random() < 0.25
         while len(letters) < length:
             is_upper = like.isupper() or (not letters and like[0].isupper())
-            vowels, consonants = self._pools(_script(like), is_upper)
+            vowels, consonants = self._pools[_script(like), is_upper]
             pool = vowels + consonants if is_code else (vowels if is_vowel else consonants)
             if not (pool := pool or vowels or consonants):
                 return None

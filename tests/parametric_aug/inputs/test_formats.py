@@ -46,6 +46,7 @@ def right_and_well_formed(name, pairs):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("name", CASES)
+@pytest.mark.filterwarnings("ignore:make_examples gives")
 def test_new_examples_batches_and_questions_have_the_format(name):
     theory, lengths = theory_of(name), sorted({len(x) for x, _ in examples(name)})
     new = theory.make_examples(0, lengths, 200)
@@ -124,6 +125,7 @@ def test_a_later_year_and_a_longer_name_are_like_the_examples():
 
 
 @pytest.mark.slow
+@pytest.mark.filterwarnings("ignore:make_examples gives")
 def test_a_grammar_of_templates_keeps_them_and_copies_a_new_word_of_an_open_field():
     alphabet = {t for x, _ in examples("query") for t in x} | set(map(str, range(1, 100)))
     theory = infer(examples("query"), alphabet=alphabet)

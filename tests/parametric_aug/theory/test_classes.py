@@ -137,6 +137,7 @@ def test_an_unknown_noun_is_guessed_to_stand_for_itself(theory):
     assert theory.predict(x).output == y
 
 
+@pytest.mark.filterwarnings("ignore:make_examples gives")
 def test_new_examples_are_english_and_use_the_rare_words(theory):
     made = theory.make_examples(0, range(3, 12), 100)
     assert len(made) > 700

@@ -167,6 +167,7 @@ def test_a_longer_input_is_judged_by_rivals_that_differ_only_there():
 
 @pytest.mark.slow
 @pytest.mark.parametrize("options", [{}, {"symmetries_only": True}, {"assume": ["positions"]}])
+@pytest.mark.filterwarnings("ignore:make_examples gives")
 def test_the_order_of_the_examples_changes_nothing(options):
     pairs = list(draw_problem(lambda x: x[::-1], "order", 9, 16, range(2, 6), 0).examples)
     if "assume" not in options:

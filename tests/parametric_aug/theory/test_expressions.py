@@ -56,6 +56,7 @@ def test_the_description_has_a_line_for_each_word(noisy):
 
 
 @pytest.mark.slow
+@pytest.mark.filterwarnings("ignore:make_examples gives")
 def test_new_examples_are_new_and_in_the_language(noisy):
     clean, theory = noisy
     made = theory.make_examples(0, range(4, 14), 30)
