@@ -10,7 +10,8 @@ from absl import flags
 
 from experiments.augmenter_flags import check_assumptions, searching, theory_options
 from experiments.fewshot.own_code import blamed
-from experiments.io.reading.examples import ParsedFile, distinct_examples
+from experiments.io.reading.examples import distinct_examples
+from experiments.io.reading.parsing import ParsedFile
 from experiments.io.reading.rows import Row
 from experiments.io.storage.paths import opened_folder
 from experiments.runner.names import label
@@ -23,7 +24,7 @@ from parametric_aug.theory.core.posterior import SURE
 NO_ANSWER = Guess(None, 0.0)
 
 _NO_THEORY = "%s: no theory was found for the examples, so each output is null or a mere guess"
-_WARNINGS_SHOWN = 10
+_WARNINGS_SHOWN, _RIVALS_SHOWN = 10, 3
 _ROWS_TO_LABEL, _ROWS_TO_CHOOSE_FROM = 3, 2000
 
 
@@ -77,7 +78,7 @@ def _theory_of(source: ParsedFile, values: flags.FlagValues) -> Theory:
     print(theory.summary())
     if theory.uses_input_model:
         print(f"inputs: {theory.input_model}")
-    for rival in theory.rivals[:_ROWS_TO_LABEL]:
+    for rival in theory.rivals[:_RIVALS_SHOWN]:
         print(f"rival ({rival.weight:.1%}): {rival.description}")
     for heading, indices in [
         (f"Suspect labels in {file}, on lines", theory.suspects),

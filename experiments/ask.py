@@ -24,15 +24,9 @@ from experiments.augmenter_flags import (
 from experiments.errors import UserError
 from experiments.io.reading import flags as file_flags
 from experiments.io.reading.columns import Column
-from experiments.io.reading.examples import (
-    MAX_CHARACTERS,
-    MAX_LENGTHS,
-    ParsedFile,
-    distinct_examples,
-    for_inputs,
-    read_source,
-    warn_of,
-)
+from experiments.io.reading.examples import distinct_examples, read_source, warn_of
+from experiments.io.reading.opening import for_inputs
+from experiments.io.reading.parsing import MAX_CHARACTERS, MAX_LENGTHS, ParsedFile
 from experiments.io.reading.rows import TEXT_MODE, Options
 from experiments.io.reading.unlabelled import check_spelled_alike
 from experiments.io.storage.paths import local_path

@@ -19,12 +19,8 @@ from experiments import augmenter_flags, cli
 from experiments.augmenter_flags import TAKE_ASSUMPTIONS, check_assumptions, searching
 from experiments.errors import UserError, check_choice
 from experiments.io.reading import flags as file_flags
-from experiments.io.reading.examples import (
-    ExampleFile,
-    ParsedFile,
-    distinct_examples,
-    read_source,
-)
+from experiments.io.reading.examples import ExampleFile, distinct_examples, read_source
+from experiments.io.reading.parsing import ParsedFile
 from experiments.io.reading.rows import MAX_EXAMPLES, Options, Row
 from experiments.io.reading.unlabelled import check_spelled_alike, stream_inputs
 from experiments.io.storage.atomic import json_lines

@@ -11,7 +11,8 @@ from absl import flags
 from tqdm import tqdm
 
 from experiments.errors import UserError
-from experiments.io.reading.examples import ParsedFile, read_source, warn_of
+from experiments.io.reading.examples import read_source, warn_of
+from experiments.io.reading.parsing import ParsedFile
 from experiments.io.reading.rows import Options
 from experiments.text_or_tokens import read_text_or_tokens
 from parametric_aug.examples import Pair

@@ -17,14 +17,17 @@ from experiments import answering, augmenter_flags, cli
 from experiments.augmenter_flags import THEORY_FLAGS
 from experiments.errors import UserError, check_choice
 from experiments.io.reading import flags as file_flags
-from experiments.io.reading.examples import ParsedFile, for_inputs, read_source, warn_of
+from experiments.io.reading.examples import read_source, warn_of
+from experiments.io.reading.opening import for_inputs
+from experiments.io.reading.parsing import ParsedFile
 from experiments.io.reading.rows import Options, Row
 from experiments.io.storage.atomic import json_lines
 from experiments.io.storage.paths import local_path, opened_folder
 from experiments.io.writing import augmented
 from experiments.io.writing.filling import Filling, labelled_records
 from experiments.io.writing.predictions import as_json
-from parametric_aug.examples import columns_of
+from parametric_aug.examples import Tokens, columns_of
+from parametric_aug.theory import Guess
 
 FORMAT_VERSION = 1
 TEXT_VERSION = 2
@@ -111,6 +114,15 @@ def _labels(examples: ParsedFile) -> list[str]:
     return [str(examples.columns[1].join(row.output)) for row in examples.rows[-_LABELS_SEEN:]]
 
 
+def _own_labels(pool: ParsedFile) -> dict[Tokens, str]:
+    """Returns the outputs that the user has typed into a table of inputs, as they stand."""
+    inputs, column = (
+        {row.line: row.input for row in pool.rows},
+        pool.table and pool.table.layout.output,
+    )
+    return {inputs[record.line]: record.cell(column or 0) for record in labelled_records(pool)}
+
+
 def _print_result(values: flags.FlagValues, target: Path, answered: int, total: int) -> None:
     print(f"answered {answered} of {total} inputs in {values.out_dir}/{target.name}")
 
@@ -122,10 +134,11 @@ def _fill(values: flags.FlagValues, outputs: Sequence[_Output], target: Path) ->
         examples, pool = output
         rows = [row for row in pool.rows if pool.table and row.line in pool.table.unlabelled]
         answers, form = _answers(values, output, rows), (examples or pool).columns[bool(examples)]
-        cells = {
-            row.line: (None if y is None else form.join(y), confidence)
-            for row, (y, confidence) in zip(rows, answers.guesses, strict=True)
-        }
+        own, cells = _own_labels(pool), {}
+        for index, (row, (y, confidence)) in enumerate(zip(rows, answers.guesses, strict=True)):
+            cells[row.line] = None if y is None else form.join(y), confidence
+            if values.inputs and row.input in own:
+                cells[row.line] = answers.guesses[index] = Guess(own[row.input], 1.0)
         left = filling.add(pool, cells, _labels(examples) if examples else [])
         answered += sum(y is not None and line not in left for line, (y, _) in cells.items())
         total += len(rows)

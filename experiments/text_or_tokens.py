@@ -9,9 +9,10 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from experiments.errors import UserError
-from experiments.io.reading.examples import ParsedFile, read_source
+from experiments.io.reading.examples import read_source
 from experiments.io.reading.formats import FORMATS
 from experiments.io.reading.outliers import NotDataError
+from experiments.io.reading.parsing import ParsedFile
 from experiments.io.reading.rows import TEXT_MODE, Options, Row
 from parametric_aug import infer
 from parametric_aug.examples import columns_of

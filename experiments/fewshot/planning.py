@@ -18,15 +18,10 @@ from experiments.fewshot.experiment import FewShot
 from experiments.fewshot.own_code import is_own
 from experiments.fewshot.parts import OWN, THEORY
 from experiments.io.reading import flags as file_flags
-from experiments.io.reading.examples import (
-    MAX_LENGTHS,
-    ExampleFile,
-    ParsedFile,
-    distinct_examples,
-    for_inputs,
-    read_source,
-)
+from experiments.io.reading.examples import ExampleFile, distinct_examples, read_source
 from experiments.io.reading.formats import FORMATS, stem
+from experiments.io.reading.opening import for_inputs
+from experiments.io.reading.parsing import MAX_LENGTHS, ParsedFile
 from experiments.io.reading.rows import Options
 from experiments.io.reading.unlabelled import check_spelled_alike
 from experiments.io.storage.paths import local_path

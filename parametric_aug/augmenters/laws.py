@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar
 
 from parametric_aug.augmenters.interface import Augmentation, Key, NewExample, Problem, host_rng
-from parametric_aug.examples import Pair, Tokens, is_characters
+from parametric_aug.examples import Pair, Tokens
 from parametric_aug.theory import DSL, Reason, Theory, infer
 from parametric_aug.theory.inference import DEFAULT_BUDGET
 from parametric_aug.theory.label_kinds import LabelKind
@@ -100,12 +100,7 @@ class Labeller:
     def __init__(self, theory: Theory) -> None:
         self._theory, self._given = theory, {x for x, _ in theory.pairs}
         self.labelled, self.left = 0, Counter[str]()
-        # A program on text may hold a name, in a table or a special case.
-        self._may_hold_names = theory.is_text or (
-            is_characters(theory.pairs) and not theory.input_model.uniform
-        )
-        trusted = [y for i, (_, y) in enumerate(theory.pairs) if i not in theory.suspects]
-        self._kind = LabelKind(trusted if self._may_hold_names else ())
+        self._kind = LabelKind([y for _, y in theory._trusted] if theory.is_from_text else ())
 
     def attribute(self, pairs: Iterable[Pair], origin: str) -> list[NewExample]:
         """Gives each pair a source. A label follows from all the examples, so it is a near one."""
@@ -114,7 +109,7 @@ class Labeller:
         sources = {len(x): i for i, (x, _) in enumerate(theory.pairs) if i not in doubted}
         lengths = sorted(sources)
         change = f"{origin}, labelled by the theory"
-        if not self._may_hold_names:
+        if not theory.is_from_text:  # A program on text may hold a name, as in a table.
             change += f": {str(theory.best).splitlines()[0]}"
         made = []
         for x, y in pairs:
@@ -133,7 +128,7 @@ class Labeller:
                 elif isinstance(y, Reason):
                     self.left[y] += 1
                 elif not self._kind.is_possible(y):
-                    self.left["the label is no real date or address, as the given ones are"] += 1
+                    self.left["the label is no real date or address, unlike the given ones"] += 1
                 else:
                     pairs.append((x, y))
         self.labelled += len(pairs)

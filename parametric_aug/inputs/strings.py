@@ -15,8 +15,7 @@ from functools import cached_property
 from parametric_aug.examples import Tokens, Value, columns_of
 from parametric_aug.inputs.model import InputModel
 from parametric_aug.inputs.text.fields import Kind
-from parametric_aug.inputs.text.form import Form
-from parametric_aug.inputs.text.rows import MAX_TEMPLATES, RETRIES
+from parametric_aug.inputs.text.form import RETRIES, Form
 from parametric_aug.strings.patterns import lexemes, stand_ins
 
 _SHOWN, _REMEMBERED = 3, 2**14
@@ -68,9 +67,7 @@ class StringModel(InputModel):
 
     @cached_property
     def _form(self) -> Form:
-        distinct = sorted(set(self.given))
-        sample = random.Random(0).sample(distinct, min(len(distinct), MAX_TEMPLATES))
-        return Form(list(map(columns_of, sample)), self._tokens)
+        return Form(map(columns_of, self.given), self._tokens)
 
     @cached_property
     def _shapes(self) -> Counter[str]:

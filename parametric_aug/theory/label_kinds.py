@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from parametric_aug.examples import Value
 from parametric_aug.inputs.strings import shape_of
 from parametric_aug.inputs.text.fields import IPV4, calendar_of
-from parametric_aug.inputs.text.rows import MAX_TEMPLATES
+from parametric_aug.inputs.text.form import MAX_TEMPLATES
 
 _ENOUGH_FOR_A_SHAPE = 10
 
 
-def as_text(value: Value) -> str:
+def spelled(value: Value) -> str:
     """Returns a string, or a list of characters, as one string."""
     return value if isinstance(value, str) else "".join(map(str, value))
 
@@ -19,7 +19,7 @@ class LabelKind:
     """What all of some labels have in common: their dates, their addresses and their shape."""
 
     def __init__(self, labels: Sequence[Value]) -> None:
-        texts = sorted(set(map(as_text, labels)))
+        texts = sorted(set(map(spelled, labels)))
         self._calendar = calendar_of(texts[:: 1 + len(texts) // MAX_TEMPLATES])
         self._dates = min(map(self._calendar.count, texts), default=0)
         self._addresses = min((len(IPV4.findall(text)) for text in texts), default=0)
@@ -30,10 +30,10 @@ class LabelKind:
 
     def is_possible(self, label: Value) -> bool:
         """Whether a label has as many real dates and addresses as each of the given ones."""
-        text = as_text(label)
+        text = spelled(label)
         has_dates = not self._dates or self._calendar.count(text) >= self._dates
         return has_dates and (not self._addresses or len(IPV4.findall(text)) >= self._addresses)
 
     def is_usual(self, label: Value) -> bool:
         """Whether it is possible, and has the given ones' shape if they all have one."""
-        return self._shape in (None, shape_of(as_text(label))) and self.is_possible(label)
+        return self._shape in (None, shape_of(spelled(label))) and self.is_possible(label)

@@ -11,7 +11,7 @@ from parametric_aug.inputs.text.relations import Function
 from parametric_aug.inputs.text.rows import RowMaker
 from parametric_aug.theory import generation
 from parametric_aug.theory.core.program import Program
-from parametric_aug.theory.label_kinds import LabelKind, as_text
+from parametric_aug.theory.label_kinds import LabelKind, spelled
 
 _BUDGET = 40_000
 """Steps for the search for one field as a function of the others. Such functions are short."""
@@ -38,7 +38,7 @@ def _find_function(pairs: Sequence[tuple[Sequence[str], str]]) -> Function | Non
 
 
 class TextMaker:
-    """Draws new inputs for a theory of text, and leaves out the examples that would do harm.
+    """Draws new inputs of text, and drops those that copy a name or get an odd label.
 
     Args:
         pairs: the examples, in a fixed order.
@@ -48,8 +48,8 @@ class TextMaker:
 
     def __init__(self, pairs: Sequence[Pair], trusted: Sequence[Pair], model: InputModel) -> None:
         self._pairs, self._model, self._is_text = pairs, model, is_text(pairs)
-        rows = [columns_of(x) if self._is_text else [as_text(x)] for x, _ in pairs]
-        outputs = [as_text(y) for _, y in pairs]
+        rows = [columns_of(x) if self._is_text else [spelled(x)] for x, _ in pairs]
+        outputs = [spelled(y) for _, y in pairs]
         self._rows = RowMaker(rows, outputs, model.alphabet, _find_function)
         self._kind = LabelKind([y for _, y in trusted])
         self._has_columns = self._is_text and not isinstance(pairs[0][0], str)
@@ -58,18 +58,18 @@ class TextMaker:
     def _as_input(self, cells: Sequence[str]) -> Value:
         return tuple(cells) if self._has_columns else cells[0] if self._is_text else tuple(cells[0])
 
-    def _harmless(self, label: generation.Labeller) -> generation.Labeller:
-        def harmless(xs: Sequence[Tokens]) -> list[Tokens | None]:
+    def _screening(self, label: generation.Labeller) -> generation.Labeller:
+        def screened(xs: Sequence[Tokens]) -> list[Tokens | None]:
             secrets, usual = self._rows.secrets, self._kind.is_usual
             return [
                 y
-                if y is not None and usual(y) and not secrets.are_in(f"{joined(x)}\n{as_text(y)}")
+                if y is not None and usual(y) and not secrets.are_in(f"{joined(x)}\n{spelled(y)}")
                 else None
                 for x, y in zip(xs, label(xs), strict=True)
             ]
 
-        joined = "\n".join if self._has_columns else as_text
-        return harmless
+        joined = "\n".join if self._has_columns else spelled
+        return screened
 
     def in_parts(
         self, rng: random.Random, label: generation.Labeller, lengths: Sequence[int], count: int
@@ -80,10 +80,10 @@ class TextMaker:
         The model of lists knows none of those, but can stretch. So characters use the first where
         it has something to add, and the second elsewhere.
         """
-        label, given, rows = self._harmless(label), self._pairs, self._rows
+        label, given, rows = self._screening(label), self._pairs, self._rows
         if self._is_text and self._brackets and self._brackets.are_alone:
             for length in lengths:
-                drawn: Iterator[Value] = map(as_text, self._brackets.draw(rng, length))
+                drawn: Iterator[Value] = map(spelled, self._brackets.draw(rng, length))
                 yield generation.from_proposals(drawn, label, given, [length], count)
             return
         left = list(filter(None, lengths))

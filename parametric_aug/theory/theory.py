@@ -231,10 +231,12 @@ class Theory:
         return self.beliefs[0].hypothesis.propose(rng, self._trusted)
 
     @cached_property
-    def _text_maker(self) -> TextMaker | None:
-        """Is None for lists that are not characters, or that have no format."""
-        if not self.is_text and (self.input_model.uniform or not is_characters(self.pairs)):
-            return None
+    def is_from_text(self) -> bool:
+        """Whether its examples are strings, or lists of characters that have a format."""
+        return self.is_text or (is_characters(self.pairs) and not self.input_model.uniform)
+
+    @cached_property
+    def _text_maker(self) -> TextMaker:
         return TextMaker(sorted(self.pairs, key=pair_order), self._trusted, self.input_model)
 
     def make_examples(self, seed: int, lengths: Sequence[int], count: int) -> list[Pair]:
@@ -242,8 +244,8 @@ class Theory:
 
         It runs on the host. The inputs have the examples' format, so a length that the format
         cannot have gets none. Outputs that are lists hold only tokens of the vocabulary. The length
-        of a row of columns is their number. From text, no new example holds a name, an address or
-        a long number of the given ones.
+        of a row of columns is their number. From text, a value is copied only as one of a closed
+        set of categories. docs/text.md has the rule.
 
         Warns:
             UserWarning: a length gets fewer than `count`. The message gives the reason.
@@ -276,7 +278,7 @@ class Theory:
         given = sorted(self.pairs, key=pair_order)
         if proposals := self._proposals(rng):
             yield generation.from_proposals(proposals, label, given, lengths, count)
-        elif self._text_maker:
+        elif self.is_from_text:
             yield from self._text_maker.in_parts(
                 rng, self.label if self.is_text else label, lengths, count
             )
@@ -326,7 +328,7 @@ class Theory:
         known = set(vocabulary.tokens)
         pool = [(x, y) for x, y in pool if known.issuperset(y)]
         # The format may allow no other inputs. Examples of text are never copied, though.
-        if self.supported and self._committee.model and not self._text_maker:
+        if self.supported and self._committee.model and not self.is_from_text:
             given = [pair for pair in dict.fromkeys(self._trusted) if len(pair[0]) == length]
             labels = self._label_in_vocabulary([x for x, _ in given])
             pool += [pair for pair, y in zip(given, labels, strict=True) if y == pair[1]]

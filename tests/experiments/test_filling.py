@@ -104,6 +104,24 @@ def test_a_table_that_release_0_3_filled_has_its_guesses_answered_again(caplog):
     assert "clear the confidence" in caplog.text
 
 
+def test_a_word_among_the_confidences_confirms_its_row_and_no_other():
+    write_csv("a.csv", [HEADER, *LABELLED, ["Tom Li", ""], ["John von Neumann", ""]])
+    rows = read_csv(fill("a.csv"))
+    rows[6][2] = "ok"
+    write_csv("b.csv", rows)
+    assert read_examples("b.csv", tokens="text").lines == (2, 3, 4, 5, 6, 7)
+    assert read_csv(fill("b.csv"))[6] == rows[6]
+
+
+def test_the_users_own_confidence_column_and_labels_among_the_inputs_are_kept():
+    rows = [[*row, f"0.8{i}23456"] for i, row in enumerate(LABELLED)]
+    write_csv("a.csv", [[*HEADER, "confidence"], *rows, ["Tom Li", "", ""]])
+    assert [row[:3] for row in read_csv(fill("a.csv"))[1:6]] == rows
+    write_csv("new.csv", [HEADER, ["Jan de Wit", "de Wit, J."], ["Jan de Wit", ""]])
+    fill("a.csv", "--inputs=new.csv")
+    assert read_csv("out/new.csv")[2][1] == "de Wit, J."
+
+
 def test_a_stored_filled_table_and_stored_rows_of_text_are_read_as_they_were_meant():
     stored = Path(__file__).with_name("stored")
     fields = {"input_field": "first,last,born", "output_field": "label"}
@@ -307,7 +325,7 @@ def test_formulas_and_merged_cells_are_left_and_counted(capsys):
     assert "answered 1 of 4" in printed and "1 not written, as the cell is a formula" in printed
 
 
-def test_a_sheet_is_chosen_or_named_and_a_far_cell_costs_nothing(refused):
+def test_a_sheet_is_chosen_or_named_and_a_far_empty_cell_is_no_data(refused):
     def add_sheets(sheet):
         sheet["XFD1"].number_format = sheet["A1048576"].number_format = "0"
         sheet.parent.create_sheet("Notes", 0).append(["Read me first"])

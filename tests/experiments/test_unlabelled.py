@@ -1,5 +1,7 @@
 """The commands that take unlabelled inputs: `augment`, `fewshot`, `predict` and `ask`."""
 
+import functools
+import gc
 import gzip
 import io
 import json
@@ -124,7 +126,10 @@ def test_a_bad_row_far_down_is_named_by_its_line(monkeypatch):
 
 
 @pytest.mark.slow
-def test_memory_does_not_grow_with_the_number_of_inputs(monkeypatch):
+def test_memory_does_not_grow_with_the_number_of_inputs(monkeypatch, request):
+    # The tests collect garbage more seldom than Python does, and it would count as growth.
+    request.addfinalizer(functools.partial(gc.set_threshold, *gc.get_threshold()))
+    gc.set_threshold(700)
     monkeypatch.setattr(unlabelled, "_HEAD", 10)
     monkeypatch.setattr(unlabelled, "_BATCH", 200)
     theory = augment.Laws(budget=20_000).infer(

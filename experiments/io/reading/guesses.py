@@ -38,14 +38,17 @@ def marked(confidence: float, answer: str) -> float:
 def _digits(text: str) -> int | None:
     """Returns a confidence's seven decimals as a number, or None if the text is no confidence."""
     try:
-        scaled = float(text.replace(",", ".")) * 10**_DECIMALS
+        scaled = float(text.removesuffix("%").replace(",", ".")) * 10**_DECIMALS
     except ValueError:
         return None
-    return (
-        round(scaled)
-        if 0 <= scaled <= 10**_DECIMALS and abs(scaled - round(scaled)) < 1e-3
-        else None
-    )
+    scaled /= 100 if text.endswith("%") else 1
+    is_short = 0 <= scaled <= 10**_DECIMALS and abs(scaled - round(scaled)) < 1e-3
+    return round(scaled) if is_short else None
+
+
+def is_mark(text: str) -> bool:
+    """Whether a cell is a confidence. A word such as "ok", or a 1, is the user's confirmation."""
+    return _digits(text) not in (None, 10**_DECIMALS)
 
 
 def has_check_digits(text: str) -> bool:
@@ -62,25 +65,26 @@ def is_guess(record: Record, output: int, confidences: Sequence[int]) -> bool:
 
     Beside a confidence with no check digits, as release 0.3.0 wrote them, it is taken to be.
     """
-    marks = filter(None, map(record.cell, confidences))
+    marks = filter(is_mark, map(record.cell, confidences))
     return any(not has_check_digits(m) or _matches(m, record.exact(output)) for m in marks)
 
 
 def _is_confidence(records: Sequence[Record], column: int, output: int, is_named: bool) -> bool:
-    marks = [(record, mark) for record in records if (mark := record.cell(column))]
-    if any(_digits(mark) is None for _, mark in marks):
-        return False
+    cells = [(record, cell) for record in records if (cell := record.cell(column))]
+    marks = [(record, cell) for record, cell in cells if is_mark(cell)]
     matching = sum(_matches(mark, record.exact(output)) for record, mark in marks)
     if not is_named:
-        return 2 * matching > len(marks)
-    if matching or not marks:
+        return 2 * matching > len(cells)
+    if matching or not cells:
         return True
-    if all(has_check_digits(mark) for _, mark in marks):
-        # Either every answer was corrected, or the column belongs to another output.
-        return not any(_matches(mark, cell) for record, mark in marks for cell in record.written)
-    # Without check digits, it is ours if it stands beside some outputs and not beside others.
-    labelled = sum(bool(record.cell(output)) for record in records)
-    return len(marks) < labelled and all(record.cell(output) for record, _ in marks)
+    # Nothing matches. Either the column is another's, or every answer was corrected, or the check
+    # digits were lost. A column of ours stands beside some of the outputs, and nowhere else.
+    if any(_matches(mark, cell) for record, mark in marks for cell in record.written):
+        return False
+    beside_outputs = all(record.cell(output) for record, _ in marks)
+    return (
+        bool(marks) and beside_outputs and len(cells) < sum(bool(r.cell(output)) for r in records)
+    )
 
 
 def confidence_columns(

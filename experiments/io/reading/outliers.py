@@ -66,10 +66,11 @@ def check_rows(cells: Sequence[Row], rows: Sequence[Row]) -> None:
         )
 
 
-def is_totals_row(record: Record) -> bool:
-    """Whether a row of a table of text starts with a word such as "Total", and has no other."""
+def is_totals_row(record: Record, is_last: bool) -> bool:
+    """Whether a row has one word, such as "Total", and either has numbers or ends the table."""
     first, *others = filter(None, record.cells)
-    return bool(_TOTAL.fullmatch(first)) and not any(map(str.isalpha, "".join(others)))
+    has_words = any(map(str.isalpha, "".join(others)))
+    return bool(_TOTAL.fullmatch(first)) and not has_words and (is_last or bool(others))
 
 
 def is_units_row(records: Sequence[Record], inputs: Sequence[int]) -> bool:

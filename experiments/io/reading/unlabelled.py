@@ -6,7 +6,9 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from experiments.errors import UserError
-from experiments.io.reading.examples import for_inputs, opened, parsed, warn_of
+from experiments.io.reading.examples import warn_of
+from experiments.io.reading.opening import for_inputs, opened
+from experiments.io.reading.parsing import parsed
 from experiments.io.reading.rows import Options, Row
 from parametric_aug.examples import Pair
 

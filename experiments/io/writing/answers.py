@@ -7,7 +7,8 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from experiments.errors import UserError
-from experiments.io.reading.examples import MAX_BYTES, ExampleFile, read_examples
+from experiments.io.reading.examples import ExampleFile, read_examples
+from experiments.io.reading.opening import MAX_BYTES
 from experiments.io.reading.rows import TEXT_MODE, filled_lines
 from experiments.io.reading.text import read_lines
 from parametric_aug.examples import Pair

@@ -15,7 +15,8 @@ from urllib.parse import quote_plus
 
 from experiments.errors import UserError
 from experiments.io.reading import formats
-from experiments.io.reading.examples import ExampleFile, ParsedFile
+from experiments.io.reading.examples import ExampleFile
+from experiments.io.reading.parsing import ParsedFile
 from experiments.io.storage.atomic import replacing, write_atomically
 from experiments.io.storage.versioned import read_versioned
 from parametric_aug import Augmentation
@@ -38,10 +39,13 @@ _KEYS = (
 
 
 def _is_from_text(source: ParsedFile, given: ExampleFile) -> bool:
-    """Without a flag to say so, lists of small letters alone are symbols and not text."""
-    if source.is_text or source.options.tokens == "characters":
-        return True
-    return is_characters(given.pairs) and not all(t.islower() for x, _ in given.pairs for t in x)
+    """Whether the file holds strings, or characters: by the flag, or as arrays of single ones."""
+    are_arrays = not source.columns[0].holds_strings
+    return (
+        source.is_text
+        or source.options.tokens == "characters"
+        or (are_arrays and is_characters(given.pairs))
+    )
 
 
 def json_rows(

@@ -6,8 +6,8 @@ from typing import Any
 
 from experiments.errors import UserError
 from experiments.io.reading import guesses, sheets
-from experiments.io.reading.examples import ParsedFile
 from experiments.io.reading.formats.tables import Table
+from experiments.io.reading.parsing import ParsedFile
 from experiments.io.reading.rows import Record
 from experiments.io.reading.sheets.cells import Cell
 from experiments.io.writing.editors import Editor
@@ -111,7 +111,7 @@ class Filling:
         table, (output, confidence) = _table_of(source), self._columns(source)
         for record in table.records:
             for column in table.confidences:
-                if record.cell(column):
+                if guesses.is_mark(record.cell(column)):
                     self._edits[record.line, column] = ""
             if record.line in answers and guesses.is_guess(record, output, table.confidences):
                 self._edits[record.line, output] = ""

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from experiments.errors import UserError
 from experiments.io.reading import sheets
-from experiments.io.reading.examples import ParsedFile
+from experiments.io.reading.parsing import ParsedFile
 from experiments.io.reading.sheets.cells import Cell, typed_like
 
 

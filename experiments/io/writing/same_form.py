@@ -7,8 +7,8 @@ from typing import Any
 from experiments.errors import UserError
 from experiments.io.reading import sheets
 from experiments.io.reading.columns import Column
-from experiments.io.reading.examples import ParsedFile, read_back
 from experiments.io.reading.lists import Tokens
+from experiments.io.reading.parsing import ParsedFile, read_back
 from experiments.io.reading.rows import LineError
 from experiments.io.writing.new_sheets import sheet_of
 from experiments.io.writing.packing import FORMULA, formula_starts, pack

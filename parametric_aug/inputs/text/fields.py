@@ -2,7 +2,7 @@
 
 import enum
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from datetime import datetime, timedelta
 from decimal import Decimal
 from typing import NamedTuple
@@ -26,11 +26,13 @@ class Privacy(enum.IntEnum):
     """How likely a field is to name someone, by its look."""
 
     COMMON = 0
+    """A short number, or up to three letters in one case, as a unit or a file's ending has."""
+
     NAME_LIKE = 1
-    """A capitalised word, a long number, a code or an address."""
+    """Any other word, a code, a long number or an address."""
 
     PERSONAL = 2
-    """What stands before the @ of an e-mail address."""
+    """What stands before the @ of an e-mail address, and the end of a phone or account number."""
 
 
 class Field(NamedTuple):
@@ -73,10 +75,17 @@ _PIECE = re.compile(
     "|(?P<WORD>[A-ZÄ]?\u0301*[a-zä][a-zä\u0301]*|(?:[A-ZÄ]\u0301*(?![a-zä\u0301]))+|\u0660+)",
     re.ASCII,
 )
-_MAILBOX = re.compile(r"[\w.+'-]+(?=@)")
+PHRASE = re.compile(r"[^\W\d_]+(?:[ '-][^\W\d_]+)*")
+"""Words with nothing but spaces, hyphens or apostrophes between them."""
+
+MAILBOX = re.compile(r"[\w.+'-]+(?=@)")
 LONG_NUMBER = re.compile(r"\d(?:[-. ()]{0,2}\d){6,}|\d{5,}")
 """Digits enough for a phone, a card, an account or a postal code."""
 
+PERSONAL_DIGITS = 7
+"""With so many digits, a number may be one person's."""
+
+_COMMON_LETTERS, _PERSONAL_END = 3, 4
 _LONGEST_NUMBER = 28
 """`Decimal` computes with so many digits. A longer number is treated as a code."""
 
@@ -86,7 +95,25 @@ def seconds_of(value: datetime) -> Decimal:
     return Decimal((value - EPOCH) // timedelta(seconds=1))
 
 
-def _spans(cell: str, calendar: Calendar) -> Iterator[tuple[int, int, Field]]:
+def _privacy(kind: Kind, piece: re.Match[str], text: str, cell: str) -> Privacy:
+    def around(pattern: re.Pattern[str]) -> re.Match[str] | None:
+        return next((m for m in pattern.finditer(cell) if m.start() < piece.end() <= m.end()), None)
+
+    if "@" in cell and around(MAILBOX):
+        return Privacy.PERSONAL
+    if kind is Kind.WORD:
+        is_short = len(text) <= _COMMON_LETTERS and (text.islower() or text.isupper())
+        return Privacy.COMMON if is_short else Privacy.NAME_LIKE
+    if not (number := around(LONG_NUMBER)):
+        return Privacy.NAME_LIKE if kind is Kind.CODE else Privacy.COMMON
+    is_long = sum(map(str.isdigit, number[0])) >= PERSONAL_DIGITS
+    is_end = number.end() - piece.end() < _PERSONAL_END
+    return Privacy.PERSONAL if is_long and is_end else Privacy.NAME_LIKE
+
+
+def _spans(
+    cell: str, calendar: Calendar, phrases: Collection[str]
+) -> Iterator[tuple[int, int, Field]]:
     """Yields the fields. Each kind is hidden once it is found, so that no later one is in it."""
     left = cell
 
@@ -102,17 +129,13 @@ def _spans(cell: str, calendar: Calendar) -> Iterator[tuple[int, int, Field]]:
         yield hide(
             start, end, Field(Kind.MOMENT, cell[start:end], seconds_of(value), layout, parts)
         )
-    mailboxes = [range(*found.span()) for found in _MAILBOX.finditer(left)]
-    long_numbers = [range(*found.span()) for found in LONG_NUMBER.finditer(left)]
+    for found in PHRASE.finditer(left) if phrases else ():
+        if found[0] in phrases:
+            yield hide(*found.span(), Field(Kind.WORD, found[0], privacy=Privacy.NAME_LIKE))
     for found in _PIECE.finditer(stand_ins(left)):
         kind, text = Kind[str(found.lastgroup)], cell[slice(*found.span())]
         kind = Kind.CODE if kind is Kind.NUMBER and len(text) > _LONGEST_NUMBER else kind
-        if any(found.start() in span for span in mailboxes):
-            privacy = Privacy.PERSONAL
-        elif kind is Kind.WORD:
-            privacy = Privacy(not (text.islower() or text.isupper()))
-        else:
-            privacy = Privacy(kind is Kind.CODE or any(found.start() in s for s in long_numbers))
+        privacy = _privacy(kind, found, text, left)
         amount = Decimal(text.replace(",", "") if kind is Kind.NUMBER else 0)
         yield *found.span(), Field(kind, text, amount, privacy=privacy)
 
@@ -122,15 +145,17 @@ def calendar_of(cells: Sequence[str]) -> Calendar:
     return Calendar([IPV4.sub("\0", _HEX_GROUPS.sub("\0", cell)) for cell in cells])
 
 
-def split_cell(cell: str, calendar: Calendar) -> list[Field]:
+def split_cell(cell: str, calendar: Calendar, phrases: Collection[str] = ()) -> list[Field]:
     """Returns punctuation, which may be empty, and then a field and punctuation by turns.
+
+    Each of `phrases`, such as `New York`, is one field.
 
     >>> cell = "Ada paid 1,200.50 on 3 May 2021"
     >>> [field.text for field in split_cell(cell, calendar_of([cell]))[1::2]]
     ['Ada', 'paid', '1,200.50', 'on', '3 May 2021']
     """
     pieces, done = [], 0
-    for start, end, field in sorted(_spans(cell, calendar), key=lambda span: span[0]):
+    for start, end, field in sorted(_spans(cell, calendar, phrases), key=lambda span: span[0]):
         pieces += [Field(Kind.PUNCTUATION, cell[done:start]), field]
         done = end
     return [*pieces, Field(Kind.PUNCTUATION, cell[done:])]

@@ -1,17 +1,26 @@
 """The examples as templates, in which each field belongs to a slot that can refill it."""
 
+import itertools
 import random
 from collections import Counter, defaultdict
-from collections.abc import Collection, Hashable, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 from typing import NamedTuple, TypeAlias
 
 from parametric_aug.inputs.text import slots
-from parametric_aug.inputs.text.fields import Field, Kind, Privacy, calendar_of, split_cell
+from parametric_aug.inputs.text.fields import (
+    MAILBOX,
+    PHRASE,
+    Field,
+    Kind,
+    Privacy,
+    calendar_of,
+    split_cell,
+)
 from parametric_aug.inputs.text.slots import Categories, Slot
 from parametric_aug.inputs.text.words import WordMaker
 
-_COMMON_LAYOUT = 0.25
-"""A word that never changes in a layout is fixed, if this share of examples have that layout."""
+MAX_TEMPLATES, RETRIES = 500, 500
+"""The most examples that are read, and the failed draws in a row after which drawing ends."""
 
 
 class Role(NamedTuple):
@@ -58,8 +67,7 @@ def _with_roles(column: int, pieces: Sequence[Field]) -> list[tuple[Role, Field]
         context: Hashable = field.parts
         if field.kind not in (Kind.MOMENT, Kind.ADDRESS):
             is_first, is_last = before is pieces[0], after is pieces[-1]
-            case = field.text[0].isupper(), field.text.isupper()
-            context = (before.text, after.text, is_first, is_last, field.kind is Kind.WORD and case)
+            context = (before.text, after.text, is_first, is_last)
         found.append((Role(column, field.kind, context, counts[field.kind, context]), field))
         counts[field.kind, context] += 1
     return found
@@ -75,20 +83,38 @@ def _template(cells: Sequence[Sequence[Field]]) -> Template:
     return Template(tuple(layouts), values)
 
 
+def _closed_phrases(cells: Sequence[str]) -> set[str]:
+    """Returns the names of several words that are categories, such as `New York` among towns.
+
+    The phrases at one place in the cells must be a closed set. Single words alone need no help.
+    """
+    phrases, found = set[str](), [PHRASE.findall(cell) for cell in cells]
+    for place in zip(*found, strict=True) if len(set(map(len, found))) == 1 else ():
+        if min(Counter(place).values()) >= slots.CROWD:
+            phrases.update(phrase for phrase in place if not phrase.isalpha())
+    return phrases
+
+
 def _with_fixed_words(templates: Sequence[Template]) -> list[Template]:
     """Turns the words of a message, such as `logged in`, into punctuation of its layout.
 
-    Otherwise they would share a role with whatever another message has in their place.
+    Otherwise they would share a role with whatever another message has in their place. A column
+    has such messages only if each of its layouts has fixed words in a crowd of examples.
     """
     words: dict[tuple, list[Field]] = defaultdict(list)
     for cells, values in templates:
         for role, field in values.items():
-            if field.kind is Kind.WORD and field.privacy is Privacy.COMMON:
+            if (
+                field.kind is Kind.WORD
+                and field.text.islower()
+                and field.privacy < Privacy.PERSONAL
+            ):
                 words[cells[role.column], role].append(field)
-    fewest = max(slots.CROWD, _COMMON_LAYOUT * len(templates))
-    fixed = {
-        key for key, fields in words.items() if len(fields) >= fewest and len(set(fields)) == 1
-    }
+    fixed = {key for key, same in words.items() if len(same) >= slots.CROWD and len(set(same)) == 1}
+    messages = {layout for layout, _ in fixed}
+    columns = zip(*(template.cells for template in templates), strict=True)
+    of_messages = [messages.issuperset(layouts) for layouts in columns]
+    fixed = {(layout, role) for layout, role in fixed if of_messages[role.column]}
     changed = []
     for cells, values in templates:
         texts = {
@@ -107,20 +133,33 @@ class Form:
     """Some rows of text as templates and slots.
 
     Args:
-        rows: the distinct examples, each a sequence of cells.
+        examples: rows of text, each a sequence of cells.
         alphabet: the characters that made-up words may hold.
+        outputs: other text of the examples, which may show that a word is part of an address.
 
     Attributes:
-        templates: one for each row.
+        rows: the distinct examples, or a sample of them.
+        templates: one for each of those.
         fields: the examples' fields in each role.
         slots: what draws new values for each role.
     """
 
-    def __init__(self, rows: Sequence[Sequence[str]], alphabet: Collection[str]) -> None:
-        calendars = list(map(calendar_of, zip(*rows, strict=True)))
-        self.templates = _with_fixed_words(
-            [_template(list(map(split_cell, row, calendars))) for row in rows]
-        )
+    def __init__(
+        self,
+        examples: Iterable[Sequence[str]],
+        alphabet: Collection[str],
+        outputs: Sequence[str] = (),
+    ) -> None:
+        distinct = sorted(set(map(tuple, examples)))
+        self.rows = random.Random(0).sample(distinct, min(len(distinct), MAX_TEMPLATES))
+        columns = list(zip(*self.rows, strict=True))
+        calendars, phrases = list(map(calendar_of, columns)), list(map(_closed_phrases, columns))
+        split = (list(map(split_cell, row, calendars, phrases)) for row in self.rows)
+        self.templates = _with_fixed_words(list(map(_template, split)))
+        texts = [*itertools.chain(*self.rows), *outputs[:MAX_TEMPLATES]]
+        self._mailboxes = " ".join(
+            m for text in texts if "@" in text for m in MAILBOX.findall(text)
+        ).casefold()
         self.fields: dict[Role, list[Field]] = defaultdict(list)
         for template in self.templates:
             for role, field in template.values.items():
@@ -131,13 +170,20 @@ class Form:
             role: self._slot(role.kind, fields, maker) for role, fields in self.fields.items()
         }
 
+    def _are_in_addresses(self, fields: Sequence[Field]) -> bool:
+        """Whether most values are part of an e-mail address, which shows that they are names."""
+        last_words = {field.text.casefold().split()[-1] for field in fields}
+        named = sum(len(word) > 2 and word in self._mailboxes for word in last_words)
+        return 2 * named > len(last_words)
+
     def _slot(self, kind: Kind, fields: Sequence[Field], maker: WordMaker) -> Slot:
         if kind is Kind.MOMENT:
             return slots.Moments(fields)
         amounts = {field.amount for field in fields}
         # Numbers that fill most of their range, such as quantities from 1 to 5, are that range.
         is_range = kind is Kind.NUMBER and 1 <= max(amounts) - min(amounts) < 2 * len(amounts)
-        if not is_range and (kept := slots.categories(fields, len(self.templates))):
+        may_keep = not is_range and not self._are_in_addresses(fields)
+        if may_keep and (kept := slots.categories(fields, len(self.templates))):
             return Categories(kept)
         if kind is Kind.WORD:
             return slots.Words(fields, maker)

@@ -21,6 +21,9 @@ _NO_YEAR = 2000
 _MOST, _FEWEST = 0.9, 3
 """Digits that could be something else are dates if this share are valid, and at least so many."""
 
+_COMPARED = 30
+"""So many other dates are asked whether a number is padded, or a month's name is whole."""
+
 _HIDDEN, _ANY_DIGIT, _HALF_UPPER, _HALF_LOWER = "\0\1\2\3"
 
 
@@ -35,48 +38,56 @@ _CLOCK = (
     r"(?: ?(?(S)[-+]|\+)\d\d:?[034][05](?![:\d]))?"
 )
 _PIECES = {
-    "Y": r"(?P<Y>(?:1[6-9]|2[01])\d\d)",
-    "y": r"(?P<y>\d\d)",
-    "m": r"(?P<m>\d\d?)",
-    "d": r"(?P<d>\d\d?)",
-    "M": r"(?P<m>\d\d)",
-    "D": r"(?P<d>\d\d)",
-    "o": r"(?P<d>\d\d?(?:st|nd|rd|th)?)(?: of)?",
-    "b": rf"(?<![a-z])(?P<b>sept|{_names(MONTHS)})(?![a-z])",
-    "W": rf"(?:\b(?P<a>{_names(DAYS)}),? )?",
-    "-": r"(?P<mark>[-/._]|\. )",
-    "=": r"(?P=mark)",
-    " ": r"[-/., ]{0,3}",
-    "T": rf"(?:(?:[T _:]|, | at ){_CLOCK})?",
-    "C": _CLOCK,
-    "c": r"(?:[T _-]?(?P<H>\d\d)(?P<M>\d\d)(?P<S>\d\d)?(?!\d))?",
-    "<": r"(?<!\d[-/.:])",
-    ">": r"(?![-/.:]\d)",
+    "YYYY": r"(?P<Y>(?:1[6-9]|2[01])\d\d)",
+    "YY": r"(?P<y>\d\d)",
+    "M": r"(?P<m>\d\d?)",
+    "MM": r"(?P<m>\d\d)",
+    "D": r"(?P<d>\d\d?)",
+    "DD": r"(?P<d>\d\d)",
+    "Dth": r"(?P<d>\d\d?(?:st|nd|rd|th)?)(?: of)?",
+    "Month": rf"(?<![a-z])(?P<b>sept|{_names(MONTHS)})(?![a-z])",
+    "Weekday?": rf"(?:\b(?P<a>{_names(DAYS)}),? )?",
+    "time": _CLOCK,
+    "time?": rf"(?:(?:[T _:]|, | at ){_CLOCK})?",
+    "hhmmss?": r"(?:[T _-]?(?P<H>\d\d)(?P<M>\d\d)(?P<S>\d\d)?(?!\d))?",
+    "-": r"(?P<mark>[-/._]|\. )",  # Any separator.
+    "=": r"(?P=mark)",  # The same one again.
+    "_": r"[-/., ]{0,3}",  # A gap beside the name of a month.
+    "<": r"(?<!\d[-/.:])",  # No further numbers are joined on before,
+    ">": r"(?![-/.:]\d)",  # or after.
 }
+"""What a layout below is made of. The groups are named by the letters of `strftime`."""
+
 _CERTAIN = (
-    ("WY-m=dT",),
-    ("Y年m月d",),
-    ("Wd-m=YT", "Wm-d=YT"),
-    ("Wb o C Y",),
-    ("Wo b YT", "Wb o YT", "WY b oT"),
-    ("Wo-b=yT",),
-    ("b Y",),
-    ("Wb oT", "Wo bT"),
+    ("Weekday? YYYY - M = D time?",),
+    ("YYYY 年 M 月 D",),
+    ("Weekday? D - M = YYYY time?", "Weekday? M - D = YYYY time?"),
+    ("Weekday? Month _ Dth _ time _ YYYY",),
+    (
+        "Weekday? Dth _ Month _ YYYY time?",
+        "Weekday? Month _ Dth _ YYYY time?",
+        "Weekday? YYYY _ Month _ Dth time?",
+    ),
+    ("Weekday? Dth - Month = YY time?",),
+    ("Month _ YYYY",),
+    ("Weekday? Month _ Dth time?", "Weekday? Dth _ Month time?"),
 )
 """Layouts that are nothing but a date. Those in one tuple are rivals, and the column chooses."""
 
 _POSSIBLE = (
-    ("YMDc", "DMY", "MDY"),
-    ("<d-m=yT>", "<m-d=yT>", "<y-M=DT>"),
-    ("<Y-M>", "<M-Y>"),
-    ("yMD",),
+    ("YYYY MM DD hhmmss?", "DD MM YYYY", "MM DD YYYY"),
+    ("< D - M = YY time? >", "< M - D = YY time? >", "< YY - MM = DD time? >"),
+    ("< YYYY - MM >", "< MM - YYYY >"),
+    ("YY MM DD",),
 )
-_TIME = ("C",)
+"""Layouts that a code or a version may have too."""
+
+_TIME = ("time",)
 
 
 @functools.cache
 def _pattern(layout: str) -> re.Pattern[str]:
-    body = "".join(_PIECES.get(letter, letter) for letter in layout)
+    body = "".join(_PIECES.get(piece, piece) for piece in layout.split())
     return re.compile(rf"(?<!\d){body}(?!\d)", re.IGNORECASE | re.ASCII)
 
 
@@ -181,12 +192,18 @@ def _without(cell: str, found: re.Match[str]) -> str:
 
 
 class _Reading(NamedTuple):
-    """A layout that a column uses, with the group of matches that showed it."""
+    """A layout that a column uses.
+
+    Attributes:
+        layout: the layout.
+        by_place: whether its groups go by their place in the cell, as well as by their separator.
+        groups: the valid matches in each group that is one of dates.
+        first_year: where the century of its two-digit years starts.
+    """
 
     layout: str
     by_place: bool
-    key: tuple
-    matches: list[re.Match[str]]
+    groups: dict[tuple, list[re.Match[str]]]
     first_year: int
 
 
@@ -211,14 +228,21 @@ class Calendar:
                 *(_grouped(layout, c, not is_certain) for c in cells)
             ):
                 groups[key].append(found)
-            for key, matches in groups.items():
-                valid = list(filter(_value, matches))
-                fewest = min(_FEWEST, len(cells)) if rivals in _POSSIBLE else 1
-                if len(valid) >= max(fewest, 0 if is_certain else _MOST * len(matches)):
-                    readings.append(
-                        _Reading(layout, not is_certain, key, valid, _first_year(valid))
-                    )
-        return sorted(readings, key=lambda reading: -len(reading.matches))
+            fewest = min(_FEWEST, len(cells)) if rivals in _POSSIBLE else 1
+            valid = {key: list(filter(_value, matches)) for key, matches in groups.items()}
+            dates = {
+                key: matches
+                for key, matches in valid.items()
+                if len(matches) >= max(fewest, 0 if is_certain else _MOST * len(groups[key]))
+            }
+            # Each separator may have its own order. Places shift once a date is hidden, though,
+            # so those must be read together.
+            for part in (
+                [{key: dates[key]} for key in dates] if is_certain else [dates] * bool(dates)
+            ):
+                first_year = _first_year(list(itertools.chain(*part.values())))
+                readings.append(_Reading(layout, not is_certain, part, first_year))
+        return sorted(readings, key=lambda reading: -sum(map(len, reading.groups.values())))
 
     def find(self, cell: str) -> list[Moment]:
         """Returns the real dates and times in a cell, from left to right."""
@@ -227,7 +251,7 @@ class Calendar:
             for found in _valid(reading, cell):
                 value = _value(found, reading.first_year) or _value(found)
                 assert value
-                layout = _layout(found, reading.matches[:30])
+                layout = _layout(found, next(iter(reading.groups.values()))[:_COMPARED])
                 moments.append(Moment(*found.span(), value, layout, _parts(found)))
                 cell = _without(cell, found)
         return sorted(moments)
@@ -243,4 +267,4 @@ class Calendar:
 
 def _valid(reading: _Reading, cell: str) -> list[re.Match[str]]:
     matches = _grouped(reading.layout, cell, reading.by_place)
-    return [found for key, found in matches if key == reading.key and _value(found)]
+    return [found for key, found in matches if key in reading.groups and _value(found)]

@@ -4,13 +4,12 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
-from parametric_aug.inputs.text.fields import IPV4, LONG_NUMBER
+from parametric_aug.inputs.text.fields import IPV4, LONG_NUMBER, PERSONAL_DIGITS
 from parametric_aug.inputs.text.slots import CALENDAR_WORDS, CROWD
 from parametric_aug.strings.patterns import lexemes
 
 _PUBLIC = frozenset(word.lower() for words in CALENDAR_WORDS for word in words)
 _DATE_LIKE = re.compile(r"(?:19|20)\d\d\D?[01]\d\D?[0-3]\d|[0-3]\d\D?[0-3]\d\D?(?:19|20)\d\d")
-_PERSONAL_DIGITS = 7
 
 
 def _values(text: str) -> Iterator[str]:
@@ -21,9 +20,9 @@ def _values(text: str) -> Iterator[str]:
     yield from IPV4.findall(text)
     for number in LONG_NUMBER.findall(text):
         # A short range of dates would otherwise have no day left.
-        if len(
-            digits := re.sub(r"\D", "", number)
-        ) >= _PERSONAL_DIGITS and not _DATE_LIKE.fullmatch(number):
+        if len(digits := re.sub(r"\D", "", number)) >= PERSONAL_DIGITS and not _DATE_LIKE.fullmatch(
+            number
+        ):
             yield digits
 
 

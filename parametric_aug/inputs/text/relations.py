@@ -4,6 +4,7 @@ A relation counts if it holds in all the examples that have its fields, and woul
 chance. Chance is judged by pairing one example's field with another example's.
 """
 
+import calendar
 import itertools
 import operator
 import random
@@ -11,7 +12,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from decimal import Decimal
 from typing import NamedTuple, Protocol, TypeAlias
 
-from parametric_aug.inputs.text.fields import Kind
+from parametric_aug.inputs.text.fields import Field, Kind
 from parametric_aug.inputs.text.form import Form, Role, Template, Values
 from parametric_aug.inputs.text.slots import BY_CHANCE, CROWD, Categories, Moments, Numbers
 
@@ -23,7 +24,8 @@ _ENOUGH, _SHUFFLES, _MOST_ROLES, _MOST_ROWS = 5, 200, 12, 40
 """The fewest rows that can show a relation, and limits on the work of looking for one."""
 
 _ENOUGH_TO_ORDER_NUMBERS = 8
-_UNITS = (60, 3600, 86_400)
+_UNITS, _YEARS = (60, 3600, 86_400), range(1600, 2200)
+_JUST_ABOVE_ZERO, _INFINITY = Decimal("1e-9"), Decimal("Infinity")
 
 
 class Relation(Protocol):
@@ -83,6 +85,25 @@ class Gap(NamedTuple):
                 return False
             values[self.second] = field
         return low <= values[self.second].amount <= high
+
+
+class RealDate(NamedTuple):
+    """A year, a month and a day in fields of their own."""
+
+    year: Role
+    month: Role
+    day: Role
+
+    def holds(self, values: Values) -> bool:
+        """Whether they are a date."""
+        year, month, day = (int(values[role].amount) for role in self)
+        return (
+            year in _YEARS and 1 <= month <= 12 and 1 <= day <= calendar.monthrange(year, month)[1]
+        )
+
+    def impose(self, rng: random.Random, template: Template, values: Values) -> bool:
+        """Only checks."""
+        return any(role not in values for role in self) or self.holds(values)
 
 
 class Formula(NamedTuple):
@@ -160,31 +181,57 @@ def _bands(form: Form, role: Role, category: Role) -> Bands | None:
     return Bands(slot, role, category, {name: (min(a), max(a)) for name, a in amounts.items()})
 
 
+def _are_comparable(a: Field, b: Field) -> bool:
+    """Two numbers are, and so are two moments that both have a year or both lack one."""
+    return a.kind is b.kind and ("y" in a.parts) == ("y" in b.parts)
+
+
 def _gap(form: Form, first: Role, second: Role, may_redraw: bool) -> Gap | None:
-    rows, slot = _rows_with(form, first, second), form.slots[second]
-    is_time = first.kind is Kind.MOMENT
-    if first.kind is not second.kind or (
-        is_time and ("y" in str(first.context)) != ("y" in str(second.context))
-    ):
+    """Returns the narrow distance between two amounts, or else their order, if they have one."""
+    rows, slot, is_time = (
+        _rows_with(form, first, second),
+        form.slots[second],
+        first.kind is Kind.MOMENT,
+    )
+    enough = CROWD if is_time else _ENOUGH_TO_ORDER_NUMBERS
+    if len(rows) < enough or not _are_comparable(rows[0][first], rows[0][second]):
         return None
-    if len(rows) < (CROWD if is_time else _ENOUGH_TO_ORDER_NUMBERS):
-        return None
-    starts, ends = ([row[role].amount for row in rows] for role in (first, second))
-    gaps = list(map(operator.sub, ends, starts))
+    gaps = [row[second].amount - row[first].amount for row in rows]
+    crossed = [b[second].amount - a[first].amount for a, b in itertools.permutations(rows, 2)]
     low, high = min(gaps), max(gaps)
-    crossed = [
-        end - start for i, start in enumerate(starts) for j, end in enumerate(ends) if i != j
-    ]
-    is_narrow = (sum(low <= gap <= high for gap in crossed) / len(crossed)) ** len(
-        rows
-    ) < BY_CHANCE**2
-    if is_narrow and isinstance(slot, Numbers | Moments):
+    chance = sum(low <= gap <= high for gap in crossed) / len(crossed)
+    # The bounds were chosen to fit the examples, so they must pass a stricter test.
+    if chance ** len(rows) < BY_CHANCE**2 and isinstance(slot, Numbers | Moments):
         return Gap(first, second, low, high, slot if may_redraw else None)
+    has_order = low >= 0 or high <= 0
     # Numbers whose ranges do not overlap are in order whatever is drawn.
-    if low * high < 0 or (not is_time and min(crossed) * max(crossed) > 0):
+    ranges_overlap = min(crossed) <= 0 <= max(crossed)
+    if not has_order or not (is_time or ranges_overlap):
         return None
-    least, infinity = Decimal("1e-9") * all(gaps), Decimal("Infinity")
-    return Gap(first, second, *((least, infinity) if high > 0 else (-infinity, -least)), None)
+    least = Decimal(0) if 0 in gaps else _JUST_ABOVE_ZERO
+    bounds = (least, _INFINITY) if high > 0 else (-_INFINITY, -least)
+    return Gap(first, second, *bounds, None)
+
+
+def _gaps(form: Form, amounts: Sequence[Role], settled: set[Role]) -> list[Gap]:
+    """Returns the gaps. An amount is drawn again at most once, and never if it is `settled`."""
+    gaps: list[Gap] = []
+    for index, second in enumerate(amounts):
+        for first in reversed(amounts[:index]):
+            if gap := _gap(form, first, second, may_redraw=second not in settled):
+                gaps.append(gap)
+                settled = settled | {second} if gap.redrawn_by else settled
+    return sorted(gaps, key=lambda gap: not gap.redrawn_by)
+
+
+def _real_dates(form: Form, numbers: Sequence[Role]) -> Iterator[RealDate]:
+    """Yields each three neighbouring numbers that are a year, a month and a day in some order."""
+    for neighbours in zip(numbers, numbers[1:], numbers[2:], strict=False):
+        rows = _rows_with(form, *neighbours)
+        for candidate in itertools.starmap(RealDate, itertools.permutations(neighbours)):
+            if len(rows) >= _ENOUGH and all(map(candidate.holds, rows)):
+                yield candidate
+                break
 
 
 def _formulas(
@@ -246,40 +293,43 @@ def _derived(
     return Derived(role, tuple(others), function) if works_on(function, trials) else None
 
 
-def find_relations(form: Form, columns: Sequence[int], find: FunctionFinder) -> list[Relation]:
-    """Returns the relations between the fields of some columns, in the order to impose them."""
+def _varied_roles(form: Form, columns: Sequence[int]) -> list[Role]:
+    """Returns the commonest of the roles that have several values, from left to right."""
     varied = [
         role
         for role, fields in form.fields.items()
-        if role.column in columns
-        and len(fields) >= CROWD
-        and len({field.text for field in fields}) > 1
+        if role.column in columns and len(fields) >= CROWD and len({f.text for f in fields}) > 1
     ]
     commonest = sorted(varied, key=lambda role: -len(form.fields[role]))[:_MOST_ROLES]
-    free = [role for role in varied if role in commonest]
-    # A field that follows from others is no source for a later one, so there is no cycle.
-    computed: list[Relation] = []
-    for role in free[::-1]:
-        rows = [template.values for template in form.templates if role in template.values]
-        others = [other for other in free if other != role and all(other in row for row in rows)]
-        if relation := _formula(form, role, others) or _derived(form, role, others, find):
-            computed.insert(0, relation)
-            free.remove(role)
+    return [role for role in varied if role in commonest]
 
+
+def _computed(form: Form, roles: Sequence[Role], find: FunctionFinder) -> dict[Role, Relation]:
+    """Returns the fields that follow from others, in an order in which they can be computed."""
+    found: dict[Role, Relation] = {}
+    for role in reversed(roles):
+        rows = [template.values for template in form.templates if role in template.values]
+        # A field that is computed is no source for one that is found later, so there is no cycle.
+        others = [
+            r for r in roles if r != role and r not in found and all(r in row for row in rows)
+        ]
+        if relation := _formula(form, role, others) or _derived(form, role, others, find):
+            found = {role: relation} | found
+    return found
+
+
+def find_relations(form: Form, columns: Sequence[int], find: FunctionFinder) -> list[Relation]:
+    """Returns the relations between the fields of some columns, in the order to impose them."""
+    roles = _varied_roles(form, columns)
+    computed = _computed(form, roles, find)
+    free = [role for role in roles if role not in computed]
     closed = [role for role in free if isinstance(form.slots[role], Categories)]
     amounts = [role for role in free if isinstance(form.slots[role], Numbers | Moments)]
-    each_band = (
-        next(filter(None, (_bands(form, role, c) for c in closed)), None) for role in amounts
-    )
-    bands = list(filter(None, each_band))
-    redrawn, gaps = {band.role for band in bands}, list[Gap]()
-    for index, second in enumerate(amounts):
-        for first in amounts[:index][::-1]:
-            if gap := _gap(form, first, second, may_redraw=second not in redrawn):
-                gaps.append(gap)
-                redrawn |= {second} if gap.redrawn_by else set()
-    gaps.sort(key=lambda gap: not gap.redrawn_by)
-    together = (
-        [Together(form, roles)] if (roles := tuple(dict.fromkeys(_dependent(form, closed)))) else []
-    )
-    return [*together, *bands, *gaps, *computed]
+
+    dependent = tuple(dict.fromkeys(_dependent(form, closed)))
+    together = [Together(form, dependent)] if dependent else []
+    candidates = (_bands(form, role, category) for role in amounts for category in closed)
+    bands = {band.role: band for band in candidates if band}
+    gaps = _gaps(form, amounts, settled=set(bands))
+    dates = _real_dates(form, [role for role in free if role.kind is Kind.NUMBER])
+    return [*together, *bands.values(), *gaps, *dates, *computed.values()]

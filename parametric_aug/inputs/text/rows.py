@@ -5,12 +5,11 @@ from collections.abc import Collection, Iterator, Sequence
 
 from parametric_aug.inputs.text.check_digits import find_checks
 from parametric_aug.inputs.text.fields import Kind
-from parametric_aug.inputs.text.form import Form, Template
+from parametric_aug.inputs.text.form import RETRIES, Form, Template
 from parametric_aug.inputs.text.privacy import Secrets
 from parametric_aug.inputs.text.relations import Function, FunctionFinder, find_relations, works_on
 from parametric_aug.inputs.text.slots import Categories, Words
 
-MAX_TEMPLATES, RETRIES = 500, 500
 _ROWS_FOR_A_FUNCTION, _ENOUGH = 20, 5
 
 
@@ -38,10 +37,9 @@ class RowMaker:
         alphabet: Collection[str],
         find: FunctionFinder,
     ) -> None:
-        distinct = sorted(set(map(tuple, rows)))
-        sample = random.Random(0).sample(distinct, min(len(distinct), MAX_TEMPLATES))
         self._alphabet = frozenset(alphabet)
-        self._form = form = Form(sample, self._alphabet)
+        self._form = form = Form(rows, self._alphabet, outputs)
+        sample = form.rows
         self._columns: dict[int, tuple[frozenset[int], Function]] = {}
         self._find_derived_columns(sample, find)
         free = [column for column in range(len(sample[0])) if column not in self._columns]
@@ -58,7 +56,7 @@ class RowMaker:
             f for role, fields in form.fields.items() if role.kind is Kind.MOMENT for f in fields
         )
         kept += {field.text for field in moments}
-        self.secrets = Secrets(["\n".join(row) for row in distinct], outputs, kept)
+        self.secrets = Secrets(["\n".join(row) for row in rows], outputs, kept)
 
     def _find_derived_columns(self, rows: Sequence[Sequence[str]], find: FunctionFinder) -> None:
         """Notes each column that follows from those others which follow from none."""

@@ -3,14 +3,14 @@
 import math
 import random
 import string
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from datetime import datetime, timedelta
 from decimal import Decimal
 from typing import Protocol
 
 from parametric_aug.inputs.text import moments
-from parametric_aug.inputs.text.fields import EPOCH, Field, Kind, Privacy
+from parametric_aug.inputs.text.fields import EPOCH, Field, Kind, Privacy, seconds_of
 from parametric_aug.inputs.text.words import WordMaker, are_natural
 from parametric_aug.strings.dates import DAYS, MONTHS
 from parametric_aug.strings.patterns import graphemes
@@ -75,18 +75,26 @@ class Categories:
         return like._replace(text=text, amount=amount)
 
 
+def _case(word: str) -> tuple[bool, bool]:
+    return word[0].isupper(), word.isupper()
+
+
 class Words:
     """Words that are made up."""
 
     def __init__(self, fields: Sequence[Field], maker: WordMaker) -> None:
         self.words, self._maker = [field.text for field in fields], maker
-        self._lengths = [len(graphemes(word)) for word in self.words]
+        self._lengths: dict[tuple[bool, bool], list[int]] = defaultdict(list)
+        for word in self.words:
+            self._lengths[_case(word)] += (len(graphemes(part)) for part in word.split())
         self.is_natural = are_natural(self.words)
         self._is_code = all(map(str.isupper, self.words)) and not self.is_natural
 
     def draw(self, rng: random.Random, like: Field) -> Field | None:
         """See `Slot`."""
-        word = self._maker.make(rng, like.text, rng.choice(self._lengths), self._is_code)
+        word = self._maker.make(
+            rng, like.text, rng.choice(self._lengths[_case(like.text)]), self._is_code
+        )
         return like._replace(text=word) if word else None
 
 
@@ -130,7 +138,7 @@ class Numbers:
         return like._replace(text=text.zfill(len(like.text) * self._is_padded), amount=amount)
 
     def between(self, rng: random.Random, like: Field, low: Decimal, high: Decimal) -> Field | None:
-        """Is `draw`, within these bounds as well as its own."""
+        """Draws a number from `low` to `high` that is also in the examples' range, if any is."""
         if self._has_range:
             low, high = max(low, self.low), min(high, self.high)
         first, last = (
@@ -205,14 +213,14 @@ class Moments:
         return day * _DAY + time - (time - self._first_time) % self._step
 
     def between(self, rng: random.Random, like: Field, low: Decimal, high: Decimal) -> Field | None:
-        """Is `draw`, within these bounds in place of its own days."""
+        """Draws a moment from `low` to `high` seconds, on a usual day and at a usual hour."""
         for _ in range(_TRIES):
             value = EPOCH + timedelta(
                 seconds=(seconds := self._candidate(rng, int(low), int(high)))
             )
             if "d" not in self._parts:
                 value = value.replace(day=1)
-                seconds = (value - EPOCH) // timedelta(seconds=1)
+                seconds = int(seconds_of(value))
             is_usual = all(feature(value) == usual for feature, usual in self._habits)
             if (
                 low <= seconds <= high

@@ -47,13 +47,15 @@ def are_natural(words: Collection[str]) -> bool:
 
 
 class WordMaker:
-    """Makes up words from the letters of a column's words, and all those of `alphabet` in ASCII."""
+    """Makes up words from the letters of some words, and the ASCII letters of `alphabet`."""
 
     def __init__(self, words: Sequence[str], alphabet: Collection[str]) -> None:
         self._alphabet = alphabet
         self._seen: dict[str, list[str]] = {}
         for word in words:
-            self._seen.setdefault(_script(word), []).extend(graphemes(word))
+            self._seen.setdefault(_script(word), []).extend(
+                c for c in graphemes(word) if c[0].isalpha()
+            )
         cases = itertools.product(self._seen, (False, True))
         self._pools = {case: self._pools_of(*case) for case in cases}
 

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from experiments.errors import UserError
-from experiments.io.reading import examples as reader
+from experiments.io.reading import opening, parsing
 from experiments.reader import read_examples
 
 CLEAN = (((1, -20), (-20, 1)), ((3, 4, 5), ()), ((7,), (7,)))
@@ -91,8 +91,8 @@ def test_bad_files_get_the_file_and_the_line(tmp_path, name, text, message):
         read(tmp_path, name, text)
 
 
-@pytest.mark.parametrize("limit", ["MAX_BYTES", "MAX_EXAMPLES"])
-def test_limits(tmp_path, monkeypatch, limit):
-    monkeypatch.setattr(reader, limit, 2)
+@pytest.mark.parametrize(("module", "limit"), [(opening, "MAX_BYTES"), (parsing, "MAX_EXAMPLES")])
+def test_limits(tmp_path, monkeypatch, module, limit):
+    monkeypatch.setattr(module, limit, 2)
     with pytest.raises(UserError, match="the limit of"):
         read(tmp_path, "a.csv", FORMS["bare.csv"])

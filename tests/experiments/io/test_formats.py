@@ -13,7 +13,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from experiments.errors import UserError
-from experiments.io.reading import examples
+from experiments.io.reading import opening
 from experiments.io.reading.examples import read_examples, read_inputs, read_source
 from experiments.io.reading.rows import Options
 from experiments.io.writing.same_form import in_same_form
@@ -223,7 +223,7 @@ def test_compressed_files(pairs_of, monkeypatch, ending, compress):
     for damaged in (packed[:-9], b"plain text"):
         with pytest.raises(UserError, match="damaged"):
             pairs_of(name, damaged)
-    monkeypatch.setattr(examples, "MAX_BYTES", 10 * len(packed))
+    monkeypatch.setattr(opening, "MAX_BYTES", 10 * len(packed))
     with pytest.raises(UserError, match="larger than the limit"):
         pairs_of(name, packed)
 

@@ -95,6 +95,10 @@ def test_sample_says_why_few_rows_are_valid():
     lists = [[3, 1, 4], [5, 9, 2, 6], [8, 0, 7, 3, 2], [6, 2, 8, 1]]
     with pytest.warns(UserWarning, match="length 9, as the input repeats a token"):
         infer([(x, x[::-1]) for x in lists]).sample(KEY, 4, 9)
+    lists += [[4, 4, 1, 7], [9, 0, 9], [2, 5, 3, 5, 8, 1], [7, 6], [1, 8, 8, 0, 3], [6, 3, 9, 2]]
+    argsort = infer([(x, sorted(range(len(x)), key=x.__getitem__)) for x in lists])
+    with pytest.warns(UserWarning, match="length 30, as "):
+        argsort.sample(KEY, 4, 30)
 
 
 @pytest.mark.slow

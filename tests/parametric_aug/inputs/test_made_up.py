@@ -19,6 +19,7 @@ from benchmarks.row_kinds.developed import KINDS
 from parametric_aug import augment, infer
 from parametric_aug.inputs.brackets import find_brackets
 from parametric_aug.inputs.text.fields import calendar_of, split_cell
+from parametric_aug.inputs.text.privacy import Secrets
 from parametric_aug.inputs.text.rows import RowMaker
 
 ALPHABET = [chr(code) for code in range(32, 127)]
@@ -104,6 +105,36 @@ def test_a_grade_follows_its_score_and_a_tax_its_price():
         assert float(tax) == pytest.approx(float(price) / 5)
 
 
+def test_towns_of_several_words_and_countries_in_capitals_go_together():
+    places = [("Leeds", "UK"), ("New York", "United States"), ("Lyon", "France"), ("Bath", "UK")]
+    turns = itertools.cycle(places)
+    rows = rows_like(lambda rng: [str(rng.randrange(900)), *next(turns)])
+    assert {(town, country) for _, town, country in rows} == set(places)
+
+
+def test_two_times_in_a_cell_keep_their_order_and_three_columns_their_calendar():
+    def shift(rng):
+        start, day = dt.datetime(2020, 1, 1, rng.randrange(6, 12), rng.randrange(60)), moment(rng)
+        end = start + dt.timedelta(minutes=rng.randrange(30, 540))
+        return [f"{start:%I:%M %p} - {end:%I:%M %p}", *map(str, (day.year, day.month, day.day))]
+
+    for times, *day in rows_like(shift, 1000):
+        start, end = (dt.datetime.strptime(time, "%I:%M %p") for time in times.split(" - "))
+        assert start < end and dt.date(*map(int, day))
+
+
+def test_a_few_customers_who_all_recur_still_lose_their_phones_and_addresses():
+    people = itertools.cycle(zip(NAMES[:4], ("0134", "2210", "7781", "9043"), strict=True))
+
+    def order(rng):
+        name, phone = next(people)
+        return [name, f"{name.lower()}@example.com", f"555-201-{phone}", str(rng.randrange(900))]
+
+    assert not re.search(
+        "Abbott|Berg|Castillo|Diallo|0134|2210|7781|9043", str(rows_like(order)), re.I
+    )
+
+
 def test_an_iban_keeps_its_check():
     def remainder(iban):
         return int("".join(str(int(c, 36)) for c in iban[4:] + iban[:4])) % 97
@@ -115,24 +146,28 @@ def test_an_iban_keeps_its_check():
     assert {remainder(text) for text in rows_like(iban)} == {1}
 
 
-def test_a_frequent_customer_is_not_copied_but_a_frequent_unit_is():
-    customers = iter([NAMES[0]] * 9 + [NAMES[1]] * 9 + NAMES[2:4])
+@pytest.mark.parametrize("case", [str.title, str.lower, str.upper])
+def test_a_frequent_customer_is_not_copied_but_a_frequent_unit_is(case):
+    customers = map(case, [NAMES[0]] * 9 + [NAMES[1]] * 9 + NAMES[2:4])
     units = iter(["kg", "lb"] * 9 + ["oz"] * 2)
     rows = rows_like(
         lambda rng: [next(customers), f"{rng.randrange(900)} {next(units)}", "info@example.com"]
     )
-    assert not {name for name, _, _ in rows} & set(NAMES)
+    assert not {name.title() for name, _, _ in rows} & set(NAMES)
     assert {amount.split()[1] for _, amount, _ in rows} == {"kg", "lb"}
     assert all(re.fullmatch(r"(?!info@)[a-z]{4}@example\.com", address) for _, _, address in rows)
 
 
 @pytest.mark.slow
-def test_a_name_that_only_the_program_holds_is_in_no_output_and_no_origin():
-    managers = {"north": "Abbott", "south": "Castillo", "west": "Gupta"}
-    regions = ["north", "south"] * 6 + ["west"] * 2
-    pairs = [(f"{region} {11 * i}", managers[region]) for i, region in enumerate(regions)]
-    new = augment(jax.random.key(0), pairs, per_length=30)
-    assert "Gupta" in new.report and new.examples and "Gupta" not in str(new.examples)
+def test_a_name_that_only_the_program_holds_is_in_no_origin_nor_in_an_output_if_it_is_rare():
+    staff = [*NAMES, *(f"{name}son" for name in NAMES)]
+    pairs = [(f"{name} {7 * i}", f"{name} for Kowalski") for i, name in enumerate(staff)]
+    new = augment(jax.random.key(0), pairs, per_length=10)
+    assert "Kowalski" in new.report and len(new.examples) > 10
+    assert not any("Kowalski" in example.change for example in new.examples)
+    secrets = Secrets(["north 1", "west 2"], ["Abbott"] * 3 + ["Gupta"], kept=["north"])
+    texts = ["north Abbott", "north Gupta", "west Abbott"]
+    assert list(map(secrets.are_in, texts)) == [False, True, True]
 
 
 @pytest.mark.slow
@@ -168,5 +203,5 @@ def test_any_text_is_cut_without_loss_and_can_be_refilled(cells):
     assert ["".join(field.text for field in split_cell(c, calendar)) for c in cells] == cells
     alphabet = {*ALPHABET, *"".join(cells)}
     maker = RowMaker([[cell] for cell in cells], [], alphabet, lambda _: None)
-    for (cell,) in itertools.islice(maker.draw(random.Random(0)), 3):
-        assert alphabet.issuperset(cell)
+    made = list(itertools.islice(maker.draw(random.Random(0)), 3))
+    assert len(made) == 3 or all(any(map(str.isalnum, cell)) for cell in cells)

@@ -28,7 +28,7 @@ from experiments.io.reading.rows import (
 from experiments.io.reading.sheets.cells import Cell
 from experiments.io.reading.text import peek
 
-_TOP_CHARACTERS = 200_000
+_TOP_CHARACTERS, _LINES_SHOWN = 200_000, 20
 _NO_BREAK_SPACE = re.compile("[\xa0\u2007\u202f]")
 """It comes with text that is pasted from the web, and looks just like a space."""
 
@@ -89,9 +89,10 @@ def _data(records: Iterable[Record], layout: Layout, notes: list[str]) -> Iterat
     """Leaves out the rows of units and totals in a table of text, with a note on each."""
     records = iter(records)
     top = list(itertools.islice(records, SAMPLE_ROWS))
-    for record in itertools.chain(top, records):
+    for record, following in itertools.pairwise(itertools.chain(top, records, [None])):
+        assert record
         is_units = record is top[0] and bool(layout.header) and is_units_row(top, layout.inputs)
-        if is_units or is_totals_row(record):
+        if is_units or is_totals_row(record, is_last=following is None):
             kind = "units" if is_units else "totals"
             notes.append(
                 f"line {record.line} is left out as a row of {kind}; --tokens=text keeps it"
@@ -177,6 +178,19 @@ def _render(layout: Layout, delimiter: str, options: Options, cells: Cells) -> l
     return [buffer.getvalue()]
 
 
+def _notes_on_rounded(table: Table) -> list[str]:
+    marks = ((r.line, r.cell(column)) for column in table.confidences for r in table.records)
+    lines = [
+        str(n) for n, mark in marks if guesses.is_mark(mark) and not guesses.has_check_digits(mark)
+    ]
+    shown = ", ".join(lines[:_LINES_SHOWN]) + ", ..." * (len(lines) > _LINES_SHOWN)
+    note = (
+        f"the outputs on lines {shown} count as guesses, and a fill replaces them, as their "
+        "confidence has no check digits; clear the confidence of each one that is your own"
+    )
+    return [note] if lines else []
+
+
 def read_records(
     records: Iterator[Record], options: Options, delimiter: str | None, has_names: bool = False
 ) -> Content:
@@ -189,15 +203,7 @@ def read_records(
     if len(whole) > MAX_RECORDS:
         raise too_many_rows(whole[-1].line)
     table, below = _table(layout, whole, delimiter), whole or below
-    if any(
-        r.cell(c) and not guesses.has_check_digits(r.cell(c))
-        for c in table.confidences
-        for r in whole
-    ):
-        notes.append(
-            "an output whose confidence has fewer than 7 decimals counts as a guess; clear the "
-            "confidence of each one that you have corrected"
-        )
+    notes += _notes_on_rounded(table)
     if options.implies_text:
         below = _data(below, layout, notes)
     sample = [record for record in top if not layout.header or record.line > layout.header.line]

@@ -1,4 +1,4 @@
-"""Parquet files and Excel workbooks. Their cells have types, so nothing about them is guessed."""
+"""Parquet files and Excel workbooks. Their cells have types, and need no delimiter or quotes."""
 
 import importlib
 from collections.abc import Iterator

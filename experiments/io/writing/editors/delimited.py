@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from experiments.io.reading.examples import MAX_BYTES
 from experiments.io.reading.formats.tables import Table
+from experiments.io.reading.opening import MAX_BYTES
 from experiments.io.reading.text import MARK, lines_as_saved
 from experiments.io.writing.editors import Edits
 from experiments.io.writing.packing import FORMULA, formula_starts, pack

@@ -168,7 +168,7 @@ class WorkbookEditor:
             return self._book
         book = children(self._book)
         last = [element for element in book if element.name in _BEFORE_CALCULATION][-1]
-        old = first_named("calcPr", book) or Element(f"{last.prefix}calcPr", {}, *[last.end] * 4)
+        old = first_named("calcPr", book) or Element(f"{last.prefix}calcPr", {}, *[last.end] * 3)
         if old.attributes.get("fullCalcOnLoad") in ("1", "true"):
             return self._book
         new = start_tag(old.tag, old.attributes | {"fullCalcOnLoad": "1"}, is_empty=True)

@@ -21,15 +21,13 @@ class Element(NamedTuple):
         attributes: its attributes, by their names as written.
         start: where its first tag starts.
         inside: where its first tag ends.
-        close: where its last tag starts.
-        end: where that ends.
+        end: where its last tag ends.
     """
 
     tag: str
     attributes: dict[str, str]
     start: int
     inside: int
-    close: int
     end: int
 
     @property
@@ -63,8 +61,9 @@ def children(document: bytes, parent: Element | None = None) -> list[Element]:
         if len(opened) == 1:
             inside, close = end_of_tag(start), offset + parser.CurrentByteIndex
             is_empty = document[inside - 2 : inside] == b"/>"
-            ends = (inside, inside) if is_empty else (close, end_of_tag(close))
-            found.append(Element(tag, attributes, start, inside, *ends))
+            found.append(
+                Element(tag, attributes, start, inside, inside if is_empty else end_of_tag(close))
+            )
 
     parser.StartElementHandler = lambda _, given: opened.append(
         (offset + parser.CurrentByteIndex, given)
