@@ -191,6 +191,11 @@ class Form:
             return slots.Numbers(fields)
         return slots.Codes(fields) if kind is Kind.CODE else slots.Addresses(fields)
 
+    def is_private(self, role: Role) -> bool:
+        """Whether a role's values could name someone, and are no closed set."""
+        is_closed = isinstance(self.slots[role], Categories)
+        return not is_closed and any(field.privacy for field in self.fields[role])
+
     def refilled(self, rng: random.Random, template: Template) -> Values | None:
         """Returns a new value for each role of a template, each drawn on its own."""
         values = {}

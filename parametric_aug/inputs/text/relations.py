@@ -8,7 +8,7 @@ import calendar
 import itertools
 import operator
 import random
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from decimal import Decimal
 from typing import NamedTuple, Protocol, TypeAlias
 
@@ -178,6 +178,8 @@ def _bands(form: Form, role: Role, category: Role) -> Bands | None:
     amounts = {
         name: [row[role].amount for row in rows if row[category].text == name] for name in runs
     }
+    if form.is_private(role) and any(len(set(band)) < CROWD for band in amounts.values()):
+        return None  # Such a band holds little but one person's number.
     return Bands(slot, role, category, {name: (min(a), max(a)) for name, a in amounts.items()})
 
 
@@ -266,10 +268,13 @@ def _formula(form: Form, role: Role, others: Sequence[Role]) -> Formula | None:
     return None
 
 
-def works_on(function: Function, trials: Iterable[Sequence[str]]) -> bool:
-    """Whether a function answers most made-up inputs, which a table of the examples would not."""
+def works_on(function: Function, trials: Iterable[Sequence[str]], private: Container[str]) -> bool:
+    """Whether a function gives most made-up inputs an answer that is not `private`.
+
+    A table of the examples gives none, or gives an example's own value.
+    """
     answers = list(map(function, trials))
-    return 2 * sum(map(bool, answers)) > len(answers)
+    return 2 * sum(bool(answer) and answer not in private for answer in answers) > len(answers)
 
 
 def _derived(
@@ -290,7 +295,8 @@ def _derived(
         if role in template.values
     )
     trials = ([values[r].text for r in others] for values in drawn if values)
-    return Derived(role, tuple(others), function) if works_on(function, trials) else None
+    private = {row[role].text for row in rows if form.is_private(role)}
+    return Derived(role, tuple(others), function) if works_on(function, trials, private) else None
 
 
 def _varied_roles(form: Form, columns: Sequence[int]) -> list[Role]:

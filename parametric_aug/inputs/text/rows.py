@@ -69,7 +69,8 @@ class RowMaker:
             function = find(pairs)
             drawn = ((t, form.refilled(rng, t)) for t in form.templates[:_ROWS_FOR_A_FUNCTION])
             trials = (_without(t.written(values), left_out) for t, values in drawn if values)
-            if function and works_on(function, trials):
+            is_private = any(role.column == column and form.is_private(role) for role in form.slots)
+            if function and works_on(function, trials, {row[column] for row in rows if is_private}):
                 self._columns = {column: (left_out, function)} | self._columns
 
     @property

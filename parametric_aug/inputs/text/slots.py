@@ -98,10 +98,10 @@ class Words:
         return like._replace(text=word) if word else None
 
 
-def _shared_start(texts: Sequence[Sequence[str]], longest: int) -> int:
+def _shared_start(texts: Sequence[str], longest: int) -> int:
     """Returns the length of the longest start that is a closed set, as a card's issuer is."""
     for size in range(longest, 0, -1):
-        if min(Counter(tuple(text[:size]) for text in texts).values()) >= CROWD:
+        if min(Counter(text[:size] for text in set(texts)).values()) >= CROWD:
             return size
     return 0
 

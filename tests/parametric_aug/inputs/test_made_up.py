@@ -205,3 +205,12 @@ def test_any_text_is_cut_without_loss_and_can_be_refilled(cells):
     maker = RowMaker([[cell] for cell in cells], [], alphabet, lambda _: None)
     made = list(itertools.islice(maker.draw(random.Random(0)), 3))
     assert len(made) == 3 or all(any(map(str.isalnum, cell)) for cell in cells)
+
+
+@pytest.mark.slow
+def test_a_phone_that_follows_from_its_area_code_is_still_made_up():
+    phones = ["(212) 673-6251", "(415) 840-4612", "(303) 802-2690", "(617) 255-9043"]
+    names = [f"{first} {last}" for first, last in itertools.permutations(NAMES, 2)][::3]
+    pairs = [((name, phones[i % 4]), name.split()[1]) for i, name in enumerate(names)]
+    made = infer(pairs).make_examples(0, [2], 50)
+    assert len(made) == 50 and not {phone for (_, phone), _ in made} & set(phones)
