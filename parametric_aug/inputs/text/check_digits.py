@@ -41,6 +41,12 @@ class Check(NamedTuple):
         numbers = {found[0] for found in map(self._found, cells) if found}
         return len(numbers) >= _ENOUGH and all(map(self._passes, numbers))
 
+    def without_letter(self, cell: str) -> str:
+        """Returns the cell with 0 for a check "digit" of X, which would be taken for a word."""
+        found = self._found(cell)
+        has_letter = found and "X" in self.choices and found[0].endswith("X")
+        return cell[: found.end() - 1] + "0" + cell[found.end() :] if found and has_letter else cell
+
     def mended(self, cell: str) -> str | None:
         """Returns the cell with the right check digits, or None if there are none."""
         if not (found := self._found(cell)):

@@ -24,6 +24,9 @@ _ENOUGH, _SHUFFLES, _MOST_ROLES, _MOST_ROWS = 5, 200, 12, 40
 """The fewest rows that can show a relation, and limits on the work of looking for one."""
 
 _ENOUGH_TO_ORDER_NUMBERS = 8
+_INITIALS = 2
+"""So few characters name no one, and a made-up row will often have an example's."""
+
 _UNITS, _YEARS = (60, 3600, 86_400), range(1600, 2200)
 _JUST_ABOVE_ZERO, _INFINITY = Decimal("1e-9"), Decimal("Infinity")
 
@@ -295,7 +298,8 @@ def _derived(
         if role in template.values
     )
     trials = ([values[r].text for r in others] for values in drawn if values)
-    private = {row[role].text for row in rows if form.is_private(role)}
+    texts = (row[role].text for row in rows if form.is_private(role))
+    private = {text for text in texts if len(text) > _INITIALS}
     return Derived(role, tuple(others), function) if works_on(function, trials, private) else None
 
 

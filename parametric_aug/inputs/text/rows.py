@@ -1,11 +1,12 @@
 """Makes up rows of text that are like the examples, and that name no one who is in them."""
 
+import itertools
 import random
 from collections.abc import Collection, Iterator, Sequence
 
 from parametric_aug.inputs.text.check_digits import find_checks
 from parametric_aug.inputs.text.fields import Kind
-from parametric_aug.inputs.text.form import RETRIES, Form, Template
+from parametric_aug.inputs.text.form import MAX_TEMPLATES, RETRIES, Form, Template
 from parametric_aug.inputs.text.privacy import Secrets
 from parametric_aug.inputs.text.relations import Function, FunctionFinder, find_relations, works_on
 from parametric_aug.inputs.text.slots import Categories, Words
@@ -38,15 +39,18 @@ class RowMaker:
         find: FunctionFinder,
     ) -> None:
         self._alphabet = frozenset(alphabet)
-        self._form = form = Form(rows, self._alphabet, outputs)
+        columns = list(zip(*rows[:MAX_TEMPLATES], strict=True))
+        checks = [(at, check) for at, cells in enumerate(columns) for check in find_checks(cells)]
+        plain = list(map(list, rows))
+        for row, (column, check) in itertools.product(plain, checks):
+            row[column] = check.without_letter(row[column])
+        self._form = form = Form(plain, self._alphabet, outputs)
         sample = form.rows
         self._columns: dict[int, tuple[frozenset[int], Function]] = {}
         self._find_derived_columns(sample, find)
         free = [column for column in range(len(sample[0])) if column not in self._columns]
         self._relations = find_relations(form, free, find)
-        self._checks = [
-            (c, check) for c in free for check in find_checks([row[c] for row in sample])
-        ]
+        self._checks = [(column, check) for column, check in checks if column in free]
         kept = [
             v for slot in form.slots.values() if isinstance(slot, Categories) for v in slot.values
         ]

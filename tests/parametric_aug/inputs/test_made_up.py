@@ -135,6 +135,27 @@ def test_a_few_customers_who_all_recur_still_lose_their_phones_and_addresses():
     )
 
 
+def test_an_isbn_may_end_in_x():
+    def remainder(digits):
+        return sum(i * (10 if c == "X" else int(c)) for i, c in enumerate(digits, 1)) % 11
+
+    def isbn(rng):
+        body = f"0{rng.randrange(10**8):08}"
+        return f"0-{body[1:4]}-{body[4:]}-{'0123456789X'[remainder(body)]}"
+
+    made = rows_like(isbn)
+    assert {remainder(text.replace("-", "")) for text in made} == {0} and "X" in "".join(made)
+
+
+@pytest.mark.slow
+def test_an_initial_in_an_address_follows_the_made_up_name():
+    people = list(itertools.permutations(NAMES, 2))[::3]
+    ends = itertools.cycle(["com", "org", "org"])
+    pairs = [((f"{b}_{a[0]}@x.{next(ends)}".lower(), f"{b}, {a}"), a) for a, b in people]
+    for (address, name), first in infer(pairs).make_examples(0, [2], 30):
+        assert address.startswith(f"{name.split(',')[0]}_{first[0]}@".lower())
+
+
 def test_an_iban_keeps_its_check():
     def remainder(iban):
         return int("".join(str(int(c, 36)) for c in iban[4:] + iban[:4])) % 97
