@@ -77,6 +77,7 @@ def fill(name, *flags, out="out"):
     return f"{out}/{Path(name).name}"
 
 
+@pytest.mark.slow
 def test_a_rerun_learns_from_corrections_and_never_from_its_own_guesses(capsys):
     new = ["Tom Li", "John von Neumann", "Ludwig van Beethoven"]
     write_csv("a.csv", [HEADER, *LABELLED, *([x, ""] for x in new)])
@@ -96,6 +97,7 @@ def test_a_rerun_learns_from_corrections_and_never_from_its_own_guesses(capsys):
     assert after[8][1] == "van Beethoven, L."
 
 
+@pytest.mark.slow
 def test_a_table_that_release_0_3_filled_has_its_guesses_answered_again(caplog):
     rows = [[*row, ""] for row in LABELLED] + [["Tom Li", "Tom, L.", "0.33"]]
     write_csv("a.csv", [[*HEADER, "confidence"], *rows])
@@ -104,6 +106,7 @@ def test_a_table_that_release_0_3_filled_has_its_guesses_answered_again(caplog):
     assert "clear the confidence" in caplog.text
 
 
+@pytest.mark.slow
 def test_a_word_among_the_confidences_confirms_its_row_and_no_other():
     write_csv("a.csv", [HEADER, *LABELLED, ["Tom Li", ""], ["John von Neumann", ""]])
     rows = read_csv(fill("a.csv"))
@@ -113,6 +116,7 @@ def test_a_word_among_the_confidences_confirms_its_row_and_no_other():
     assert read_csv(fill("b.csv"))[6] == rows[6]
 
 
+@pytest.mark.slow
 def test_the_users_own_confidence_column_and_labels_among_the_inputs_are_kept():
     rows = [[*row, f"0.8{i}23456"] for i, row in enumerate(LABELLED)]
     write_csv("a.csv", [[*HEADER, "confidence"], *rows, ["Tom Li", "", ""]])
@@ -130,6 +134,7 @@ def test_a_stored_filled_table_and_stored_rows_of_text_are_read_as_they_were_mea
     assert len(pairs) == 4 and pairs[0] == ("Ici Enoca", "I.E.")
 
 
+@pytest.mark.slow
 def test_an_input_that_the_user_labelled_gets_that_label():
     write_csv("a.csv", [HEADER, *LABELLED, ["Mao Zedong", "Mao, Z."], ["Mao Zedong", ""]])
     assert read_csv(fill("a.csv"))[-1][1] == "Mao, Z."
@@ -155,6 +160,7 @@ def test_several_outputs_each_keep_one_confidence(refused):
     assert "several outputs need" in refused(predict.main, *jsonl)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "top", "row", "empty", "filled", "encoding"),
     [
@@ -201,6 +207,7 @@ def test_any_cells_survive_and_any_answer_is_known_as_a_guess(tmp_path_factory, 
     assert read_examples(path, tokens="text").pairs == (("x", "=y"),)
 
 
+@pytest.mark.slow
 def test_a_table_with_no_header_and_a_markdown_table_can_be_filled_twice():
     write_csv("a.csv", [*LABELLED, ["Tom Li", ""]])
     rows = [HEADER, ["---", "---"], *LABELLED, ["Tom Li", ""]]
@@ -217,6 +224,7 @@ def test_a_signed_number_does_not_turn_the_guard_off():
     assert read_csv(fill("a.csv"))[-1][1] == "'-2+A1"
 
 
+@pytest.mark.slow
 def test_missing_marks_odd_spaces_totals_and_units_give_the_clean_result(caplog):
     messy = [["(full)", "(short)"], ["Ada\xa0Byron", "Byron,\xa0A."], *LABELLED[1:]]
     new = [["Tom\xa0Li", "#N/A"], ["Wei Chen", "NaN"], ["Total", ""]]
@@ -261,6 +269,7 @@ def test_input_past_a_limit_is_refused_in_our_own_words():
         Theory.from_json("[" * 100_000)
 
 
+@pytest.mark.slow
 def test_a_workbook_changes_only_in_its_answers_and_asks_to_be_recalculated():
     rows = [[*HEADER, "total"], *([*row, "=1+1"] for row in LABELLED), ["Tom Li", None, "=LEN(B7)"]]
     write_workbook(rows)
@@ -288,6 +297,7 @@ AMOUNTS = [12.5, 7.25, 130.75, 48.1, 9.99, 300.5]
 CODES = [73301, 80201, 33101, 75201, 98101, 2108]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("inputs", "outputs", "number_format"),
     [
@@ -316,6 +326,7 @@ def test_a_workbooks_cells_are_read_as_they_are_shown():
     )
 
 
+@pytest.mark.slow
 def test_formulas_and_merged_cells_are_left_and_counted(capsys):
     new = [["Tom Li", '=""'], ["Wei Chen"], ["Olga Ivanova"], ["Omar Haddad"]]
     write_workbook([HEADER, *LABELLED, *new], change=lambda sheet: sheet.merge_cells("B8:B9"))
@@ -325,6 +336,7 @@ def test_formulas_and_merged_cells_are_left_and_counted(capsys):
     assert "answered 1 of 4" in printed and "1 not written, as the cell is a formula" in printed
 
 
+@pytest.mark.slow
 def test_a_sheet_is_chosen_or_named_and_a_far_empty_cell_is_no_data(refused):
     def add_sheets(sheet):
         sheet["XFD1"].number_format = sheet["A1048576"].number_format = "0"
@@ -364,6 +376,7 @@ def test_a_parquet_file_keeps_its_schema_and_metadata(dtype):
     assert pq.read_table(fill("out/a.parquet", out="again")).equals(after)
 
 
+@pytest.mark.slow
 def test_a_parquet_column_of_lists_or_categories_is_filled():
     lists = [[3, 1, 3], [4, 9, 2, 7], [8, 5, 0, 6, 1], [2, 2, 6, 5], [1, 2, 3]]
     table = pa.table({"input": lists, "output": [*(x[::-1] for x in lists[:4]), None]})

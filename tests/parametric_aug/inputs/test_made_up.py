@@ -17,10 +17,12 @@ from benchmarks.made_up import made_up
 from benchmarks.row_kinds import is_balanced
 from benchmarks.row_kinds.developed import KINDS
 from parametric_aug import augment, infer
+from parametric_aug.inputs import InputModel
 from parametric_aug.inputs.brackets import find_brackets
 from parametric_aug.inputs.text.fields import calendar_of, split_cell
 from parametric_aug.inputs.text.privacy import Secrets
 from parametric_aug.inputs.text.rows import RowMaker
+from parametric_aug.theory.generation import of_length
 
 ALPHABET = [chr(code) for code in range(32, 127)]
 NAMES = ["Abbott", "Berg", "Castillo", "Diallo", "Eriksen", "Fontaine", "Gupta", "Haddad"]
@@ -47,7 +49,7 @@ def test_each_kind_is_valid_and_names_no_one(name):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", ["date_in_code", "luhn_card", "brackets"])
+@pytest.mark.parametrize("name", ["date_in_code", "luhn_card"])
 def test_so_are_lists_of_characters(name):
     result = made_up(KINDS[name], 100, as_characters=True, rows=100)
     assert result["made"] > 50 and result["valid"] == 1 and result["copied"] == 0
@@ -204,6 +206,16 @@ def test_too_few_examples_come_with_the_reason_and_the_theory_still_pickles():
     with pytest.warns(UserWarning, match="0 of 5 examples of length 41, as no new input"):
         made = theory.make_examples(0, [10, 41], 5)
     assert len(made) == 5 and pickle.loads(pickle.dumps(theory)).make_examples(0, [10], 5)
+
+
+@pytest.mark.parametrize("others", ["", "x"])
+def test_brackets_in_lists_balance(others):
+    rng = random.Random(0)
+    shapes = ["(())()", "()(())", "((()))", "(()())", "()()()"]
+    inputs = [tuple(shape.replace("()", f"({others})", 1)) for shape in shapes]
+    model = InputModel(inputs, tuple(f"(){others}"))
+    made = of_length(rng, list, [(x, x) for x in inputs], model, 8, 10)
+    assert len(made) == 10 and all(is_balanced("".join(x)) for x, _ in made)
 
 
 def test_balanced_brackets_are_drawn_evenly():
