@@ -176,6 +176,13 @@ def is_text(pairs: Sequence[Pair]) -> bool:
     return bool(pairs) and isinstance(pairs[0][1], str)
 
 
+def _in_order(value: Any) -> Any:
+    """Refuses a dict or a set, whose keys would otherwise pass for a list."""
+    if isinstance(value, dict | set | frozenset):
+        raise TypeError(f"an input or an output is a list or a string, not {value!r}")
+    return value
+
+
 def _plain_text(x: Any, model: Value) -> Value:
     """Checks a text input, and gives it the form of `model`: a string, or a tuple of columns."""
     columns = (x,) if isinstance(x, str) or not isinstance(x, Iterable) else tuple(x)
@@ -191,9 +198,9 @@ def plain_inputs(xs: Iterable[Any], pairs: Sequence[Pair]) -> list[Value]:
     if isinstance(xs, str):
         raise TypeError(f"expected a list of inputs, not the string {xs!r}")
     if not is_text(pairs):
-        return [x if isinstance(x, str) and not pairs else plain_tokens(x) for x in xs]
+        return [x if isinstance(x, str) and not pairs else plain_tokens(_in_order(x)) for x in xs]
     model = pairs[0][0]
-    return [x if type(x) is str is type(model) else _plain_text(x, model) for x in xs]
+    return [x if type(x) is str is type(model) else _plain_text(_in_order(x), model) for x in xs]
 
 
 def plain_pairs(pairs: Iterable[tuple[Any, Any]]) -> tuple[Pair, ...]:
@@ -206,7 +213,7 @@ def plain_pairs(pairs: Iterable[tuple[Any, Any]]) -> tuple[Pair, ...]:
     >>> plain_pairs([(["Ada", "Byron"], "A.B.")]), plain_pairs([([3, 1], [1])])
     (((('Ada', 'Byron'), 'A.B.'),), (((3, 1), (1,)),))
     """
-    listed = [(x, y) for x, y in pairs]
+    listed = [(_in_order(x), _in_order(y)) for x, y in pairs]
     others = [y for _, y in listed if not isinstance(y, str)]
     if len(others) == len(listed):
         return tuple((plain_tokens(x), plain_tokens(y)) for x, y in listed)

@@ -140,6 +140,7 @@ def test_an_input_that_the_user_labelled_gets_that_label():
     assert read_csv(fill("a.csv"))[-1][1] == "Mao, Z."
 
 
+@pytest.mark.slow
 def test_several_outputs_each_keep_one_confidence(refused):
     rows = [[x, *x.split()] for x in PEOPLE] + [["Tom Li", "", ""], ["Wei Chen", "Wei", ""]]
     write_csv("a.csv", [["name", "first", "last"], *rows])

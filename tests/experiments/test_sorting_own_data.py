@@ -72,6 +72,7 @@ def test_an_image_model_takes_files_of_any_size_and_arrays_in_any_layout(tmp_pat
     assert model.argsort([]).tolist() == []
 
 
+@pytest.mark.slow
 def test_a_model_of_format_2_opens():
     model = load_model(Path(__file__).with_name("stored") / "v2/sorting_model")
     assert model.class_names == ("size2", "size9", "size10")

@@ -95,6 +95,7 @@ def test_a_mask_is_monotone_and_sums_to_k(rows, k, temperature):
         np.testing.assert_allclose(mask, np.clip((k - ahead) / tied, 0, 1), rtol=1e-6)
 
 
+@pytest.mark.slow
 def test_small_cases():
     assert (np.diff(ranks([0.5, 0.4, 0.3, 0.2, 0.1])) < 0).all()
     assert ranks([7.0, 7.0, 7.0]).tolist() == [1, 1, 1]
@@ -145,6 +146,7 @@ def test_quantiles_equal_the_dense_root_and_near_numpy():
         np.testing.assert_allclose(row, np.interp(q * places[-1], places, soft), atol=1e-5)
 
 
+@pytest.mark.slow
 def test_the_default_quantile_suits_any_units():
     keys, q = np.random.default_rng(0).lognormal(size=15), np.array([0.1, 0.5, 0.9])
     rows = np.float32(
@@ -233,6 +235,7 @@ def test_two_scores_in_the_wrong_order_are_swapped_and_infinities_need_no_mask(l
     assert gradient[4] != 0
 
 
+@pytest.mark.slow
 def test_padding_does_not_move_a_quantile():
     rows = np.float32([[1, 2, 3, padding, padding] for padding in (-np.inf, -1e9)])
     np.testing.assert_allclose(quantile(rows, 0.75), [2, 2], atol=1e-5)
@@ -407,6 +410,7 @@ def test_ranks_have_gradients_inside_shard_map():
     assert jax.eval_shape(run, KEYS).shape == KEYS.shape
 
 
+@pytest.mark.slow
 def test_small_keys_are_not_rounded_away_beside_timestamps():
     small, stamps = [0.3, 0.1, 0.2], 1.7e9 + np.arange(5.0)[::-1]
     keys, first = np.concatenate([small, stamps]), np.arange(8) < 3

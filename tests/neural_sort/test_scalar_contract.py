@@ -93,6 +93,7 @@ def test_keys_far_from_zero_lose_nothing(name):
     np.testing.assert_allclose(far[1], near[1], atol=1e-5)
 
 
+@pytest.mark.slow
 def test_extreme_keys_and_temperatures_give_finite_gradients(name):
     for keys in ([1] * 6, [0, 1e-30, 1e30, -1e30, 0, 1], [np.inf, 1, 2, -np.inf, 0, np.inf]):
         for temperature in (1e6, 1.0, 1e-12, 1e-30, 0.0):

@@ -33,6 +33,7 @@ def test_rank_gradients_follow_from_the_permutation():
     np.testing.assert_allclose(jax.jacobian(through)(KEYS), expected, atol=1e-5)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("length", "options"),
     [

@@ -27,6 +27,7 @@ def test_test_labels_change_nothing_that_is_learned(sweep, tmp_path):
     assert learned[0] == learned[1] and "ü" in learned[0][0]
 
 
+@pytest.mark.slow
 def test_a_benchmark_may_disagree_with_its_test_file(sweep, quick, refused, tmp_path, caplog):
     (tmp_path / "jump.txt.xz").write_bytes(lzma.compress(b"IN: hop OUT: HOP\nIN: go OUT: GO\n"))
     (tmp_path / "test.txt").write_text("IN: go on OUT: GO\nIN: hop OUT: GO\n")

@@ -64,6 +64,7 @@ def test_predict_answers_from_a_folder_of_one_cell(sweep, tmp_path, read_rows, r
     assert "did not write it" in refused(predict.main, *flags, f"--inputs={tmp_path}/new.jsonl")
 
 
+@pytest.mark.slow
 def test_folders_that_cannot_be_loaded_say_why(sweep, tmp_path):
     sweep("--task=head", "--nosave_learners", out="bare")
     with pytest.raises(ValueError, match="holds no saved learner"):

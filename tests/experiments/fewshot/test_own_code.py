@@ -150,6 +150,7 @@ def test_bad_names_and_sizes_get_one_line(flag, message, quick, refused, write_m
     assert message in refused(fewshot.main, *quick, "--task=sort", flag)
 
 
+@pytest.mark.slow
 def test_a_folder_keeps_its_lengths(sweep, quick, refused):
     rows = sweep("--task=head")
     assert sweep("--task=head", "--train_lengths=8,6,4,2", "--test_lengths=2-8") == rows

@@ -123,6 +123,7 @@ def test_an_input_unlike_every_example_is_not_sure(name, text):
     assert theory.label_or_explain([x]) == ["the input is unlike every example"]
 
 
+@pytest.mark.slow
 def test_a_later_year_and_a_longer_name_are_like_the_examples():
     assert theory_of("date").label([list("2093-01-31")]) == [tuple("31/01/2093")]
     assert theory_of("initials").label([list("Bartholomew Zhu")]) == [tuple("B.Z.")]

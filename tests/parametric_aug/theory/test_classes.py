@@ -103,6 +103,7 @@ def test_a_word_seen_once_or_alone_takes_the_other_roles_of_its_class(theory, te
     assert theory.label([x]) == [y]
 
 
+@pytest.mark.slow
 def test_the_verb_decides_the_role_of_its_subject(theory):
     for verb, role in [("slept", "agent"), ("rolled", "theme"), ("shattered", "theme")]:
         assert role in theory.label([["A", "dog", verb, "."]])[0]

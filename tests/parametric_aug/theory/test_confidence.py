@@ -87,6 +87,7 @@ def test_labels_that_are_nearly_all_alike_get_no_more_than_the_rule_of_successio
     assert not theory.suspects
 
 
+@pytest.mark.slow
 def test_a_near_miss_with_the_budget_spent_is_not_sure():
     def balanced(x):
         return [int(min(bracket_depth(x)) == 0 == bracket_depth(x)[-1])]

@@ -308,3 +308,12 @@ def test_a_law_is_added_from_outside(monkeypatch):
 def test_bad_arguments_are_refused(pairs, options, message):
     with pytest.raises((ValueError, TypeError), match=message):
         infer(pairs, **options)
+
+
+@pytest.mark.parametrize("value", [{"a": 1, "b": 2}, {1, 2}])
+def test_a_dict_or_a_set_is_refused_and_not_read_as_its_keys(value):
+    for pair in [(value, [3]), ([3], value), (value, "3")]:
+        with pytest.raises(TypeError, match="a list or a string, not"):
+            infer([pair])
+    with pytest.raises(TypeError, match="a list or a string, not"):
+        infer([([1, 2], [2])], budget=1000).predict(value)

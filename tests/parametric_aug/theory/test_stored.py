@@ -51,6 +51,7 @@ def test_stages_become_ordinary_terms():
     assert triangle.best == "the output is repeat_by_v2(sorted(x), places_v2(sorted(x)))"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("version", "file"),
     [(4, "theories.jsonl"), (5, "theories.jsonl"), (5, "programs.jsonl"), (6, "programs.jsonl")],

@@ -100,6 +100,7 @@ def test_dates_that_can_be_read_either_way_leave_it_unsure():
     assert theory.ask(["5/5/2020", "2/9/2020"]) == "2/9/2020"
 
 
+@pytest.mark.slow
 def test_a_table_inside_a_template_knows_only_its_keys():
     names = {"fr": "French", "de": "German", "sw": "Kiswahili"}
     rows = zip(itertools.cycle(names), ["map", "oak", "river", "tea", "lamp", "fox"] * 2)
@@ -176,6 +177,7 @@ def test_the_order_of_the_examples_does_not_matter():
     assert infer(INITIALS[::-1]).predict("A B C") == initials().predict("A B C")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "is_well_formed"),
     [

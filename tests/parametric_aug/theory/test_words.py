@@ -175,6 +175,7 @@ def test_no_answer_where_the_output_would_fill_the_memory():
     assert search(LEXICON)[0].hypothesis.answer(("hop", *["twice"] * 60)) is None
 
 
+@pytest.mark.slow
 @settings(max_examples=20, derandomize=True, deadline=None)
 @given(data=st.data())
 def test_a_loaded_or_exported_grammar_answers_alike(robot, data):
