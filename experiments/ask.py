@@ -24,7 +24,7 @@ from experiments.augmenter_flags import (
 from experiments.errors import UserError
 from experiments.io.reading import flags as file_flags
 from experiments.io.reading.columns import Column
-from experiments.io.reading.examples import distinct_examples, read_source, warn_of
+from experiments.io.reading.examples import distinct_examples, read_and_warn
 from experiments.io.reading.opening import for_inputs
 from experiments.io.reading.parsing import MAX_CHARACTERS, MAX_LENGTHS, ParsedFile
 from experiments.io.reading.rows import TEXT_MODE, Options
@@ -47,12 +47,6 @@ def _define_flags(values: flags.FlagValues) -> None:
         flags.DEFINE_string(name, None, text, flag_values=values)
     augmenter_flags.define_theory_flags(values)
     file_flags.define_flags(values)
-
-
-def _read_as_told(path: Path, options: Options) -> ParsedFile:
-    source = read_source(path, options)
-    warn_of(path, source.notes)
-    return source
 
 
 def _copy_examples(source: ParsedFile, answers: Path) -> None:
@@ -148,11 +142,11 @@ def _command(values: flags.FlagValues) -> int:
         options = options.as_text
     # The first file that has labels settles whether all are text.
     read: Callable[[Path, Options], ParsedFile] = (
-        _read_as_told if saved.pairs else functools.partial(read_for_theory, values=values)
+        read_and_warn if saved.pairs else functools.partial(read_for_theory, values=values)
     )
     source = read(local_path(values.examples, "examples"), options) if values.examples else None
     if source:
-        options, read = source.alike(options), _read_as_told
+        options, read = source.alike(options), read_and_warn
     pool = read(inputs, for_inputs(inputs, options))
     if saved.pairs and pool.is_text != is_text(saved.pairs):
         raise UserError(f"{answers} was made with another --tokens; give that, or other --answers")

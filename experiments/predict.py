@@ -116,10 +116,8 @@ def _labels(examples: ParsedFile) -> list[str]:
 
 def _own_labels(pool: ParsedFile) -> dict[Tokens, str]:
     """Returns the outputs that the user has typed into a table of inputs, as they stand."""
-    inputs, column = (
-        {row.line: row.input for row in pool.rows},
-        pool.table and pool.table.layout.output,
-    )
+    inputs = {row.line: row.input for row in pool.rows}
+    column = pool.table and pool.table.layout.output
     return {inputs[record.line]: record.cell(column or 0) for record in labelled_records(pool)}
 
 
@@ -134,10 +132,10 @@ def _fill(values: flags.FlagValues, outputs: Sequence[_Output], target: Path) ->
         examples, pool = output
         rows = [row for row in pool.rows if pool.table and row.line in pool.table.unlabelled]
         answers, form = _answers(values, output, rows), (examples or pool).columns[bool(examples)]
-        own, cells = _own_labels(pool), {}
+        own, cells = _own_labels(pool) if values.inputs else {}, {}
         for index, (row, (y, confidence)) in enumerate(zip(rows, answers.guesses, strict=True)):
             cells[row.line] = None if y is None else form.join(y), confidence
-            if values.inputs and row.input in own:
+            if row.input in own:
                 cells[row.line] = answers.guesses[index] = Guess(own[row.input], 1.0)
         left = filling.add(pool, cells, _labels(examples) if examples else [])
         answered += sum(y is not None and line not in left for line, (y, _) in cells.items())

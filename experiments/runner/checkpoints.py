@@ -11,12 +11,8 @@ import jax
 import numpy as np
 
 from experiments.io.storage.atomic import write_atomically
-from experiments.io.storage.trees import (
-    ONE_SAVE_AT_A_TIME,
-    for_orbax,
-    restore_tree,
-    write_checksums,
-)
+from experiments.io.storage.checksums import write_checksums
+from experiments.io.storage.trees import ONE_SAVE_AT_A_TIME, for_orbax, restore_tree
 from experiments.runner.revisions import Revisions, same_revisions
 
 OTHER_REVISION = "its checkpoint is of another revision of the code, so it starts again"

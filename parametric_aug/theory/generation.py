@@ -66,7 +66,8 @@ def of_length(
                 vary(rng, rng.choice(pool), model.alphabet, seen_tokens) for _ in range(_BATCH)
             )
             xs = filter(model.is_well_formed, varied)
-        batch = _labelled(label, filter(brackets.balance, xs) if brackets else xs, tried)
+            xs = filter(brackets.balance, xs) if brackets else xs
+        batch = _labelled(label, xs, tried)
         made += batch
         pool += [x for x, _ in batch]
         if len(made) >= count or not (batch or (fresh and pool)):

@@ -15,6 +15,11 @@ def read_rows():
 
 
 @pytest.fixture
+def in_scratch(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
 def refused(capsys):
     """Checks that a command ends in one line of error, and returns that line."""
 

@@ -23,21 +23,13 @@ from experiments.io.reading.unlabelled import stream_inputs
 from experiments.io.writing.filling import Filling
 from experiments.reader import read_examples, read_inputs
 from parametric_aug import Theory
+from tests.experiments.tables import PEOPLE, write_csv
 
-PEOPLE = ["Ada Byron", "Alan Turing", "Emmy Noether", "Kurt Gödel", "Grace Hopper"]
+pytestmark = pytest.mark.usefixtures("in_scratch")
+
 LABELLED = [[x, f"{x.split()[1]}, {x[0]}."] for x in PEOPLE]
 HEADER = ["input", "output"]
 MARK = r"0\.\d{7}"
-
-
-@pytest.fixture(autouse=True)
-def in_scratch(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-
-def write_csv(name, rows):
-    with open(name, "w", encoding="utf-8", newline="") as file:
-        csv.writer(file).writerows(rows)
 
 
 def read_csv(name):

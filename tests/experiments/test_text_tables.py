@@ -13,21 +13,13 @@ import pytest
 from experiments import ask, augment, predict
 from experiments.fewshot import main as fewshot
 from experiments.reader import read_examples, read_inputs
+from tests.experiments.tables import PEOPLE, write_csv
+
+pytestmark = pytest.mark.usefixtures("in_scratch")
 
 NAMES = Path(__file__).parents[2] / "examples/names.csv"
 FIELDS = ["--input_field=first,last,born", "--output_field=label"]
 LABELS = ["Borel, É. (Jan 1871)", "Ramanujan, S. (Dec 1887)", "Kovalevskaya, S. (Jan 1850)"]
-PEOPLE = ["Ada Byron", "Alan Turing", "Emmy Noether", "Kurt Gödel", "Grace Hopper"]
-
-
-@pytest.fixture(autouse=True)
-def in_scratch(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-
-def write_table(name, rows):
-    with open(name, "w", encoding="utf-8", newline="") as file:
-        csv.writer(file).writerows(rows)
 
 
 def table(name):
@@ -43,7 +35,7 @@ def initials(x):
 
 
 def write_initials(name="people.csv", *more):
-    write_table(name, [("input", "output"), *((x, initials(x)) for x in PEOPLE), *more])
+    write_csv(name, [("input", "output"), *((x, initials(x)) for x in PEOPLE), *more])
 
 
 def fill(name, *flags):
@@ -81,8 +73,8 @@ def test_a_title_a_delimiter_a_mark_and_a_short_row_survive():
 
 def test_another_table_gets_an_output_column_and_lists_are_filled_too():
     lists = [[3, 1, 3], [4, 9, 2, 7], [8, 5, 0, 6, 1], [2, 2, 6, 5]]
-    write_table("lists.csv", [("input", "output"), *((x, x[::-1]) for x in lists)])
-    write_table("new.csv", [("id", "input"), (7, [1, 2, 3])])
+    write_csv("lists.csv", [("input", "output"), *((x, x[::-1]) for x in lists)])
+    write_csv("new.csv", [("id", "input"), (7, [1, 2, 3])])
     assert fill("lists.csv", "--inputs=new.csv") == 0
     assert [row[:3] for row in table("out/new.csv")][1] == ["7", "[1, 2, 3]", "[3, 2, 1]"]
     assert table("out/new.csv")[0] == ["id", "input", "output", "confidence"]
@@ -116,7 +108,7 @@ def test_a_damaged_sheet_gets_one_error(ending):
 
 def test_an_answer_that_a_spreadsheet_would_run_stays_text():
     rows = [("input", "output"), *((f"{n}:{x}", x) for n, x in enumerate(PEOPLE)), ("9:=A1", None)]
-    write_table("a.csv", rows)
+    write_csv("a.csv", rows)
     pd.DataFrame(rows[1:], columns=rows[0]).to_excel("a.xlsx", index=False)
     assert fill("a.csv") == fill("a.xlsx") == 0
     cell = openpyxl.load_workbook("out/a.xlsx").active["B7"]
@@ -146,14 +138,14 @@ def test_version_2_rows_are_read_and_known_as_the_commands_own():
 
 def test_words_that_have_a_theory_stay_words():
     sentences = ["a b a", "c d e f", "b b e c a", "f a d", "d c c b"]
-    write_table("a.csv", [("input", "output"), *((x, x[::-1]) for x in sentences)])
+    write_csv("a.csv", [("input", "output"), *((x, x[::-1]) for x in sentences)])
     assert predict.main(["--examples=a.csv", "--inputs=a.csv", "--out_dir=out"]) == 0
     assert json_rows("out/predictions.jsonl")[1]["output"] == ["f", "e", "d", "c"]
 
 
 @pytest.mark.slow
 def test_an_error_suggests_the_mode_that_would_work(capsys):
-    write_table("a.csv", [("input", "output"), ("1.5 kg", "qzx"), ("2.25 g", "wvu")])
+    write_csv("a.csv", [("input", "output"), ("1.5 kg", "qzx"), ("2.25 g", "wvu")])
     assert predict.main(["--examples=a.csv", "--inputs=a.csv", "--out_dir=out"]) != 0
     assert "--tokens=text" in capsys.readouterr().err
     assert fewshot([f"--examples={NAMES}", *FIELDS, "--dry_run"]) != 0

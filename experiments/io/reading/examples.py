@@ -46,6 +46,13 @@ def warn_of(path: Path, notes: Sequence[str]) -> None:
         logging.getLogger(__name__).warning("%s: and %d more", path, len(notes) - _NOTES_SHOWN)
 
 
+def read_and_warn(path: str | os.PathLike[str], options: Options) -> ParsedFile:
+    """Reads a file that will be read in no other way, and so shows its notes at once."""
+    source = read_source(path, options)
+    warn_of(source.paths[0], source.notes)
+    return source
+
+
 def _shown(tokens: Tokens | str) -> str:
     if isinstance(tokens, str):
         return repr(tokens[:80])
@@ -135,9 +142,7 @@ def read_examples(
     """
     fields = _text(input_field), _text(output_field)
     options = Options(format, *fields, tokens, task, conflicts, encoding, sheet)
-    source = read_source(path, options)
-    warn_of(source.paths[0], source.notes)
-    return distinct_examples(source)
+    return distinct_examples(read_and_warn(path, options))
 
 
 def read_inputs(
@@ -162,6 +167,5 @@ def read_inputs(
     """
     fields = _text(input_field), _text(output_field)
     options = Options(format, *fields, tokens, task, conflicts, encoding, sheet)
-    source = read_source(path, for_inputs(Path(path), options))
-    warn_of(source.paths[0], source.notes)
+    source = read_and_warn(path, for_inputs(Path(path), options))
     return tuple(row.input for row in source.rows), tuple(row.line for row in source.rows)

@@ -12,6 +12,7 @@ from experiments.errors import UserError, check_choice
 from experiments.io.reading import formats, sheets
 from experiments.io.reading.columns import TOKEN_KINDS
 from experiments.io.reading.formats import FORMATS, parallel
+from experiments.io.reading.formats.layouts import TOP_ROWS
 from experiments.io.reading.formats.tables import read_records
 from experiments.io.reading.rows import (
     MAX_EXAMPLES,
@@ -76,7 +77,7 @@ def _sheet_content(path: Path, options: Options) -> tuple[list[Path], Options, C
         raise UserError(f"{path}: a table has no use for --format={options.format}; omit it")
     options = _checked(dataclasses.replace(options, format="csv"), path)
     records = sheets.records(path, options)
-    top = list(itertools.islice(records, 20))
+    top = list(itertools.islice(records, TOP_ROWS))
     options = _with_columns(options, "\t" + "\t".join(cell for r in top for cell in r.cells))
     has_names = sheets.kind_of(path) == sheets.PARQUET
     content = read_records(itertools.chain(top, records), options, None, has_names)

@@ -21,6 +21,11 @@ MARK = "\ufeff"
 _NO_USER_FILE = re.compile(r"^__MACOSX/|(?:^|/)\.(?:_|DS_Store$)|/$")
 
 
+def damaged(path: Path, why: Exception) -> UserError:
+    """Returns the error for a file that the library for its ending cannot read."""
+    return UserError(f"{path}: damaged, or not what its ending says ({why})")
+
+
 def unpacked_name(path: Path) -> Path:
     """Returns `path` without the ending of a compressed file."""
     return path.with_suffix("") if path.suffix.lower() in COMPRESSIONS else path
@@ -67,7 +72,7 @@ def lines_as_saved(path: Path, encoding: str | None, max_line: int) -> Iterator[
                 yield line
         # The zipfile module raises RuntimeError for a password and for a method that it lacks.
         except (OSError, EOFError, RuntimeError, lzma.LZMAError, zlib.error, zipfile.error) as why:
-            raise UserError(f"{path}: damaged, or not what its ending says ({why})") from why
+            raise damaged(path, why) from why
         except UnicodeError as error:
             raise _not_text(path, encoding) from error
         except LookupError as error:

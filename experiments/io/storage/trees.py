@@ -4,7 +4,6 @@ Orbax is slow to import and many runs never need it, so each function imports it
 """
 
 import contextlib
-import hashlib
 import json
 import re
 import tempfile
@@ -16,15 +15,13 @@ from typing import Any
 import jax
 import numpy as np
 
-from experiments.io.storage.atomic import write_atomically
-from experiments.io.storage.versioned import read_versioned
+from experiments.io.storage.checksums import verify_checksums, write_checksums
 
 ONE_SAVE_AT_A_TIME = threading.Lock()
 """Orbax numbers its saves with one counter for the whole process, so threads take turns."""
 
 _SPECIAL = re.compile(r"[][*?%#\\]")
 _MANIFEST, _PROCESS_FOLDER = "manifest.ocdbt", "ocdbt.process_0"
-_CHECKSUMS, _CHECKSUMS_VERSION = "checksums.json", 1
 _ARRAY_DRIVERS = {".zarray": "zarr", "zarr.json": "zarr3"}
 
 
@@ -44,27 +41,6 @@ def for_orbax(folder: Path) -> Iterator[Path]:
         yield link
 
 
-def _checksum(file: Path) -> str:
-    return hashlib.sha256(file.read_bytes()).hexdigest()
-
-
-def write_checksums(path: Path) -> None:
-    """Notes the checksum of each file of a saved tree, as Orbax would load a flipped bit."""
-    files = (file for file in path.rglob("*") if file.is_file() and file.name != _CHECKSUMS)
-    sums = {file.relative_to(path).as_posix(): _checksum(file) for file in files}
-    stored = {"format_version": _CHECKSUMS_VERSION, "sha256": sums}
-    write_atomically(path / _CHECKSUMS, json.dumps(stored))
-
-
-def _verify_checksums(path: Path) -> None:
-    """Raises an error if a file has changed. Trees from before release 0.4.0 have no checksums."""
-    if (path / _CHECKSUMS).exists():
-        sums = read_versioned(path / _CHECKSUMS, _CHECKSUMS_VERSION, {"sha256": dict})["sha256"]
-        for name, checksum in sums.items():
-            if _checksum(path / name) != checksum:
-                raise ValueError(f"{name} has changed since it was saved")
-
-
 def save_tree(path: Path, tree: Any) -> None:
     """Stores a pytree as host arrays, which load on any device."""
     import orbax.checkpoint as ocp
@@ -79,7 +55,7 @@ def restore_tree(path: Path, like: Any) -> Any:
     """Returns the stored pytree, which must have the structure and shapes of `like`."""
     import orbax.checkpoint as ocp
 
-    _verify_checksums(path)
+    verify_checksums(path)
     with _readable(path) as folder, ocp.StandardCheckpointer() as checkpointer:
         _read_in_turn(folder)
         host = jax.tree.map(lambda leaf: np.zeros(leaf.shape, leaf.dtype), like)

@@ -18,6 +18,7 @@ from experiments.io.reading import formats
 from experiments.io.reading.examples import ExampleFile
 from experiments.io.reading.parsing import ParsedFile
 from experiments.io.storage.atomic import replacing, write_atomically
+from experiments.io.storage.checksums import checksum
 from experiments.io.storage.versioned import read_versioned
 from parametric_aug import Augmentation
 from parametric_aug.examples import is_characters
@@ -93,11 +94,6 @@ def _stamp(path: Path) -> Path:
     return path.with_name(f".{path.name}.augmented.json")
 
 
-def _checksum(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
-
-
 def _is_our_row(line: bytes) -> bool:
     try:
         return set(row := json.loads(line)) in _KEYS and row["format_version"] <= TEXT_VERSION
@@ -116,7 +112,7 @@ def _is_ours(path: Path) -> bool:
     if not path.is_file():
         return False
     if _stamp(path).exists() and path.stat().st_size:
-        return _checksum(path) in _stamped(path)
+        return checksum(path) in _stamped(path)
     with path.open("rb") as file:
         return (path.suffix == ".jsonl" or _stamp(path).exists()) and all(map(_is_our_row, file))
 
@@ -155,18 +151,18 @@ def check_targets(
 
 def write_stamped(path: Path, content: bytes | Iterable[bytes]) -> None:
     """Writes a file and its stamp."""
-    checksum = hashlib.sha256()
+    digest = hashlib.sha256()
     with replacing(path) as file:
         for part in [content] if isinstance(content, bytes) else content:
-            checksum.update(part)
+            digest.update(part)
             file.write(part)
-        earlier = [_checksum(path)] if path.exists() and path.stat().st_size else []
+        earlier = [checksum(path)] if path.exists() and path.stat().st_size else []
         # Without a stamp, or since the command began, the user may have corrected a label.
-        if earlier and earlier[0] not in (checksum.hexdigest(), *_stamped(path)):
+        if earlier and earlier[0] not in (digest.hexdigest(), *_stamped(path)):
             copies = (path.with_name(f"{path.name}.{n}.bak") for n in itertools.count(1))
             copy = shutil.copy2(path, next(name for name in copies if not name.exists()))
             print(f"{path.name} may have been edited, so it is kept as {Path(copy).name}")
         # The stamp goes first and covers the file that it replaces, so a kill between the two
         # leaves a file that is still known.
-        stamp = {"format_version": STAMP_VERSION, "sha256": [checksum.hexdigest(), *earlier]}
+        stamp = {"format_version": STAMP_VERSION, "sha256": [digest.hexdigest(), *earlier]}
         write_atomically(_stamp(path), json.dumps(stamp) + "\n")

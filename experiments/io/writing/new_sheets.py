@@ -3,6 +3,7 @@
 import contextlib
 import csv
 import io
+import itertools
 from collections.abc import Sequence
 
 from experiments.errors import UserError
@@ -10,13 +11,17 @@ from experiments.io.reading import sheets
 from experiments.io.reading.parsing import ParsedFile
 from experiments.io.reading.sheets.cells import Cell, typed_like
 
+_CELLS_SEEN = 100
+"""So many of a column's cells show what type its new ones are to have."""
+
 
 def _typed(source: ParsedFile, column: int, texts: Sequence[str]) -> list[str]:
     """Returns a new column's cells. If one cannot have the old column's type, all stay text."""
     assert source.table
-    given = [record.exact(column) for record in source.table.records if record.cell(column)]
+    filled = (record for record in source.table.records if record.cell(column))
+    given = [record.exact(column) for record in itertools.islice(filled, _CELLS_SEEN)]
     with contextlib.suppress(ValueError):
-        return [typed_like(text, given[:100]) if text else "" for text in texts]
+        return [typed_like(text, given) if text else "" for text in texts]
     return list(texts)
 
 

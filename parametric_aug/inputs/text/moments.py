@@ -25,6 +25,7 @@ _COMPARED = 30
 """So many other dates are asked whether a number is padded, or a month's name is whole."""
 
 _HIDDEN, _ANY_DIGIT, _HALF_UPPER, _HALF_LOWER = "\0\1\2\3"
+_SHORT_MONTHS = [name[:3].lower() for name in MONTHS]
 
 
 def _names(names: Sequence[str]) -> str:
@@ -124,8 +125,9 @@ def _value(found: re.Match[str], first_year: int = _NO_YEAR - 50) -> datetime | 
     """Returns what a match says, or None if there is no such date. Short years count from one."""
     parts = _given(found)
     year = first_year + (int(parts["y"]) - first_year) % 100 if "y" in parts else _NO_YEAR
-    names = [name[:3].lower() for name in MONTHS]
-    month = names.index(parts["b"][:3].lower()) + 1 if "b" in parts else int(parts.get("m", 1))
+    month = (
+        _SHORT_MONTHS.index(parts["b"][:3].lower()) + 1 if "b" in parts else int(parts.get("m", 1))
+    )
     day = int(parts.get("d", "1").rstrip("stndrhSTNDRH"))
     hour, minute, second = (int(parts.get(part, 0)) for part in "HMS")
     if "p" in parts:

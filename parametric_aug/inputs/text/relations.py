@@ -153,7 +153,8 @@ def _depend(pairs: Sequence[tuple[object, object]]) -> bool:
     shuffled = (
         set(zip(left, rng.sample(right, len(right)), strict=True)) for _ in range(_SHUFFLES)
     )
-    return all(len(combinations) > len(set(pairs)) for combinations in shuffled)
+    given = len(set(pairs))
+    return all(len(combinations) > given for combinations in shuffled)
 
 
 def _dependent(form: Form, closed: Sequence[Role]) -> Iterator[Role]:
@@ -193,11 +194,8 @@ def _are_comparable(a: Field, b: Field) -> bool:
 
 def _gap(form: Form, first: Role, second: Role, may_redraw: bool) -> Gap | None:
     """Returns the narrow distance between two amounts, or else their order, if they have one."""
-    rows, slot, is_time = (
-        _rows_with(form, first, second),
-        form.slots[second],
-        first.kind is Kind.MOMENT,
-    )
+    rows, slot = _rows_with(form, first, second), form.slots[second]
+    is_time = first.kind is Kind.MOMENT
     enough = CROWD if is_time else _ENOUGH_TO_ORDER_NUMBERS
     if len(rows) < enough or not _are_comparable(rows[0][first], rows[0][second]):
         return None

@@ -7,9 +7,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from experiments.errors import UserError
 from experiments.io.reading.rows import Options, Record
 from experiments.io.reading.sheets.cells import Cell, as_text
+from experiments.io.reading.text import damaged
 
 _BATCH = 4096
 
@@ -26,7 +26,8 @@ def cells_of(column: pa.Array, is_date: bool = False) -> list[str]:
         texts = [text or "" for text in shown.to_pylist()]
         return [text.partition(" ")[0] for text in texts] if is_date else texts
     values = column.to_pylist()
-    return [Cell(v) if as_text(v) and not isinstance(v, str) else as_text(v) for v in values]
+    pairs = zip(values, map(as_text, values), strict=True)
+    return [Cell(v, text) if text and not isinstance(v, str) else text for v, text in pairs]
 
 
 def _holds_dates(file: pq.ParquetFile, field: pa.Field) -> bool:
@@ -67,4 +68,4 @@ def records(path: Path, options: Options) -> Iterator[Record]:
                     if any(map(str.strip, cells)):
                         yield Record.of(line, list(cells))
     except (OSError, ValueError, pa.ArrowException) as why:
-        raise UserError(f"{path}: damaged, or not what its ending says ({why})") from why
+        raise damaged(path, why) from why

@@ -17,6 +17,7 @@ from openpyxl.utils.escape import unescape
 from experiments.errors import UserError
 from experiments.io.reading.rows import MAX_RECORDS, LineError, Options, Record, too_many_rows
 from experiments.io.reading.sheets.cells import MIDNIGHT, Cell, as_text, has_time_of_day
+from experiments.io.reading.text import damaged
 
 _STRICT = b"purl.oclc.org/ooxml"
 _LITERAL = re.compile(r'\\(.)|"([^"]*)"|\[\$?-\w+\]')
@@ -138,7 +139,7 @@ def read_sheet(path: Path, options: Options) -> Sheet:
     except UserError as error:
         raise UserError(f"{path}: {error}") from error
     except (OSError, LookupError, SyntaxError, TypeError, zipfile.BadZipFile, zlib.error) as why:
-        raise UserError(f"{path}: damaged, or not what its ending says ({why})") from why
+        raise damaged(path, why) from why
 
 
 def check_calculated(path: Path, options: Options, inputs: Sequence[int]) -> None:

@@ -1,10 +1,24 @@
 """Changes some cells of a user's table and nothing else. There is one editor for each format."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any, Protocol, TypeAlias
 
 Edits: TypeAlias = Mapping[tuple[int, int], str]
 """New cells by their line and column. A typed one is a `Cell`, and "" empties a cell."""
+
+
+def by_line(edits: Edits) -> defaultdict[int, dict[int, str]]:
+    """Returns each line's new cells, by their columns."""
+    lines = defaultdict[int, dict[int, str]](dict)
+    for (line, column), cell in edits.items():
+        lines[line][column] = cell
+    return lines
+
+
+def width_of(edits: Edits) -> int:
+    """Returns how many columns a table needs to hold the edits."""
+    return max((column + 1 for _, column in edits), default=0)
 
 
 class Editor(Protocol):

@@ -1,7 +1,6 @@
 """Edits a CSV or TSV file as text, so that its quotes, spaces and line ends stay as they are."""
 
 import re
-from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -9,7 +8,7 @@ from typing import Any
 from experiments.io.reading.formats.tables import Table
 from experiments.io.reading.opening import MAX_BYTES
 from experiments.io.reading.text import MARK, lines_as_saved
-from experiments.io.writing.editors import Edits
+from experiments.io.writing.editors import Edits, by_line, width_of
 from experiments.io.writing.packing import FORMULA, formula_starts, pack
 
 
@@ -51,14 +50,10 @@ class DelimitedEditor:
         """Every row from the header down gets a delimiter for each new column."""
         layout, delimiter = self._table.layout, str(self._table.delimiter)
         lines = list(lines_as_saved(self._path, self._encoding, MAX_BYTES))
-        by_line: dict[int, dict[int, str]] = defaultdict(dict)
-        for (line, column), cell in edits.items():
-            by_line[line][column] = _quoted(cell, delimiter)
-        width = max([0, *(column + 1 for _, column in edits)])
+        new = by_line({place: _quoted(cell, delimiter) for place, cell in edits.items()})
+        width = width_of(edits)
         if layout.rule:
-            by_line[layout.rule.line] = {
-                c: "---" for c in range(1, width) if not layout.rule.cell(c)
-            }
+            new[layout.rule.line] = {c: "---" for c in range(1, width) if not layout.rule.cell(c)}
             width += not layout.rule.cells[-1]  # The last bar of a Markdown row closes it.
         for record in filter(None, (layout.header, layout.rule, *self._table.records)):
             first, count = record.line - 1, record.text.count("\n")
@@ -66,7 +61,7 @@ class DelimitedEditor:
             mark, text = MARK * whole.startswith(MARK), whole.removeprefix(MARK).rstrip("\r\n")
             fields = _fields(text, delimiter)
             fields += [""] * (width - len(fields))
-            fields = [by_line[record.line].get(at, field) for at, field in enumerate(fields)]
+            fields = [new[record.line].get(at, field) for at, field in enumerate(fields)]
             end = whole[len(mark) + len(text) :]
             lines[first : first + count] = [
                 mark + delimiter.join(fields) + end,

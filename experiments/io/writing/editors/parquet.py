@@ -19,9 +19,9 @@ _FIRST_ROW = 2
 
 def as_array(cells: Sequence[str], kind: pa.DataType | None) -> pa.Array:
     """Returns cells as an array of a type, or else of their own. It may raise `ValueError`."""
-    values = [cell.value if isinstance(cell, Cell) else cell or None for cell in cells]
     try:
         if kind is None or pa.types.is_null(kind) or pa.types.is_nested(kind):
+            values = [cell.value if isinstance(cell, Cell) else cell or None for cell in cells]
             return pa.array(values, kind if kind and pa.types.is_nested(kind) else None)
         texts = pa.array([str(cell) or None for cell in cells], pa.string())
         if pa.types.is_dictionary(kind):

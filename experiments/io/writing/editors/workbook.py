@@ -8,7 +8,6 @@ import io
 import posixpath
 import re
 import zipfile
-from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -19,7 +18,7 @@ from openpyxl.utils.cell import coordinate_to_tuple
 from openpyxl.utils.datetime import MAC_EPOCH, WINDOWS_EPOCH, to_excel
 
 from experiments.io.reading.sheets.cells import Cell, typed_like
-from experiments.io.writing.editors import Edits
+from experiments.io.writing.editors import Edits, by_line, width_of
 from experiments.io.writing.editors.xml_spans import (
     Element,
     Splice,
@@ -80,9 +79,8 @@ class WorkbookEditor:
         for link in children(self._archive.read(posixpath.join(folder, "_rels", f"{name}.rels"))):
             found = link.attributes[attribute]
             if found.endswith(value) if attribute == "Type" else found == value:
-                return posixpath.normpath(posixpath.join("/", folder, link.attributes["Target"]))[
-                    1:
-                ]
+                target = posixpath.join("/", folder, link.attributes["Target"])
+                return posixpath.normpath(target).removeprefix("/")
         return ""
 
     def _read_number_formats(self) -> dict[str, str | None]:
@@ -176,11 +174,9 @@ class WorkbookEditor:
 
     def saved(self, edits: Edits) -> bytes:
         """The parts keep their order, times and compression."""
-        by_line: dict[int, dict[int, str]] = defaultdict(dict)
-        for (line, column), cell in edits.items():
-            by_line[line][column] = cell
-        splices = [splice for line in by_line for splice in self._row_splices(line, by_line[line])]
-        splices += self._size_splices(max([0, *(column + 1 for _, column in edits)]))
+        rows = by_line(edits).items()
+        splices = [splice for line, cells in rows for splice in self._row_splices(line, cells)]
+        splices += self._size_splices(width_of(edits))
         changed = {
             self._sheet_part: spliced(self._xml, splices),
             self._book_part: self._recalculating(),
