@@ -79,6 +79,11 @@ def probes() -> Iterator[Probe]:
     yield Probe("soft sort, payload", carried, (keys, payload), _FLOAT32)
     rank_loss = jax.value_and_grad(lambda x: (neural_sort.ranks(x) * weights).sum())
     yield Probe("soft ranks, gradient", rank_loss, (keys,), 10 * _FLOAT32)
+    # Outliers magnify any weight that a device's rounding leaves on them.
+    spread = np.random.default_rng(1).standard_normal(1000, np.float32)
+    spread[np.abs(spread) > 1.5] *= 1e6
+    shares = np.linspace(0.2, 0.8, 25, dtype=np.float32)
+    yield Probe("quantiles among outliers", neural_sort.quantile, (spread, shares), _FLOAT32)
 
     learner = LEARNERS["attention"](VOCAB_SIZE)
     yield _gradient_probe(

@@ -138,4 +138,7 @@ def _mean_of_ramp(low: jax.Array, high: jax.Array) -> jax.Array:
     """Returns the mean of `clip(u, 0, 1)` for `u` from `low` to `high`."""
     start, stop = jnp.clip(low, 0, 1), jnp.clip(high, 0, 1)
     area = (stop - start) * (stop + start) / 2 + (jnp.maximum(high, 1) - jnp.maximum(low, 1))
-    return jnp.where(high > low, area / jnp.where(high > low, high - low, 1), start)
+    # Past the ramp the mean must be exactly 1, or keys far outside the window get a share of it.
+    # A GPU's division is approximate, and there `x / x` can miss 1.
+    rises = (high > low) & (low < 1)
+    return jnp.where(rises, area / jnp.where(rises, high - low, 1), start)

@@ -260,6 +260,16 @@ def test_the_default_quantile_is_the_mean_over_a_window_and_near_in_rank():
 
 
 @pytest.mark.slow
+def test_keys_outside_the_window_have_no_part_in_a_quantile():
+    keys, q = np.float32(np.random.default_rng(0).normal(size=1000)), np.linspace(0.2, 0.8, 25)
+    outside = np.abs(keys) > 1.5
+    rows = np.stack([keys, np.where(outside, 1e6 * keys, keys)])
+    found, pull = jax.vjp(lambda rows: quantile(rows, q), rows)
+    np.testing.assert_allclose(found[:, 1], found[:, 0], atol=1e-6)
+    assert not np.asarray(pull(jnp.ones_like(found))[0])[:, outside].any()
+
+
+@pytest.mark.slow
 def test_a_straight_through_mask_chooses_exactly_k_of_tied_keys():
     keys, where = np.float32([[1, 1, 1, 1], [0, 2, 2, 2], [5, 3, 3, 9]]), np.arange(4) < 3
     choose = functools.partial(top_k_mask, k=2, where=where)
