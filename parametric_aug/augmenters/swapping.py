@@ -24,6 +24,9 @@ _MAX_HEAT_MAP = 100
 _PAIRS_AT_ONCE = 2**26
 """`many` holds at most about this many pairs of examples on the device, at 10 bytes each."""
 
+_LEAST_AT_ONCE = 8
+"""On an accelerator, `many` fills a smaller batch up to this."""
+
 
 @quick_jit(hot=False, static=(0,))
 def _swap_probabilities(classifier: PerTaskClassifier, variables: Any) -> jax.Array:
@@ -90,13 +93,25 @@ def many(
         at_once = max(1, _PAIRS_AT_ONCE // shapes[0][0] ** 2)
         for start in range(0, len(group), at_once):
             indices = group[start : start + at_once]
-            stacked = jax.tree.map(lambda *x: np.stack(x), *(arrays[i] for i in indices))
-            their_keys = jnp.stack([keys[i] for i in indices])
+            filled = _filled_up(indices, at_once)
+            stacked = jax.tree.map(lambda *x: np.stack(x), *(arrays[i] for i in filled))
+            their_keys = jnp.stack([keys[i] for i in filled])
             results = jax.device_get(_augment_many(classifier, per_length, their_keys, *stacked))
             for row, index in enumerate(indices):
                 result = jax.tree.map(lambda leaf, row=row: leaf[row], results)
                 made[index] = _described(kind, problems[index], result)
     return [made[index] for index in range(len(problems))]
+
+
+def _filled_up(indices: list[int], most: int) -> list[int]:
+    """On an accelerator, repeats a problem until the batch has one of a few sizes.
+
+    There, compiling for a new size takes far longer than the spare work. A CPU would pay for it.
+    """
+    if jax.default_backend() == "cpu":
+        return indices
+    size = min(most, max(_LEAST_AT_ONCE, 1 << (len(indices) - 1).bit_length()))
+    return indices + indices[:1] * (size - len(indices))
 
 
 def _classifier(kind: str | None, problem: Problem) -> PerTaskClassifier | None:

@@ -22,7 +22,7 @@ from parametric_aug import (
     augment_by_swaps,
     fit_swaps,
 )
-from parametric_aug.augmenters import make_problem, oracle
+from parametric_aug.augmenters import make_problem, oracle, swapping
 from parametric_aug.candidates import Ranked, keep_best
 from parametric_aug.compiling import quick_jit
 
@@ -74,6 +74,20 @@ def test_many_problems_at_once_equal_one_at_a_time():
         for task, shots in [("reverse", 40), ("sort", 3)]
     ]
     assert augmenter.many(keys, problems) == list(map(augmenter, keys, problems))
+
+
+@pytest.mark.slow
+def test_on_an_accelerator_batches_of_several_sizes_share_a_program(monkeypatch):
+    keys, augmenter = list(jax.random.split(KEY, 3)), AUGMENTERS["random"]
+    problems = [
+        make_problem(sample("sort", n), alphabet=range(20), per_length=100) for n in (3, 4, 5)
+    ]
+    alone, sizes, run = list(map(augmenter, keys, problems)), [], swapping._augment_many
+    monkeypatch.setattr(jax, "default_backend", lambda: "gpu")
+    monkeypatch.setattr(swapping, "_augment_many", lambda *a: sizes.append(len(a[2])) or run(*a))
+    for count in (2, 3):
+        assert augmenter.many(keys[:count], problems[:count]) == alone[:count]
+    assert sizes == [8, 8]
 
 
 @pytest.mark.slow
