@@ -1,6 +1,5 @@
 """A task, a learner, a sorting model and a whole experiment are each added in one place."""
 
-import os
 import subprocess
 import sys
 from pathlib import Path
@@ -99,7 +98,7 @@ PRESENTATIONS = {"squares": Presentation(Layout(("n",), ("square",)))}
 
 
 @pytest.mark.slow
-def test_an_experiment_in_the_users_own_package_named_experiments(tmp_path):
+def test_an_experiment_in_the_users_own_package_named_experiments(tmp_path, import_first):
     """The console command finds it, and neither the command nor its worker is shut out."""
     theirs = tmp_path / "experiments"
     (theirs / "squares").mkdir(parents=True)
@@ -120,10 +119,10 @@ if __name__ == "__main__":
     sys.argv[1:] = ["report", "--out_dir=out"]
     main()
 """)
+    import_first(tmp_path, ROOT)
     done = subprocess.run(
         [sys.executable, "script.py", "squares", "--n=12", "--out_dir=out", "--backend=workers"],
         cwd=tmp_path,
-        env=os.environ | {"PYTHONPATH": os.pathsep.join([str(tmp_path), str(ROOT)])},
         capture_output=True,
         text=True,
     )
@@ -132,7 +131,7 @@ if __name__ == "__main__":
 
 
 @pytest.mark.slow
-def test_helper_processes_get_our_experiments_too(tmp_path):
+def test_helper_processes_get_our_experiments_too(tmp_path, import_first):
     (tmp_path / "experiments").mkdir()
     (tmp_path / "experiments/__init__.py").write_text("raise ImportError('the other package')\n")
     script = """
@@ -140,10 +139,8 @@ import pathlib, sys, parametric_aug_console, power
 flags = ["--out_dir=out", "--backend=vmap", "--workers=2", "--compilation_cache="]
 sys.exit(power.main(flags, power.Precomputing(notes=pathlib.Path.cwd())))
 """
-    path = os.pathsep.join(map(str, [tmp_path, ROOT, ROOT / "tests/own_code"]))
-    with subprocess.Popen(
-        [sys.executable, "-c", script], cwd=tmp_path, env=os.environ | {"PYTHONPATH": path}
-    ) as run:
+    import_first(tmp_path, ROOT, ROOT / "tests/own_code")
+    with subprocess.Popen([sys.executable, "-c", script], cwd=tmp_path) as run:
         assert run.wait() == 0
     workers = {file.suffix for file in tmp_path.glob("*.by-*")}
     assert workers and f".by-{run.pid}" not in workers

@@ -15,10 +15,10 @@ def with_gradient(name):
     return jax.jit(functools.partial(value_and_gradient, name))
 
 
-def export(name, length):
+def export(name, length, platform="cpu"):
     shape = jax.export.symbolic_shape(f"batch, {length}")
     types = (jax.ShapeDtypeStruct(shape, dtype) for dtype in (np.float32, np.int32))
-    return jax.export.export(with_gradient(name), platforms=["cpu"])(*types)
+    return jax.export.export(with_gradient(name), platforms=[platform])(*types)
 
 
 @pytest.mark.slow
@@ -44,7 +44,8 @@ def test_a_learner_exports(name):
 def test_an_exported_function_gives_the_same_result(name, length):
     rng = np.random.default_rng(0)
     batch = rng.normal(size=(3, length)).astype(np.float32), np.ones((3, length), np.int32)
-    pairs = zip(export(name, length).call(*batch), with_gradient(name)(*batch), strict=True)
+    here = export(name, length, jax.export.default_export_platform())
+    pairs = zip(here.call(*batch), with_gradient(name)(*batch), strict=True)
     for exported, direct in pairs:
         np.testing.assert_allclose(exported, direct, atol=1e-5)
 

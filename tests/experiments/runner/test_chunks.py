@@ -182,4 +182,7 @@ def test_helpers_give_the_rows_of_one_process_and_leave_unknown_parts_to_it(
             fewshot.main([*flags, f"--backend={backend}", f"--out_dir={tmp_path}/{backend}"]) == 0
         )
     together, alone = (read_rows(tmp_path / backend) for backend in ("vmap", "serial"))
+    for row in (*together, *alone):
+        if row["learner"] == "theory":  # A helper works on the CPU, even beside a GPU.
+            del row["device"]
     assert together == alone and json.dumps(together).count('"mine"') == 2

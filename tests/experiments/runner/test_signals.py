@@ -20,17 +20,17 @@ ROOT = Path(__file__).parents[3]
 
 
 @pytest.fixture
-def start(tmp_path):
+def start(tmp_path, import_first):
     """Starts a slow sweep of two cells, and returns it with the processes that train."""
     started = []
+    import_first(ROOT, Path(power.__file__).parent)
 
     def run(trainers, *flags, **environment):
         (tmp_path / "gate").touch()
         command = [sys.executable, power.__file__, tmp_path / "gate", f"--out_dir={tmp_path}/out"]
-        path = os.pathsep.join([str(ROOT), str(Path(power.__file__).parent)])
         process = subprocess.Popen(
             [*command, "--compilation_cache=", *flags],
-            env=os.environ | {"JAX_PLATFORMS": "cpu", "PYTHONPATH": path} | environment,
+            env=os.environ | {"JAX_PLATFORMS": "cpu"} | environment,
             stderr=subprocess.PIPE,
             text=True,
             start_new_session=True,

@@ -92,8 +92,8 @@ def results(folder):
 
 
 @pytest.mark.slow
-def test_a_killed_sweep_a_job_and_sharded_devices_agree(tmp_path, read_rows, monkeypatch):
-    monkeypatch.setenv("PYTHONPATH", os.pathsep.join([str(ROOT), str(ROOT / "tests/own_code")]))
+def test_a_killed_sweep_a_job_and_sharded_devices_agree(tmp_path, read_rows, import_first):
+    import_first(ROOT, ROOT / "tests/own_code")
     killed, job, devices = (tmp_path / name for name in ("killed", "job", "devices"))
     process = start(killed, "--seeds=0,1", "--workers=1", "--checkpoint_seconds=0")
     while not list(killed.glob("checkpoints/*/*00")):
