@@ -18,8 +18,8 @@ from benchmarks.exercises import exercises
 from benchmarks.fit_prior import TUNING_SEED, Solved, developed_problems, solve
 from benchmarks.scoring import Problem, in_parallel
 from experiments import cli
+from parametric_aug.synthesis.prior import Prior
 from parametric_aug.theory import LISTS
-from parametric_aug.theory.core.prior import Prior
 
 _NEEDED, _MOST_TRIED, _DEARER_BITS = 3, 12, 4.0
 

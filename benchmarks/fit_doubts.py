@@ -24,13 +24,13 @@ from benchmarks.fit_prior import TUNING_SEED
 from benchmarks.scoring import Problem, in_parallel, part_of
 from experiments import cli
 from parametric_aug import infer
+from parametric_aug.proposers.hypothesis import Fit
+from parametric_aug.proposers.program import Program
+from parametric_aug.synthesis.prior import Prior
 from parametric_aug.theory import LISTS
-from parametric_aug.theory.core.doubts import BEYOND, FITTED_RATES, RATES, Doubts
-from parametric_aug.theory.core.hypothesis import Fit
-from parametric_aug.theory.core.noise import Code
-from parametric_aug.theory.core.posterior import with_exceptions
-from parametric_aug.theory.core.prior import Prior
-from parametric_aug.theory.core.program import Program
+from parametric_aug.theory.doubts import BEYOND, FITTED_RATES, RATES, Doubts
+from parametric_aug.theory.posterior import with_exceptions
+from parametric_aug.values.noise import Dataset
 
 
 def _answers(problem: Problem) -> list[list[float]]:
@@ -41,9 +41,9 @@ def _answers(problem: Problem) -> list[list[float]]:
     theory = infer(problem.examples, alphabet=problem.alphabet)
     if not theory.beliefs or not isinstance(best := theory.beliefs[0].hypothesis, Program):
         return []
-    code, longest = Code(theory.pairs, theory.alphabet), max(len(x) for x, _ in theory.pairs)
-    fit = Fit(best, Prior(LISTS, theory.pairs, theory.alphabet).cost(best.term))
-    sizes = Doubts(code, with_exceptions(code, [fit])[0], not theory.exhausted).sizes
+    data, longest = Dataset(theory.pairs, theory.alphabet), max(len(x) for x, _ in theory.pairs)
+    fit = Fit(best, Prior(LISTS, data).cost(best.term))
+    sizes = Doubts(data, with_exceptions(data, [fit])[0], not theory.exhausted).sizes
     fixed = sum(RATES[name] * sizes[name] for name in sizes if name not in (*FITTED_RATES, *BEYOND))
     beliefs = [
         belief._replace(trust=math.exp(-fixed), factors={**belief.factors, "longer": 1.0})
@@ -81,7 +81,7 @@ def _command(values: flags.FlagValues) -> int:
 
 def _define_flags(values: flags.FlagValues) -> None:
     on: dict[str, Any] = {"flag_values": values}
-    rates = str(resources.files("parametric_aug.theory.core") / "doubts.json")
+    rates = str(resources.files("parametric_aug.synthesis") / "doubts.json")
     flags.DEFINE_integer("functions", 200, "How many random functions.", lower_bound=1, **on)
     flags.DEFINE_string("out", rates, "Where to write the rates.", **on)
     flags.DEFINE_integer("workers", 1, "How many processes.", lower_bound=1, **on)

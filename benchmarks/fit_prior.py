@@ -27,12 +27,13 @@ from benchmarks.scoring import Problem, in_parallel, part_of
 from benchmarks.tasks import tasks
 from experiments import cli
 from parametric_aug import infer
-from parametric_aug.examples import Pair, plain_pairs
+from parametric_aug.proposers.languages import languages
+from parametric_aug.proposers.program import Program
+from parametric_aug.synthesis.pcfg import choice_key
+from parametric_aug.synthesis.prior import Prior
+from parametric_aug.synthesis.terms import Term
 from parametric_aug.theory import DSL, LISTS, RUNS, TEXT
-from parametric_aug.theory.core.grammar import choice_key
-from parametric_aug.theory.core.prior import Prior
-from parametric_aug.theory.core.program import Program
-from parametric_aug.theory.core.terms import Term
+from parametric_aug.values.noise import Dataset
 
 TUNING_SEED = 1000
 _COMPOSITIONS = 90
@@ -47,7 +48,7 @@ _DOMAINS = {
 _FLAT = replace(LISTS, smoothing=64)
 """Tasks are solved with the slots nearly alike, so that an odd choice cannot reinforce itself."""
 
-Solved = tuple[Term, Sequence[Pair]]
+Solved = tuple[Term, Dataset]
 
 
 def _composition(seed: int) -> Problem:
@@ -69,15 +70,19 @@ def developed_problems(folder: str) -> dict[str, Problem]:
 
 def solve(problem: Problem, dsl: DSL = _FLAT) -> Solved | None:
     """Returns the likeliest program that passes every test, with the examples."""
-    theory, (inputs, outputs) = (
-        infer(problem.examples, dsl=dsl),
-        zip(*plain_pairs(problem.tests), strict=True),
-    )
+    theory, (inputs, outputs) = infer(problem.examples, dsl=dsl), zip(*problem.tests, strict=True)
+    data, xs = Dataset(theory.pairs, kinds=theory.kinds), theory.kinds.take_inputs(inputs)
     for hypothesis, _, _, exceptions, *_ in theory.beliefs:
-        fits = isinstance(hypothesis, Program) and not exceptions
-        if fits and hypothesis.answer_all(inputs) == list(outputs):
-            return hypothesis.term, theory.pairs  # type: ignore[attr-defined]
+        if not isinstance(hypothesis, Program) or exceptions:
+            continue
+        if all(map(theory.agrees, hypothesis.answer_all(xs), outputs)):
+            return hypothesis.term, data
     return None
+
+
+def prior_of(dsl: DSL, data: Dataset) -> Prior:
+    """Returns the prior under which a DSL's programs are first looked for."""
+    return languages(dsl, data)[0].prior
 
 
 def _solve_in(domain: str, problem: Problem) -> Solved | None:
@@ -87,8 +92,8 @@ def _solve_in(domain: str, problem: Problem) -> Solved | None:
 def counted(solved: Sequence[Solved], dsl: DSL = LISTS) -> dict[str, dict[str, float]]:
     """Returns how often each choice filled each slot."""
     counts: dict[str, dict[str, float]] = defaultdict(lambda: defaultdict(float))
-    for term, pairs in solved:
-        for hole, choice, share in Prior(dsl, pairs).choices(term):
+    for term, data in solved:
+        for hole, choice, share in prior_of(dsl, data).choices(term):
             counts[hole.key][choice_key(choice)] += share
     return {
         slot: {choice: round(count, 1) for choice, count in sorted(row.items()) if count >= 0.05}
@@ -102,7 +107,7 @@ def _held_out_bits(solved: Sequence[Solved], base: DSL, smoothing: float) -> flo
     for fold in range(_FOLDS):
         others = [entry for number, entry in enumerate(solved) if number % _FOLDS != fold]
         dsl = replace(base, counts=counted(others, base), smoothing=smoothing)
-        total += sum(Prior(dsl, pairs).cost(term) for term, pairs in solved[fold::_FOLDS])
+        total += sum(prior_of(dsl, data).cost(term) for term, data in solved[fold::_FOLDS])
     return total / len(solved)
 
 
@@ -117,14 +122,14 @@ def _command(values: flags.FlagValues) -> int:
     solved = list(filter(None, in_parallel(solver, given, values.workers)))
     count = len(solved)
     if dsl is not LISTS:  # Many of these tasks are one function on other inputs.
-        solved = list({term: (term, pairs) for term, pairs in solved}.values())
+        solved = list({term: (term, data) for term, data in solved}.values())
     costs = {option: _held_out_bits(solved, dsl, option) for option in _SMOOTHINGS}
     # Users' tasks are less alike than these, so it takes the most smoothing that loses under a bit.
     smoothing = max(option for option in costs if costs[option] < min(costs.values()) + 1)
     bits = costs[smoothing]
     rows = (f"{json.dumps(slot)}: {json.dumps(row)}" for slot, row in counted(solved, dsl).items())
     text = f'{{"smoothing": {smoothing}, "counts": {{\n' + ",\n".join(rows) + "\n}}\n"
-    out = values.out or str(resources.files("parametric_aug.theory.domains") / name)
+    out = values.out or str(resources.files("parametric_aug.domains") / name)
     Path(out).write_text(text, encoding="utf-8")
     print(f"{count} of {len(given)} tasks solved; a held-out program costs {bits:.1f} bits")
     return 0

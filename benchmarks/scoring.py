@@ -1,5 +1,6 @@
 """Scores `infer` on problems that are split into examples and tests."""
 
+import math
 import multiprocessing
 import time
 from collections.abc import Callable, Mapping, Sequence
@@ -9,6 +10,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from parametric_aug import infer
+from parametric_aug.values.frozen import frozen
 
 SURE = 0.9
 _BIN_EDGES = [0, 0.1, 0.3, 0.5, 0.7, 0.8, 0.9, 0.95, 0.98]
@@ -32,14 +34,29 @@ class Outcome(NamedTuple):
     best: str | None
 
 
+def _same(answer: Any, label: Any) -> bool:
+    """Compares frozen values by this benchmark's own rule: floats may differ in the seventh digit."""
+    if isinstance(label, float) and isinstance(answer, int | float):
+        return math.isclose(answer, label, rel_tol=1e-6, abs_tol=1e-9)
+    if isinstance(label, dict) and isinstance(answer, dict):
+        return answer.keys() == label.keys() and all(_same(answer[k], label[k]) for k in label)
+    if isinstance(label, tuple) and isinstance(answer, tuple):
+        return len(answer) == len(label) and all(map(_same, answer, label))
+    return answer == label
+
+
 def attempt(problem: Problem, **options: Any) -> Outcome:
     """Infers a theory with these options of `infer`, and tests it. The time is processor time."""
     start = time.process_time()
-    theory = infer(problem.examples, alphabet=problem.alphabet, **options)
-    guesses = theory.predict_all(x for x, _ in problem.tests)
+    try:
+        theory = infer(problem.examples, alphabet=problem.alphabet, **options)
+        guesses = theory.predict_all(x for x, _ in problem.tests)
+    except (TypeError, ValueError) as error:  # A task that is refused counts as wrong.
+        count = len(problem.tests)
+        return Outcome([False] * count, [np.nan] * count, 0.0, f"refused: {error}")
     return Outcome(
         [
-            guess.output == (y if isinstance(y, str) else tuple(y))
+            guess.output is not None and _same(frozen(guess.output), frozen(y))
             for guess, (_, y) in zip(guesses, problem.tests, strict=True)
         ],
         [np.nan if guess.output is None else guess.confidence for guess in guesses],

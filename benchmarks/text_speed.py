@@ -17,7 +17,6 @@ from tabulate import tabulate
 from benchmarks.text_exercises import EXERCISES, text_exercises
 from experiments import cli
 from parametric_aug import Theory, infer
-from parametric_aug.examples import plain_inputs
 from parametric_aug.strings import dates, patterns
 
 _JOBS = (*list(EXERCISES)[::10], "drop a suffix", "initials of columns")
@@ -46,7 +45,7 @@ def _command(values: flags.FlagValues) -> int:
     sizes, rows = sorted(map(int, values.rows)), {}
     for name in _JOBS:
         theory, rng = infer(text_exercises()[name].examples), random.Random(0)
-        drawn = plain_inputs((EXERCISES[name][0](rng) for _ in range(sizes[-1])), theory.pairs)
+        drawn = theory.kinds.take_inputs(EXERCISES[name][0](rng) for _ in range(sizes[-1]))
         # The exported function raises an error where the best program has no value.
         answers = zip(drawn, theory.beliefs[0].hypothesis.answer_all(drawn), strict=True)
         defined = itertools.cycle(x for x, y in answers if y is not None)

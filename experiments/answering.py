@@ -19,7 +19,7 @@ from experiments.text_or_tokens import AS_TEXT, could_be_text
 from parametric_aug import Theory, infer
 from parametric_aug.examples import Token, Tokens, shown, tokens_in
 from parametric_aug.theory import Guess
-from parametric_aug.theory.core.posterior import SURE
+from parametric_aug.theory.posterior import SURE
 
 NO_ANSWER = Guess(None, 0.0)
 

@@ -32,7 +32,8 @@ from experiments.io.reading.unlabelled import check_spelled_alike
 from experiments.io.storage.paths import local_path
 from experiments.io.writing.answers import append_answers, read_answers
 from parametric_aug import Theory, infer
-from parametric_aug.examples import Tokens, Value, is_text, tokens_in
+from parametric_aug.examples import Tokens, Value, tokens_in
+from parametric_aug.values.recognition import recognise
 
 _SAMPLE = 2000
 """A question comes from this many of the inputs, for as long as one of them needs a label."""
@@ -138,7 +139,7 @@ def _command(values: flags.FlagValues) -> int:
     if answers.exists() and answers.samefile(inputs):
         raise UserError("--answers and --inputs name the same file")
     saved = read_answers(answers)
-    if is_text(saved.pairs):
+    if recognise(saved.pairs)[0].are_text:
         options = options.as_text
     # The first file that has labels settles whether all are text.
     read: Callable[[Path, Options], ParsedFile] = (
@@ -148,7 +149,7 @@ def _command(values: flags.FlagValues) -> int:
     if source:
         options, read = source.alike(options), read_and_warn
     pool = read(inputs, for_inputs(inputs, options))
-    if saved.pairs and pool.is_text != is_text(saved.pairs):
+    if saved.pairs and pool.is_text != recognise(saved.pairs)[0].are_text:
         raise UserError(f"{answers} was made with another --tokens; give that, or other --answers")
     if pool.is_text and (values.assume or values.uniform_inputs):
         raise UserError(FOR_TOKENS.format("--assume, like --uniform_inputs,"))

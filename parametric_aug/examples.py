@@ -20,7 +20,7 @@ Token: TypeAlias = Any
 
 Tokens: TypeAlias = tuple[Token, ...]
 Value: TypeAlias = Any
-"""An input or an output: a tuple of tokens or, for text, a string or a tuple of columns."""
+"""An input or an output. `parametric_aug.values` says which there are."""
 
 Pair: TypeAlias = tuple[Value, Value]
 
@@ -140,9 +140,11 @@ def plain_tokens(tokens: Iterable[Token]) -> Tokens:
     >>> plain_tokens([np.int64(3), "walk"])
     (3, 'walk')
     """
-    if isinstance(tokens, str):
-        raise TypeError(f"expected a list of tokens, not the string {tokens!r}")
-    listed = tokens.tolist() if hasattr(tokens, "tolist") else list(tokens)
+    listed = tokens.tolist() if hasattr(tokens, "tolist") else tokens
+    if isinstance(listed, str | dict) or not isinstance(listed, Iterable):
+        raise TypeError(f"expected a list of tokens, not {tokens!r}")
+    if {int, str}.issuperset(map(type, listed := tuple(listed))):
+        return listed
     for token in listed:
         if isinstance(token, bool) or not isinstance(token, numbers.Integral | str):
             raise TypeError(f"a token is an integer or a string, not {token!r}")
@@ -159,72 +161,17 @@ def tokens_in(pairs: Iterable[Pair]) -> set[Token]:
     return {token for pair in pairs for tokens in pair for token in tokens}
 
 
-def is_characters(pairs: Sequence[Pair]) -> bool:
-    """Whether the examples' inputs are text that was split into characters."""
-    tokens = {token for x, _ in pairs for token in x}
-    are_single = all(isinstance(token, str) and len(token) == 1 for token in tokens)
-    return bool(tokens) and are_single and not is_text(pairs)
-
-
 def columns_of(x: Value) -> tuple[str, ...]:
     """Returns a text input's columns. A string is one column."""
     return (x,) if isinstance(x, str) else x
 
 
-def is_text(pairs: Sequence[Pair]) -> bool:
-    """Returns whether some checked examples are text, and not lists of tokens."""
-    return bool(pairs) and isinstance(pairs[0][1], str)
-
-
-def _in_order(value: Any) -> Any:
-    """Refuses a dict or a set, whose keys would otherwise pass for a list."""
-    if isinstance(value, dict | set | frozenset):
-        raise TypeError(f"an input or an output is a list or a string, not {value!r}")
-    return value
-
-
-def _plain_text(x: Any, model: Value) -> Value:
-    """Checks a text input, and gives it the form of `model`: a string, or a tuple of columns."""
-    columns = (x,) if isinstance(x, str) or not isinstance(x, Iterable) else tuple(x)
-    if not all(isinstance(column, str) for column in columns):
-        raise TypeError(f"an input of text is a string or a list of strings, not {x!r}")
-    if len(columns) != (count := len(columns_of(model))) or not columns:
-        raise ValueError(f"{x!r} has {len(columns)} columns, and the first example has {count}")
-    return str(columns[0]) if isinstance(model, str) else tuple(map(str, columns))
-
-
-def plain_inputs(xs: Iterable[Any], pairs: Sequence[Pair]) -> list[Value]:
-    """Checks a user's new inputs, and gives them the form that those of `pairs` have."""
-    if isinstance(xs, str):
-        raise TypeError(f"expected a list of inputs, not the string {xs!r}")
-    if not is_text(pairs):
-        return [x if isinstance(x, str) and not pairs else plain_tokens(_in_order(x)) for x in xs]
-    model = pairs[0][0]
-    return [x if type(x) is str is type(model) else _plain_text(_in_order(x), model) for x in xs]
-
-
-def plain_pairs(pairs: Iterable[tuple[Any, Any]]) -> tuple[Pair, ...]:
-    """Checks a user's examples. They are text if their outputs are strings, and else lists.
-
-    Raises:
-        TypeError: they are neither, or are some of each.
-        ValueError: the inputs differ in their number of columns.
-
-    >>> plain_pairs([(["Ada", "Byron"], "A.B.")]), plain_pairs([([3, 1], [1])])
-    (((('Ada', 'Byron'), 'A.B.'),), (((3, 1), (1,)),))
-    """
-    listed = [(_in_order(x), _in_order(y)) for x, y in pairs]
-    others = [y for _, y in listed if not isinstance(y, str)]
-    if len(others) == len(listed):
-        return tuple((plain_tokens(x), plain_tokens(y)) for x, y in listed)
-    if others:
-        raise TypeError(f"some outputs are strings, so all must be, and {others[0]!r} is not")
-    first = listed[0][0]
-    model = first if isinstance(first, str) or not isinstance(first, Iterable) else tuple(first)
-    model = model if isinstance(model, tuple) else ""
-    return tuple((_plain_text(x, model), str(y)) for x, y in listed)  # type: ignore[misc]
-
-
 def shown(value: Value) -> str:
-    """Returns an input or an output as it is printed in messages."""
-    return repr(value if isinstance(value, str) else list(value))
+    """Returns an input or an output as it is printed in messages, with lists for its tuples."""
+    return repr(_with_lists(value))
+
+
+def _with_lists(value: Value) -> Any:
+    if isinstance(value, dict):
+        return {key: _with_lists(item) for key, item in value.items()}
+    return list(map(_with_lists, value)) if isinstance(value, list | tuple) else value

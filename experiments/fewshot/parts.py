@@ -14,9 +14,9 @@ from experiments.runner.revisions import Revisions, revision_of
 from parametric_aug import AUGMENTERS, LEARNERS, TASKS, Laws
 from parametric_aug.augmenters import ORACLE, oracle
 from parametric_aug.augmenters.interface import Augmenter
+from parametric_aug.proposers.laws import STRUCTURES
 from parametric_aug.tasks import VOCAB_SIZE, Task
 from parametric_aug.theory import FAMILIES
-from parametric_aug.theory.laws import STRUCTURES
 
 if TYPE_CHECKING:
     from parametric_aug import Learner

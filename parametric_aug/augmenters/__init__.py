@@ -1,8 +1,8 @@
 """The table of augmenters, and `augment`: examples in, new examples out."""
 
-import itertools
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -19,17 +19,9 @@ from parametric_aug.augmenters.oracle import ORACLE as ORACLE
 from parametric_aug.augmenters.oracle import oracle as oracle
 from parametric_aug.augmenters.spans import Spans
 from parametric_aug.augmenters.swaps import Swaps
-from parametric_aug.examples import (
-    Token,
-    Tokens,
-    Vocabulary,
-    is_text,
-    plain_inputs,
-    plain_pairs,
-    plain_tokens,
-    shown,
-)
-from parametric_aug.inputs.strings import default_alphabet
+from parametric_aug.examples import Token, Value, shown
+from parametric_aug.theory.inference import checked_alphabet
+from parametric_aug.values.recognition import recognise
 
 AUGMENTERS: dict[str, Augmenter] = {
     "none": NoAugmentation(),
@@ -46,6 +38,10 @@ AUGMENTERS: dict[str, Augmenter] = {
 _NO_TOKENS = "made nothing: there are no tokens to make inputs from"
 
 
+def _has_no_tokens(problem: Problem) -> bool:
+    return not problem.alphabet and (problem.kinds.are_tokens or problem.kinds.are_text)
+
+
 def _checked_lengths(lengths: Iterable[int]) -> set[int]:
     listed = lengths.tolist() if hasattr(lengths, "tolist") else list(lengths)
     if not listed or not all(isinstance(n, int | np.integer) and n >= 0 for n in listed):
@@ -54,7 +50,7 @@ def _checked_lengths(lengths: Iterable[int]) -> set[int]:
 
 
 def make_problem(
-    examples: Iterable[tuple[Sequence[Token], Sequence[Token]]],
+    examples: Iterable[tuple[Any, Any]],
     *,
     alphabet: Iterable[Token] | None = None,
     per_length: int = 1000,
@@ -68,41 +64,39 @@ def make_problem(
     """
     if per_length < 1:
         raise ValueError(f"per_length must be at least 1, not {per_length}")
-    pairs = plain_pairs(examples)
+    kinds, pairs = recognise(examples)
     if not pairs:
         raise ValueError("there are no examples to augment")
-    outputs: dict[Tokens, Tokens] = {}
+    outputs: dict[Value, Value] = {}
     for x, y in pairs:
-        if outputs.setdefault(x, y) != y:
+        if not kinds.output.same(outputs.setdefault(x, y), y):
             raise ValueError(
                 f"input {shown(x)} has two outputs: {shown(outputs[x])} and {shown(y)}"
             )
-    if alphabet is None:
-        alphabet = default_alphabet(list(outputs)) if is_text(pairs) else itertools.chain(*outputs)
-    tokens = plain_tokens(list(alphabet) if is_text(pairs) else alphabet)
-    wanted = sorted({len(x) for x in outputs} if lengths is None else _checked_lengths(lengths))
+    tokens, sizes = checked_alphabet(alphabet, kinds, pairs), set(map(kinds.input.size, outputs))
+    wanted = sorted(sizes if lengths is None else _checked_lengths(lengths))
     if fill_lengths:
         wanted = list(range(wanted[0], wanted[-1] + 1))
-    return Problem(pairs, Vocabulary(tokens).tokens, per_length, tuple(wanted))
+    return Problem(pairs, tokens, per_length, tuple(wanted), given_kinds=kinds)
 
 
 def augment(
     key: Key,
-    examples: Iterable[tuple[Sequence[Token], Sequence[Token]]],
+    examples: Iterable[tuple[Any, Any]],
     augmenter: str | Augmenter = "laws",
     *,
     alphabet: Iterable[Token] | None = None,
     per_length: int = 1000,
     fill_lengths: bool = False,
     lengths: Iterable[int] | None = None,
-    inputs: Iterable[Sequence[Token]] | None = None,
+    inputs: Iterable[Any] | None = None,
 ) -> Augmentation:
     """Makes new examples of the function behind `examples`. It runs on the host, outside `jit`.
 
     Args:
         key: a PRNG key.
         examples: `(input, output)` lists, without padding. Tokens are integers or strings. `laws`
-            also takes text, as `infer` does.
+            also takes text and any other values, as `infer` does.
         augmenter: a key of `AUGMENTERS`, or a function like those, such as `Laws(assume=...)`.
         alphabet: the tokens that new inputs may hold. By default, those of the given inputs.
         per_length: the most new examples for each input length.
@@ -117,7 +111,7 @@ def augment(
         The new examples, each with its origin, and a report in words.
 
     Raises:
-        TypeError: a token is neither an integer nor a string.
+        TypeError: an example holds something that is no value, or none that this augmenter takes.
         ValueError: there are no examples, one input has two outputs, or an option is invalid.
 
     >>> import jax
@@ -139,17 +133,18 @@ def augment(
         fill_lengths=fill_lengths,
         lengths=lengths,
     )
-    if is_text(problem.pairs) and not isinstance(augmenter, Laws):
-        raise TypeError(
-            "only the augmenter laws takes text; split each string into a list of tokens"
+    if not problem.kinds.are_tokens and not isinstance(augmenter, Laws):
+        what = (
+            "text; split each string into a list" if problem.kinds.are_text else "more than lists"
         )
+        raise TypeError(f"only the augmenter laws takes {what} of tokens")
     if inputs is not None:
         if not isinstance(augmenter, Laws):
             raise ValueError("only the augmenters laws and symmetries can label inputs")
         if fill_lengths or lengths is not None:
             raise ValueError("inputs keep their own lengths; leave out lengths and fill_lengths")
-        return augmenter(key, replace(problem, inputs=tuple(plain_inputs(inputs, problem.pairs))))
-    if not problem.alphabet:
+        return augmenter(key, replace(problem, inputs=tuple(problem.kinds.take_inputs(inputs))))
+    if _has_no_tokens(problem):
         return Augmentation([], _NO_TOKENS)
     return augmenter(key, problem)
 
@@ -159,7 +154,7 @@ def in_parts(key: Key, problem: Problem, augmenter: Augmenter) -> Iterator[Augme
 
     A part has the examples of one length, if the augmenter makes them so. The last has the report.
     """
-    if not problem.alphabet:
+    if _has_no_tokens(problem):
         yield Augmentation([], _NO_TOKENS)
     elif type(augmenter) is Laws or type(augmenter) is Swaps:  # A subclass may have its own call.
         yield from augmenter.parts(key, problem)

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, TypeAlias
 
 import numpy as np
 
-from parametric_aug.examples import Pair, Tokens, Vocabulary, tokens_in
+from parametric_aug.examples import Pair, Tokens, Value, Vocabulary, tokens_in
+from parametric_aug.values.recognition import Kinds, recognise
 
 if TYPE_CHECKING:  # A command lists the augmenters in its `--help`, which should not wait for JAX.
     import jax
@@ -21,11 +22,12 @@ class Problem:
     """All that an augmenter may know. The true function is not part of it.
 
     Attributes:
-        pairs: the examples, as tuples of the user's own tokens.
+        pairs: the examples, as tuples of the user's own tokens, or as other frozen values.
         alphabet: the tokens that a new input may hold.
         per_length: the most new examples to make for each input length.
         lengths: the input lengths that new examples may have.
         inputs: unlabelled inputs, which `laws` labels in place of making its own.
+        given_kinds: the examples' kinds, which know the lists and tuples that the user wrote.
     """
 
     pairs: tuple[Pair, ...]
@@ -33,6 +35,12 @@ class Problem:
     per_length: int
     lengths: tuple[int, ...]
     inputs: tuple[Tokens, ...] | None = field(default=None, repr=False)
+    given_kinds: Kinds | None = field(default=None, repr=False, compare=False)
+
+    @cached_property
+    def kinds(self) -> Kinds:
+        """The kinds of value that the inputs and the outputs are."""
+        return self.given_kinds or recognise(self.pairs)[0]
 
     @cached_property
     def vocabulary(self) -> Vocabulary:
@@ -50,8 +58,8 @@ class NewExample(NamedTuple):
         change: how it follows, in words.
     """
 
-    input: Tokens
-    output: Tokens
+    input: Value
+    output: Value
     sources: tuple[int, ...]
     change: str
 

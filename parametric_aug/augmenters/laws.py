@@ -11,6 +11,7 @@ from parametric_aug.examples import Pair, Tokens
 from parametric_aug.theory import DSL, Reason, Theory, infer
 from parametric_aug.theory.inference import DEFAULT_BUDGET
 from parametric_aug.theory.label_kinds import LabelKind
+from parametric_aug.values.types import STR
 
 _AT_ONCE = 2000
 
@@ -28,9 +29,10 @@ class Laws:
         uniform_inputs: draw uniform lists of the alphabet, whatever format the examples have.
         dsl: what programs are made of, if not the default of `infer`.
         trust_labels: allow no exceptions, as every label is known to be right.
+        candidates: functions of your own that compete as hypotheses.
     """
 
-    revision: ClassVar[int] = 7
+    revision: ClassVar[int] = 8
 
     assume: Sequence[str] = ()
     progress: Callable[[float], object] | None = field(default=None, compare=False)
@@ -39,6 +41,7 @@ class Laws:
     uniform_inputs: bool = False
     dsl: DSL | None = None
     trust_labels: bool = False
+    candidates: Sequence[Callable[..., Any]] = ()
 
     def infer(self, pairs: Sequence[Pair], alphabet: Tokens | None = None) -> Theory:
         """Returns the theory that these settings find."""
@@ -47,6 +50,7 @@ class Laws:
             alphabet=alphabet,
             assume=self.assume,
             budget=self.budget,
+            candidates=self.candidates,
             symmetries_only=self.symmetries_only,
             progress=self.progress,
             uniform_inputs=self.uniform_inputs,
@@ -65,7 +69,9 @@ class Laws:
 
     def parts(self, key: Key, problem: Problem) -> Iterator[Augmentation]:
         """Yields the result of a call in parts, as they are made. See `in_parts`."""
-        theory = self.infer(problem.pairs, problem.alphabet or None)
+        given, wanted = problem.kinds
+        pairs = [(given.give(x), wanted.give(y)) for x, y in problem.pairs]
+        theory = self.infer(pairs, problem.alphabet or None)
         labeller = Labeller(theory)
         details: dict[str, Any] = {"suspects": list(theory.suspects)}
         if problem.inputs is not None:
@@ -76,7 +82,7 @@ class Laws:
         seed = int(host_rng(key).integers(2**62))
         filled: set[int] = set()
         for pairs in theory._examples_in_parts(seed, problem.lengths, problem.per_length):
-            filled.update(len(x) for x, _ in pairs)
+            filled.update(given.size(x) for x, _ in pairs)
             yield Augmentation(labeller.attribute(pairs, "new input"), "", details=details)
         report, model = labeller.report(), theory.input_model
         if theory.supported and theory.uses_input_model:
@@ -106,31 +112,33 @@ class Labeller:
         """Gives each pair a source. A label follows from all the examples, so it is a near one."""
         theory = self._theory
         doubted = {*theory.suspects, *(theory.beliefs[0].exceptions if theory.beliefs else ())}
-        sources = {len(x): i for i, (x, _) in enumerate(theory.pairs) if i not in doubted}
+        given, wanted = theory.kinds
+        sources = {given.size(x): i for i, (x, _) in enumerate(theory.pairs) if i not in doubted}
         lengths = sorted(sources)
         change = f"{origin}, labelled by the theory"
-        if not theory.is_from_text:  # A program on text may hold a name, as in a table.
+        # A program on text may hold a name, as in a table.
+        if not theory.is_from_text and all(kind.type != STR for kind in theory.kinds.walk()):
             change += f": {str(theory.best).splitlines()[0]}"
         made = []
         for x, y in pairs:
-            nearest = lengths[min(bisect.bisect_left(lengths, len(x)), len(lengths) - 1)]
-            made.append(NewExample(x, y, (sources[nearest],), change))
+            nearest = lengths[min(bisect.bisect_left(lengths, given.size(x)), len(lengths) - 1)]
+            made.append(NewExample(given.give(x), wanted.give(y), (sources[nearest],), change))
         return made
 
     def label(self, inputs: Sequence[Tokens]) -> list[NewExample]:
         """Returns an example for each of the inputs that is new and gets a sure answer."""
         pairs = []
         for start in range(0, len(inputs), _AT_ONCE):
-            batch = inputs[start : start + _AT_ONCE]
+            batch = self._theory.kinds.take_inputs(inputs[start : start + _AT_ONCE])
             for x, y in zip(batch, self._theory.label_or_explain(batch), strict=True):
                 if x in self._given:
                     self.left["the input is already among the examples"] += 1
                 elif isinstance(y, Reason):
                     self.left[y] += 1
-                elif not self._kind.is_possible(y):
+                elif self._theory.is_from_text and not self._kind.is_possible(y):
                     self.left["the label is no real date or address, unlike the given ones"] += 1
                 else:
-                    pairs.append((x, y))
+                    pairs.append((x, self._theory.kinds.output.take(y)))
         self.labelled += len(pairs)
         return self.attribute(pairs, "unlabelled input")
 

@@ -1,185 +1,124 @@
 """`InputModel`: the format of some inputs, which draws more of them and knows a stranger."""
 
-import dataclasses
+import enum
 import itertools
-import math
 import random
-import textwrap
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
 
-from parametric_aug.examples import Token, Tokens, Vocabulary, plain_tokens
-from parametric_aug.inputs.counts import CLOSED, unseen_share
-from parametric_aug.inputs.fields import TokenList, fit_token_list, is_constant
-from parametric_aug.inputs.orders import CONSTRAINTS, URNS
-from parametric_aug.inputs.pattern import EVIDENCE, RETRIES, Pattern, Priced
-from parametric_aug.inputs.runs import fit_runs
-from parametric_aug.inputs.search import Search
-from parametric_aug.inputs.templates import Mixture
-from parametric_aug.inputs.tokens import Inventory, rank
+from parametric_aug.examples import Tokens, Value
+from parametric_aug.inputs.text.relations import FunctionFinder
 
-_MARGIN, _MARGIN_SHARE = 12.0, 0.02
-"""A richer model is the best of many tries, so it must save these bits and this share of all."""
+if TYPE_CHECKING:
+    from parametric_aug.inputs.lists import ListModel
 
-_MAX_INPUTS, _MAX_TOKENS, _MIN_INPUTS = 100, 2000, 20
-"""The fit reads a sample of at most so many inputs and tokens, but never fewer inputs than this."""
-
-_PASSES = 12
-"""How often the search may read the inputs' tokens before it stops looking inside fields."""
-
-_LINE = 240
+_RETRIES = 500
+"""Drawing ends after so many failures in a row."""
 
 
-@dataclass(frozen=True, eq=False)
+class Novelty(enum.IntEnum):
+    """How far an input is from the examples."""
+
+    USUAL = 0
+    NEW_SHAPE = 1
+    """No example has its shape, but they have no one format that it could break."""
+
+    UNLIKE = 2
+
+
+@dataclass
+class Fitting:
+    """What the models of all the parts of an input share while they are fitted.
+
+    Attributes:
+        lists: gives the model of some flat lists over an alphabet. That takes a search, so a saved
+            theory stores what it found.
+        alphabet: the tokens or the characters that new inputs may hold, if the user named them.
+        trees: the model of each kind of dataclass, which its own fields may need again.
+    """
+
+    lists: "Callable[[Sequence[Tokens], Tokens], ListModel]"
+    alphabet: Tokens = ()
+    trees: dict[Any, Any] = field(default_factory=dict)
+
+
 class InputModel:
-    """A distribution of inputs. `fit_inputs` makes one.
+    """A distribution of inputs. The kind of the inputs fits one, from the models of its parts.
 
     Attributes:
         given: the inputs that it was fitted to.
-        alphabet: the tokens that new inputs may hold.
-        pattern: their format, or `None` if they are uniform lists of the alphabet.
+        uniform: whether inputs are lists of tokens with no format, so that JAX can draw them.
+        is_complete: whether the examples seem to show every template that inputs can have.
     """
 
-    given: Sequence[Tokens]
-    alphabet: Tokens
-    pattern: Pattern | None = None
+    uniform = is_complete = False
 
-    @property
-    def uniform(self) -> bool:
-        """Whether any list of the alphabet is as likely as another of its length."""
-        return self.pattern is None
+    def __init__(self, given: Sequence[Value]) -> None:
+        self.given = given
 
-    @property
-    def is_complete(self) -> bool:
-        """Whether each input has a template with fixed parts, and the examples seem to show all."""
-        if not isinstance(self.pattern, Mixture):
-            return False
-        templates = self.pattern.counts
-        anchored = all(any(map(is_constant, template.fields)) for template in templates)
-        return anchored and unseen_share(templates) <= CLOSED / 2
+    def one(self, rng: random.Random, length: int | None) -> Value | None:
+        """Returns a random input, or `None` if this draw broke a constraint."""
+        return None
 
-    @cached_property
-    def _given(self) -> frozenset[Tokens]:
-        return frozenset(self.given)
+    def draw(self, rng: random.Random, length: int | None = None) -> Iterator[Value]:
+        """Yields random inputs, which may repeat, of one length or of the examples' lengths.
 
-    @cached_property
-    def _tokens(self) -> frozenset[Token]:
-        return frozenset(self.alphabet)
+        It never ends, unless the format allows next to no input of the length.
+        """
+        failures = 0
+        while failures < _RETRIES:
+            failures += 1
+            if (x := self.one(rng, length)) is not None:
+                failures = 0
+                yield x
 
     def has_length(self, length: int) -> bool:
         """Returns whether an input of the format can be this long."""
-        return self.pattern is None or bool(self.pattern.lengths(length)[length] > 0)
+        return next(self.draw(random.Random(0), length), None) is not None
 
-    def draw(self, rng: random.Random, length: int | None = None) -> Iterator[Tokens]:
-        """Yields random inputs, which may repeat, of one length or of the examples' lengths.
+    def novelty(self, x: Value) -> Novelty:
+        """Returns how far an input is from the examples."""
+        return Novelty.USUAL
 
-        It never ends, unless the format or the alphabet allows next to no input of the length.
-        """
-        lengths = [length] if length is not None else list(map(len, self.given))
-        lengths = list(filter(self.has_length, lengths))
-        failures = 0
-        while lengths and self.alphabet and failures < RETRIES:
-            size = lengths[0] if len(lengths) == 1 else rng.choice(lengths)
-            if self.pattern is None:
-                yield tuple(rng.choices(self.alphabet, k=size))
-            elif (x := self.pattern.draw(rng, size)) is not None and self._tokens.issuperset(x):
-                failures = 0
-                yield x
-            else:
-                failures += 1
-
-    def is_well_formed(self, x: Tokens) -> bool:
-        """Returns whether it can draw `x`."""
-        return self._tokens.issuperset(x) and (self.pattern is None or self.pattern.matches(x))
-
-    def is_familiar(self, x: Tokens) -> bool:
+    def is_familiar(self, x: Value) -> bool:
         """Returns whether `x` is like the examples, though its fields may hold new values."""
-        if self.pattern is None:
-            return True
-        if isinstance(self.pattern, TokenList):
-            return self.pattern.order.holds(x, rank)
-        return x in self._given or self.pattern.matches(x, loosely=True)
+        return self.novelty(x) < Novelty.UNLIKE
+
+    def vouched_for(self, explained: Sequence[Value], unexplained: Sequence[Value]) -> "InputModel":
+        """Returns the model that judges novelty, given the inputs that a theory gets right."""
+        return self
+
+    def stranger(self, rng: random.Random, x: Value) -> Value:
+        """Returns an input with one small change, which may take it out of the format."""
+        return x
+
+    def probes(self, count: int) -> list[Value]:
+        """Returns the same well-formed inputs every time, on which hypotheses are compared."""
+        return list(dict.fromkeys(itertools.islice(self.draw(random.Random(0)), count // 2)))
+
+    def strangers(self, count: int) -> list[Value]:
+        """Returns the same odd inputs every time, as users ask about more than the format."""
+        rng = random.Random(0)
+        drawn = itertools.islice(self.draw(rng), count // 3)
+        return list(dict.fromkeys(self.stranger(rng, x) for x in drawn))
+
+    def for_new_rows(self, find: FunctionFinder, outputs: Sequence[str]) -> "InputModel":
+        """Returns the model for a training set, whose draws keep relations and copy no one's name.
+
+        Args:
+            find: looks for a field that is a function of the others.
+            outputs: the text in each example's output.
+        """
+        return self
+
+    def names_someone(self, text: str) -> bool:
+        """Whether some text holds a value of the examples that `for_new_rows` would not copy."""
+        return False
 
     def describe(self) -> str:
         """Returns the format in one line. docs/inputs.md explains the notation."""
-        if self.pattern is None:
-            return f"uniform lists of {len(self.alphabet)} tokens"
-        text = self.pattern.describe()
-        if isinstance(self.pattern, TokenList):
-            manner = self.pattern.order.name or "some commoner than others"
-            text = f"lists of {self.pattern.tokens.describe()}, {manner}"
-        return text if len(text) <= _LINE else textwrap.shorten(text, _LINE, placeholder=" ...")
+        return "any value"
 
     def __str__(self) -> str:
         return self.describe()
-
-
-def _sample(inputs: Sequence[Tokens]) -> list[Tokens]:
-    """Returns a random part of the inputs that is quick to fit. Their order does not matter."""
-    ordered = sorted(inputs, key=repr)
-    chosen = random.Random(0).sample(ordered, min(len(ordered), _MAX_INPUTS))
-    fitting = sum(total <= _MAX_TOKENS for total in itertools.accumulate(map(len, chosen)))
-    return chosen[: max(fitting, _MIN_INPUTS)]
-
-
-def _price(priced: Priced, values: Sequence[Tokens]) -> float:
-    """Returns the leave-one-out price of the values given their lengths, which users choose."""
-    lengths = priced.pattern.lengths(max(map(len, values)))
-    return sum(priced.bits[x] + math.log2(lengths[len(x)] or 1) for x in values)
-
-
-def _best_pattern(values: Sequence[Tokens], alphabet: Tokens) -> Pattern | None:
-    """Prices uniform lists, other lists, and then formats. Each must clearly beat the last."""
-    tokens = set(itertools.chain(*values))
-    if len(values) < 2 or len(tokens) < 2:
-        return None
-    inventory = Inventory(tokens, alphabet)
-    uniform_bits = sum(map(len, values)) * math.log2(len(tokens))
-    margin = _MARGIN + _MARGIN_SHARE * uniform_bits
-    lists = fit_token_list(Counter(values), inventory, CONSTRAINTS + URNS)
-    assert isinstance(lists.pattern, TokenList) and lists.pattern.sizes
-    list_bits = sum(lists.bits[x] - lists.pattern.sizes.bits[len(x)] for x in values)
-    formats = [
-        *Search(inventory, _PASSES * sum(map(len, values))).with_parts(values, lists),
-        *fit_runs(values, inventory),
-    ]
-    if formats:
-        found = min(formats, key=lambda priced: _price(priced, values))
-        if _price(found, values) + margin + EVIDENCE < min(uniform_bits, list_bits):
-            return found.pattern
-    if list_bits + margin < uniform_bits:
-        return dataclasses.replace(lists.pattern, sizes=None)
-    return None
-
-
-def fit_inputs(
-    inputs: Iterable[Sequence[Token]], alphabet: Iterable[Token] | None = None
-) -> InputModel:
-    """Finds the format of some inputs: the candidate that best predicts one that is left out.
-
-    Args:
-        inputs: lists of integers or strings.
-        alphabet: the tokens that new inputs may hold. By default, those of `inputs`.
-
-    Returns:
-        The model. It is uniform if the inputs show no format.
-
-    >>> times = ["09:15", "23:40", "17:05", "00:52", "12:31", "06:28", "20:09", "14:47"]
-    >>> model = fit_inputs(map(list, times))
-    >>> model.describe()
-    '{00..23}:{01..59}'
-    >>> model.is_familiar(tuple("11:58")), model.is_familiar(tuple("1:5:8"))
-    (True, False)
-    """
-    given = list(map(plain_tokens, inputs))
-    tokens = Vocabulary(itertools.chain(*given) if alphabet is None else plain_tokens(alphabet))
-    distinct = list(dict.fromkeys(given))
-    sample = _sample(distinct)
-    pattern = _best_pattern(sample, tokens.tokens)
-    # A rare template or word may be missing from the sample, so a second fit adds such inputs.
-    left_out = set(distinct).difference(sample)
-    if pattern and (missed := list(itertools.filterfalse(pattern.matches, left_out))):
-        pattern = _best_pattern(sample + _sample(missed), tokens.tokens)
-    return InputModel(given, tokens.tokens, pattern)

@@ -40,7 +40,7 @@ class _Row(NamedTuple):
     sizes: tuple[int, ...]
 
 
-class _Reading(NamedTuple):
+class Reading(NamedTuple):
     """A way to take rows apart.
 
     Attributes:
@@ -69,7 +69,7 @@ class _Reading(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class _Layout:
+class Layout:
     """The distributions of the colours and sizes of the rows that have one layout."""
 
     colours: Sequence[TokenClass]
@@ -93,9 +93,9 @@ class Runs(Pattern):
         order: how the lengths of one row's runs depend on each other.
     """
 
-    reading: _Reading
+    reading: Reading
     counts: Counter[Any]
-    layouts: dict[Any, _Layout]
+    layouts: dict[Any, Layout]
     order: Order
 
     def _lengths(self, limit: int) -> np.ndarray:
@@ -185,7 +185,7 @@ def _own_or_shared(
     return fitted
 
 
-def _layout_bits(counts: Counter[Any], reading: _Reading) -> dict[Any, float]:
+def _layout_bits(counts: Counter[Any], reading: Reading) -> dict[Any, float]:
     """Prices layouts as repeats of others, or by their traits and then their arrangement."""
     traits = zip(*map(_traits, counts.elements()), strict=True)
     widths, longs, mixes = (Sizes.fit(Counter(values)).bits for values in traits)
@@ -200,7 +200,7 @@ def _layout_bits(counts: Counter[Any], reading: _Reading) -> dict[Any, float]:
     return min(bits, recurring_bits(counts, bits), key=lambda prices: total_bits(counts, prices))
 
 
-def _fit(values: Sequence[Tokens], reading: _Reading, inventory: Inventory) -> Priced:
+def _fit(values: Sequence[Tokens], reading: Reading, inventory: Inventory) -> Priced:
     rows = list(map(reading.read, values))
     size_slots: dict[Any, tuple[Hashable, list[Any]]] = {}
     colour_slots: dict[Any, tuple[Hashable, list[Any]]] = {}
@@ -214,7 +214,7 @@ def _fit(values: Sequence[Tokens], reading: _Reading, inventory: Inventory) -> P
         spans[slot] = spans[slot].widened()
     classes = _own_or_shared(colour_slots, lambda counts: fit_class(counts, inventory))
     layouts = {
-        layout: _Layout(
+        layout: Layout(
             [classes[layout, number] for number in range(len(colours))],
             [spans[layout, place] for place in range(len(sizes))],
         )
@@ -245,8 +245,8 @@ def are_runs(values: Sequence[Tokens]) -> bool:
     return sum(neighbours) > _MIN_EQUAL_NEIGHBOURS * len(neighbours)
 
 
-def _readings(values: Sequence[Tokens], background: Token | None) -> Iterator[_Reading]:
-    rows = list(map(_Reading(background, 0, False).read, values))
+def _readings(values: Sequence[Tokens], background: Token | None) -> Iterator[Reading]:
+    rows = list(map(Reading(background, 0, False).read, values))
     sizes = Counter(size for row in rows for size in row.sizes[1::2])
     if not sizes or max(len(row.layout) for row in rows) > _MAX_RUNS:
         return
@@ -256,7 +256,7 @@ def _readings(values: Sequence[Tokens], background: Token | None) -> Iterator[_R
     low, high = min(steps, key=lambda step: step[0] / step[1], default=(0, 0))
     clear = high > low + 1 and sizes.total() >= _MANY_RUNS
     for short in [low] if clear else {0, low}:
-        tied, free = (_Reading(background, short, flag) for flag in (True, False))
+        tied, free = (Reading(background, short, flag) for flag in (True, False))
         yield tied
         # Colours are free only if the examples share them among runs in more than one way.
         if len({tied.read(x).layout for x in values}) > len({free.read(x).layout for x in values}):

@@ -8,14 +8,15 @@ import random
 import re
 import string
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Self
 
 from parametric_aug.examples import Tokens, Value, columns_of
-from parametric_aug.inputs.model import InputModel
+from parametric_aug.inputs.model import InputModel, Novelty
 from parametric_aug.inputs.text.fields import Kind
-from parametric_aug.inputs.text.form import RETRIES, Form
+from parametric_aug.inputs.text.form import Form
 from parametric_aug.strings.patterns import lexemes, stand_ins
 
 _SHOWN, _REMEMBERED = 3, 2**14
@@ -50,20 +51,39 @@ def shape_of(text: Value) -> str:
     return _RUN.sub("", _outline(text))
 
 
-@dataclass(frozen=True, eq=False)
+def with_a_lexeme_changed(rng: random.Random, text: str) -> str:
+    """Returns some text with a lexeme or two removed, repeated or recased, as real data has."""
+    parts = lexemes(text) or [""]
+    at = rng.randrange(len(parts))
+    span = parts[at : at + rng.choice((1, 2, 2))]
+    changes = [[], span * 2, [*span, " "], [part.swapcase()[:1] + part[1:] for part in span]]
+    return "".join([*parts[:at], *rng.choice(changes), *parts[at + len(span) :]])
+
+
+@dataclass(eq=False)
 class StringModel(InputModel):
     """A distribution of strings, or of rows of them. `given` has the templates.
 
+    A length counts a string's characters, or a row's columns.
+
     Attributes:
+        alphabet: the characters that new inputs may hold.
         unexplained: inputs that a theory gets wrong. A shape that only they have is unfamiliar.
     """
 
+    given: Sequence[Value]
+    alphabet: Tokens
     unexplained: Sequence[Value] = ()
-    _novelties: dict[str, int] = field(default_factory=dict, init=False, repr=False)
+    _novelties: dict[str, Novelty] = field(default_factory=dict, init=False, repr=False)
 
-    @property
-    def uniform(self) -> bool:
-        return False
+    @classmethod
+    def of(cls, given: Sequence[Value], alphabet: Tokens = ()) -> Self:
+        """Returns the model of some inputs, by default over `default_alphabet`."""
+        return cls(given, alphabet or default_alphabet(given))
+
+    @cached_property
+    def _tokens(self) -> frozenset[str]:
+        return frozenset(self.alphabet)
 
     @cached_property
     def _form(self) -> Form:
@@ -73,10 +93,7 @@ class StringModel(InputModel):
     def _shapes(self) -> Counter[str]:
         return Counter(map(shape_of, sorted(set(self.given))))
 
-    def has_length(self, length: int) -> bool:
-        return next(self.draw(random.Random(0), length), None) is not None
-
-    def _probe(self, rng: random.Random) -> list[str] | None:
+    def refilled(self, rng: random.Random) -> list[str] | None:
         """Returns a row that keeps many of the examples' words, as a program may look one up."""
         template = rng.choice(self._form.templates)
         if (values := self._form.refilled(rng, template)) is None:
@@ -87,38 +104,27 @@ class StringModel(InputModel):
                 values[role] = word
         return template.written(values)
 
-    def draw(self, rng: random.Random, length: int | None = None) -> Iterator[Value]:
-        """Yields probes. A length counts a string's characters, or a row's columns."""
-        failures = 0
-        while failures < RETRIES:
-            failures += 1
-            if row := self._probe(rng):
-                x = row[0] if isinstance(self.given[0], str) else tuple(row)
-                if length in (None, len(x)) and self.is_well_formed(x):
-                    failures = 0
-                    yield x
+    def one(self, rng: random.Random, length: int | None) -> Value | None:
+        if not (row := self.refilled(rng)):
+            return None
+        x = row[0] if isinstance(self.given[0], str) else tuple(row)
+        return x if length in (None, len(x)) and self.is_well_formed(x) else None
 
-    def strangers(self, rng: random.Random) -> Iterator[Value]:
-        """Yields inputs with a lexeme or two removed, repeated or recased, as real data has."""
-        for x in self.draw(rng):
-            row = list(columns_of(x))
-            parts = lexemes(row[column := rng.randrange(len(row))]) or [""]
-            at = rng.randrange(len(parts))
-            span = parts[at : at + rng.choice((1, 2, 2))]
-            changes = [
-                [],
-                span * 2,
-                [*span, " "],
-                [part.swapcase()[:1] + part[1:] for part in span],
-            ]
-            row[column] = "".join([*parts[:at], *rng.choice(changes), *parts[at + len(span) :]])
-            yield row[0] if isinstance(x, str) else tuple(row)
+    def stranger(self, rng: random.Random, x: Value) -> Value:
+        row = list(columns_of(x))
+        column = rng.randrange(len(row))
+        row[column] = with_a_lexeme_changed(rng, row[column])
+        return row[0] if isinstance(x, str) else tuple(row)
 
     def is_well_formed(self, x: Value) -> bool:
+        """Returns whether `x` has the shape of an example, and only characters of the alphabet."""
         return self._tokens.issuperset("".join(x)) and shape_of(x) in self._shapes
 
-    def novelty(self, x: Value) -> int:
-        """Returns 0 if some example has the shape of `x`, 2 if it breaks their format, and else 1.
+    def vouched_for(self, explained: Sequence[Value], unexplained: Sequence[Value]) -> InputModel:
+        return StringModel(explained, self.alphabet, unexplained)
+
+    def novelty(self, x: Value) -> Novelty:
+        """Returns whether some example has the shape of `x`, or else whether it breaks a format.
 
         The examples have a format if most share their shape with another, or else if most share
         their set of symbols.
@@ -127,7 +133,8 @@ class StringModel(InputModel):
         if (known := self._novelties.get(outline)) is None:
             shape = _RUN.sub("", outline)
             breaks = any(view(shape) not in seen for view, seen in self._formats)
-            known = 0 if shape in self._shapes else 1 + (breaks or shape in self._doubted)
+            known = Novelty.UNLIKE if breaks or shape in self._doubted else Novelty.NEW_SHAPE
+            known = Novelty.USUAL if shape in self._shapes else known
             if len(self._novelties) < _REMEMBERED:
                 self._novelties[outline] = known
         return known
@@ -143,9 +150,6 @@ class StringModel(InputModel):
             if sum(count for count in counts.values() if count > 1) >= _MOST * counts.total():
                 return [(view, set(counts))]
         return []
-
-    def is_familiar(self, x: Value) -> bool:
-        return self.novelty(x) < 2
 
     def describe(self) -> str:
         shapes = [repr(s.replace(_COLUMN, " | ")) for s, _ in self._shapes.most_common(_SHOWN)]

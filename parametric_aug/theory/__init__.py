@@ -1,13 +1,11 @@
 """Theories: what a few examples say about the function behind them. See docs/theories.md."""
 
-from parametric_aug.theory.core.dsl import DSL
-from parametric_aug.theory.core.primitives import primitive
-from parametric_aug.theory.domains.lists import LISTS
-from parametric_aug.theory.domains.runs import RUNS
-from parametric_aug.theory.domains.text import TEXT
+from parametric_aug.domains import LISTS, RUNS, TEXT, VALUES
+from parametric_aug.proposers.laws.stated import LawRefutedError, check_stated
+from parametric_aug.synthesis.dsl import DSL
+from parametric_aug.synthesis.primitives import primitive
 from parametric_aug.theory.inference import infer
 from parametric_aug.theory.laws import FAMILIES, Relabelling
-from parametric_aug.theory.laws.stated import LawRefutedError, check_stated
 from parametric_aug.theory.theory import Guess, Reason, Theory
 
 __all__ = [
@@ -16,6 +14,7 @@ __all__ = [
     "LISTS",
     "RUNS",
     "TEXT",
+    "VALUES",
     "Guess",
     "LawRefutedError",
     "Reason",

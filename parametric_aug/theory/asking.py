@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from parametric_aug.examples import Tokens
-from parametric_aug.theory.core.posterior import Belief
+from parametric_aug.theory.posterior import Belief
 
 _BITS_PER_TOKEN = 1e-3
 """So little that an input's tokens decide only between inputs that divide the hypotheses alike."""
@@ -16,8 +16,9 @@ def usefulness(
 ) -> float:
     """Returns the entropy of the beliefs' answers for `x` in bits, and a little for its variety.
 
-    An input with many distinct tokens shows best where each output token comes from, which matters
-    most while there is no theory. If `needs_repeat`, no example shows what a repeated token does.
+    `x` is spelled in tokens. An input with many distinct ones shows best where each output token
+    comes from, which matters most while there is no theory. If `needs_repeat`, no example shows
+    what a repeated token does.
     """
     weights: dict[Tokens | None, float] = defaultdict(float)
     for belief, answer in zip(beliefs, answers, strict=True):

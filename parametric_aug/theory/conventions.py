@@ -9,10 +9,15 @@ import functools
 import unicodedata
 from collections.abc import Callable, Hashable, Sequence
 
-from parametric_aug.examples import Value, columns_of
-from parametric_aug.theory.core.compiled import compile_terms
-from parametric_aug.theory.core.primitives import Contested
-from parametric_aug.theory.core.terms import Term
+from parametric_aug.examples import Value
+from parametric_aug.synthesis.compiled import compile_terms
+from parametric_aug.synthesis.primitives import Contested
+from parametric_aug.synthesis.terms import Term
+from parametric_aug.values.frozen import leaves
+
+
+def _text_of(x: Value) -> str:
+    return x if isinstance(x, str) else " ".join(v for v in leaves(x) if isinstance(v, str))
 
 
 def _with_letter_hidden(term: Term, find: Contested, letter: str) -> Term:
@@ -45,7 +50,7 @@ class Convention:
 
         self._find, self._settled = find, set[Hashable]()
         # A letter that shows the examples' language: among Turkish names, a plain I is Turkish too.
-        letters = {c for x in inputs for c in "".join(x) if not c.isascii()}
+        letters = {c for x in inputs for c in _text_of(x) if not c.isascii()}
         self._sign = min(filter(find, letters), default="")
         for x in inputs:
             for case, letter in self._cases(x).items():
@@ -53,7 +58,7 @@ class Convention:
                     self._settled.add(case)
 
     def _cases(self, x: Value) -> dict[Hashable, str]:
-        text = " ".join(columns_of(x))
+        text = _text_of(x)
         if text.isascii() and not self._sign:
             return {}
         in_context = self._find(f"{self._sign} {text}").items()

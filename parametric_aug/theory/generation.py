@@ -6,10 +6,9 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from typing import TypeAlias
 
-from parametric_aug.examples import Pair, Tokens
-from parametric_aug.inputs import InputModel
+from parametric_aug.examples import Pair, Tokens, Value
 from parametric_aug.inputs.brackets import Brackets, find_brackets
-from parametric_aug.theory.probes import vary
+from parametric_aug.inputs.lists import ListModel, vary
 
 Labeller: TypeAlias = Callable[[Sequence[Tokens]], list[Tokens | None]]
 """Gives each input its output, or `None` if it is not to be kept."""
@@ -30,7 +29,7 @@ def _labelled(label: Labeller, xs: Iterator[Tokens], tried: set[Tokens]) -> list
 
 
 def _drawn(
-    rng: random.Random, model: InputModel, brackets: Brackets | None, length: int
+    rng: random.Random, model: ListModel, brackets: Brackets | None, length: int
 ) -> Iterator[Tokens]:
     if brackets and brackets.are_alone:
         return brackets.draw(rng, length)
@@ -44,7 +43,7 @@ def of_length(
     rng: random.Random,
     label: Labeller,
     given: Sequence[Pair],
-    model: InputModel,
+    model: ListModel,
     length: int,
     count: int,
 ) -> list[Pair]:
@@ -82,16 +81,17 @@ def from_proposals(
     given: Sequence[Pair],
     lengths: Sequence[int],
     count: int,
+    size: Callable[[Value], int] = len,
 ) -> list[Pair]:
-    """Returns up to `count` new examples of each length, from a hypothesis's own proposals."""
+    """Returns up to `count` new examples of each length, from a stream of inputs."""
     tried, made = {x for x, _ in given}, list[Pair]()
     room, idle = Counter(dict.fromkeys(lengths, count)), 0
     while idle < _PATIENCE and room.total():
         idle += 1
-        xs = (x for x in itertools.islice(proposals, _BATCH) if room[len(x)])
+        xs = (x for x in itertools.islice(proposals, _BATCH) if room[size(x)])
         for x, y in _labelled(label, xs, tried):
-            if room[len(x)]:
-                room[len(x)] -= 1
+            if room[size(x)]:
+                room[size(x)] -= 1
                 made.append((x, y))
                 idle = 0
-    return sorted(made, key=lambda pair: len(pair[0]))
+    return sorted(made, key=lambda pair: size(pair[0]))

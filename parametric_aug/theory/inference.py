@@ -2,36 +2,15 @@
 
 import math
 from collections.abc import Callable, Iterable, Sequence
+from itertools import chain
+from typing import Any
 
-from parametric_aug.examples import (
-    Pair,
-    Token,
-    Tokens,
-    Vocabulary,
-    is_text,
-    plain_pairs,
-    plain_tokens,
-    shown,
-)
-from parametric_aug.inputs import InputModel, fit_inputs
-from parametric_aug.inputs.strings import StringModel, default_alphabet
-from parametric_aug.theory.classes import search_classes
-from parametric_aug.theory.core.doubts import MOST_WRONG
-from parametric_aug.theory.core.dsl import DSL
-from parametric_aug.theory.core.hypothesis import Fit
-from parametric_aug.theory.core.noise import MARGIN, Code, pair_order
-from parametric_aug.theory.core.own_code import reporting_bugs
-from parametric_aug.theory.core.posterior import Belief, weigh, with_exceptions
-from parametric_aug.theory.core.prior import Prior
-from parametric_aug.theory.core.terms import INPUT, apply, constant
-from parametric_aug.theory.core.text_noise import TextCode
-from parametric_aug.theory.domains import sequences
-from parametric_aug.theory.domains.choice import search_lists, search_text
-from parametric_aug.theory.domains.lists import LISTS
-from parametric_aug.theory.grammar import search_grammars, search_terms
-from parametric_aug.theory.grammar.rules import SETTLED
-from parametric_aug.theory.laws.search import search_laws
-from parametric_aug.theory.laws.stated import (
+from parametric_aug.domains import VALUES
+from parametric_aug.examples import Pair, Token, Tokens, Value, Vocabulary, plain_tokens, shown
+from parametric_aug.inputs import InputModel
+from parametric_aug.proposers.candidates import named_candidates
+from parametric_aug.proposers.languages import languages
+from parametric_aug.proposers.laws.stated import (
     ANY_ORDER,
     POSITIONS,
     LawRefutedError,
@@ -39,132 +18,35 @@ from parametric_aug.theory.laws.stated import (
     fit_stated,
     search_positions,
 )
-from parametric_aug.theory.search.budget import Budget
+from parametric_aug.proposers.roster import laws_alone, roster
+from parametric_aug.synthesis.dsl import DSL
+from parametric_aug.synthesis.own_code import reporting_bugs
+from parametric_aug.synthesis.search.budget import Budget
+from parametric_aug.theory.input_models import alphabet_of, find_formats, input_model
+from parametric_aug.theory.posterior import Belief, weigh
+from parametric_aug.theory.scheduler import run_proposers
 from parametric_aug.theory.theory import Theory
+from parametric_aug.theory.unused import why_unused
+from parametric_aug.values.frozen import leaves
+from parametric_aug.values.noise import Dataset, pair_order
+from parametric_aug.values.recognition import Kinds, recognise
 
 DEFAULT_BUDGET = 1_000_000
 """Steps for the search for programs. They take about five seconds on one core."""
 
 MAX_LENGTH = 1024
-"""The most tokens in an example's input or output."""
-
-_LAW_SHARE = 0.3
-_STEPS_PER_EXAMPLE = 500
-"""Laws and grammars read every example, so their budgets grow by this for each."""
-
-_SHARE_FOR_NEW_WORDS = 0.05
-"""The budget's share that programs get if the outputs are mostly words that the inputs lack."""
-
-_GRAMMAR_SHARE = 5
-"""Grammars may take this many times the budget. Their searches leave early on other data."""
-
-_TABLE_BITS = 7.0
-"""The cost of being a table of laws, as users' functions mostly have a closed form."""
-
-_PATTERN_SHARE = 0.8
-"""A table of sentence patterns is kept if it costs less than this share of the best other fit."""
-
-_TABLE_SOURCES = (
-    apply(sequences.reverse, INPUT),
-    apply(sequences.unique, INPUT),
-    apply(sequences.drop, INPUT, constant(1)),
-    apply(sequences.drop_last, INPUT, constant(1)),
-)
-"""A table of tokens is tried on these lists, as well as on the input."""
-
-
-def _best_total(code: Code, fits: Sequence[Fit]) -> float:
-    totals = (f.bits + code.data_bits(f.wrong) for f in fits if f.wrong is not None)
-    return min([code.baseline_bits, *totals])
-
-
-def _writes_new_words(code: Code) -> bool:
-    new = [isinstance(t, str) and t not in x for x, y in code.pairs for t in y]
-    return 2 * sum(new) > len(new) and not code.ordered
-
-
-def _is_settled(code: Code, fits: Sequence[Fit]) -> bool:
-    """Whether the best fit is worth its cost, and has so few exceptions that they may be slips."""
-    checked = [fit for fit in fits if fit.wrong is not None]
-    best = min(checked, key=lambda fit: _best_total(code, [fit]), default=None)
-    if best is None or _best_total(code, [best]) >= code.baseline_bits:
-        return False
-    return len(best.wrong or ()) <= SETTLED * len(code.order)
-
-
-def _programs_and_grammars(
-    code: Code, dsl: DSL | None, steps: float, whole: Budget
-) -> tuple[list[Fit], bool]:
-    """Returns the fits, and whether the search that matters came to an end within its budget."""
-    translates = _writes_new_words(code)
-    share = _SHARE_FOR_NEW_WORDS if translates and not (dsl and dsl.added) else 1
-    fits, finished = search_lists(code, dsl, Budget(share * steps, whole=whole))
-    total = _best_total(code, fits)
-    if total < code.baseline_bits / 2 and (code.ordered or not fits[0].wrong):
-        return fits, finished
-    # A program that is right but for some slips keeps the inputs' format, where a grammar that
-    # copies tokens would read its separators as operators.
-    has_program = total < code.baseline_bits / 2 and (
-        len(fits[0].wrong or ()) <= MOST_WRONG * len(code.order)
-    )
-    searches: list[Callable[[Budget], list[Fit]]] = [
-        lambda budget: [] if has_program else search_terms(code, dsl or LISTS, budget),
-        lambda budget: search_grammars(code, budget),
-    ]
-    found: list[Fit] = []
-    both = Budget(_GRAMMAR_SHARE * steps + _STEPS_PER_EXAMPLE * len(code.order), whole=whole)
-    for search, part in zip(searches[:: -1 if translates else 1], (0.8, 1), strict=True):
-        budget = both.part(part)
-        found += with_exceptions(code, search(budget))
-        if (best := _best_total(code, found)) < total:
-            total, finished = best, not budget.exhausted
-        if _is_settled(code, found):
-            break
-    return fits + found, finished
-
-
-def _searched(
-    code: Code,
-    model: InputModel,
-    dsl: DSL | None,
-    laws_only: bool,
-    steps: float,
-    progress: Callable[[float], object] | None,
-) -> tuple[list[Belief], float, bool]:
-    """Returns the beliefs, the saving and whether the budget ran out."""
-    reading = _STEPS_PER_EXAMPLE * len(code.order)
-    if isinstance(code, TextCode):
-        budget = Budget(steps, progress)
-        fits, finished = search_text(code, dsl, budget)
-    elif laws_only:
-        budget = Budget(steps + reading, progress)
-        fits, finished = search_laws(code, budget, code.baseline_bits + MARGIN), True
-    else:
-        whole = Budget(steps * (1 + _GRAMMAR_SHARE + _LAW_SHARE) + 2 * reading, progress)
-        prior = Prior(dsl or LISTS, code.pairs, code.alphabet)
-        fits, finished = _programs_and_grammars(code, dsl, steps, whole)
-        budget = Budget(steps * _LAW_SHARE + reading, whole=whole)
-        sources = [(t, bits) for t in _TABLE_SOURCES if (bits := prior.cost(t)) < math.inf]
-        tables = search_laws(code, budget, _best_total(code, fits), sources)
-        fits += [fit._replace(bits=fit.bits + _TABLE_BITS) for fit in tables]
-        total = _best_total(code, fits)
-        if total > code.baseline_bits / 2 or not _is_settled(code, fits):
-            # A table of patterns answers few inputs, so it must be far cheaper than the rest.
-            patterns = search_classes(code)
-            if _best_total(code, patterns) < _PATTERN_SHARE * total:
-                return *weigh(code, patterns, model, True), False
-    return *weigh(code, fits, model, finished), not finished or budget.exhausted
+"""The most tokens, characters or single values in an example's input or output."""
 
 
 def _stated(
-    code: Code, model: InputModel, laws: Sequence[str], budget: Budget
+    data: Dataset, model: InputModel, laws: Sequence[str], budget: Budget
 ) -> tuple[list[Belief], float, bool]:
-    tables = fit_stated(laws, code)
+    tables = fit_stated(laws, data)
     beliefs, finished = [Belief(table, 1.0, 1.0) for table in tables], True
     if POSITIONS in laws:
         fixed = tuple(t for table in tables for t in table.structure.relabelling.fixed)
-        fits, finished = search_positions(code, ANY_ORDER in laws, fixed, budget)
-        beliefs = weigh(code, fits, model, finished, stated=True)[0] + beliefs
+        fits, finished = search_positions(data, ANY_ORDER in laws, fixed, budget)
+        beliefs = weigh(data, fits, model, finished, stated=True)[0] + beliefs
     total = sum(belief.weight for belief in beliefs)
     beliefs = [belief._replace(weight=belief.weight / total) for belief in beliefs]
     return beliefs, math.inf, not finished
@@ -172,9 +54,10 @@ def _stated(
 
 def check_consistent(pairs: Sequence[Pair]) -> None:
     """Raises `LawRefutedError` if one input has two outputs, so that no function fits them all."""
-    firsts: dict[Tokens, int] = {}
-    for index, (x, y) in enumerate(pairs):
-        if (other := pairs[firsts.setdefault(x, index)][1]) != y:
+    kinds, frozen = recognise(pairs)
+    firsts: dict[Value, int] = {}
+    for index, (x, y) in enumerate(frozen):
+        if not kinds.output.same(other := frozen[firsts.setdefault(x, index)][1], y):
             raise LawRefutedError(
                 f"the labels cannot all be trusted: {shown(x)} has the outputs {shown(other)} and "
                 f"{shown(y)}",
@@ -182,12 +65,34 @@ def check_consistent(pairs: Sequence[Pair]) -> None:
             )
 
 
+def _check_lengths(kinds: Kinds, pairs: Sequence[Pair]) -> None:
+    def length(value: Value) -> int:
+        return sum(len(leaf) if isinstance(leaf, str) else 1 for leaf in leaves(value))
+
+    if (longest := max(map(len if kinds.are_tokens else length, chain(*pairs)))) > MAX_LENGTH:
+        what = "characters" if kinds.are_text else "items and characters"
+        what = "tokens in one list" if kinds.are_tokens else f"{what} on one side"
+        raise ValueError(f"an example has {longest} {what}; the limit is {MAX_LENGTH}")
+
+
+def checked_alphabet(
+    alphabet: Iterable[Token] | None, kinds: Kinds, pairs: Sequence[Pair]
+) -> Tokens:
+    """Returns the user's alphabet in order, or else that of the examples."""
+    if alphabet is None:
+        return alphabet_of(kinds, pairs)
+    if not kinds.are_tokens and not kinds.are_text:
+        raise ValueError("only lists of tokens and text have an alphabet; leave it out")
+    return Vocabulary(plain_tokens(list(alphabet) if kinds.are_text else alphabet)).tokens
+
+
 def infer(
-    pairs: Iterable[tuple[Sequence[Token], Sequence[Token]]],
+    pairs: Iterable[tuple[Any, Any]],
     *,
     alphabet: Iterable[Token] | None = None,
     assume: Sequence[str] = (),
     budget: int = DEFAULT_BUDGET,
+    candidates: Iterable[Callable[..., Any]] = (),
     symmetries_only: bool = False,
     progress: Callable[[float], object] | None = None,
     uniform_inputs: bool = False,
@@ -196,24 +101,27 @@ def infer(
 ) -> Theory:
     """Finds what a few examples say about the function behind them. It runs on the host.
 
-    It searches over programs, symmetry laws, grammars and word classes. A hypothesis has the weight
-    `2 ** -bits`, where the bits describe it and the examples that it gets wrong. Their order does
-    not matter.
+    It searches over programs and, for lists of tokens, over symmetry laws, grammars and word
+    classes. A hypothesis has the weight `2 ** -bits`, where the bits describe it and the examples
+    that it gets wrong. Their order does not matter.
 
     Args:
-        pairs: `(input, output)` lists of integers or strings. Or text: each output is a string, and
-            each input a string or a list of columns. Some outputs may be wrong.
-        alphabet: the tokens that new inputs may hold. By default, those of the given inputs.
+        pairs: `(input, output)` examples, some of whose outputs may be wrong. Each side is an
+            integer, a float, a Boolean, a string or a date, or a list, a tuple, a dict or a frozen
+            dataclass of those. A dict holds a function's arguments. See docs/values.md.
+        alphabet: the tokens, or for text the characters, that new inputs may hold. By default,
+            those of the given inputs.
         assume: laws that you know, such as `("increasing", "any_order")`. They need no support,
             nothing else is looked for, and no label may be wrong.
         budget: the steps that the search may take. The result does not depend on the machine.
+        candidates: functions that compete as hypotheses. Each is called on many inputs of the
+            examples' kind, and has no answer where it raises an error.
         symmetries_only: look for symmetry laws alone, with no programs and no grammars.
         progress: is called now and then with the share of the budget that is used.
         uniform_inputs: take any list of the alphabet for an input, whatever format the examples
             have. New inputs are then uniform, and no list is unlike the examples.
-        dsl: what programs are made of, such as `LISTS.add(mine)`. By default, `TEXT` for
-            strings, and otherwise `LISTS`, and `RUNS` if the lists look like rows of objects.
-            A DSL for lists works on the characters of strings.
+        dsl: what programs are made of, such as `VALUES.add(mine)`. By default, `VALUES`. A DSL for
+            lists works on the characters of strings.
         trust_labels: allow no exceptions, as every label is known to be right.
 
     Returns:
@@ -221,7 +129,8 @@ def infer(
 
     Raises:
         LawRefutedError: the examples contradict `assume`, or trusted labels each other.
-        TypeError: a token is neither an integer nor a string, or `dsl` is no DSL.
+        TypeError: an example holds something that is no value, the examples are of different
+            kinds, or `dsl` is no DSL for them.
         ValueError: there are no examples, one is too long, or an option is invalid.
         Exception: the error of a primitive of yours, if it is a bug and no call gave a value.
 
@@ -235,52 +144,53 @@ def infer(
     >>> names = ["Ada Byron", "Alan Turing", "Emmy Noether", "Kurt Gödel"]
     >>> infer(list(zip(names, ["A.B.", "A.T.", "E.N.", "K.G."]))).predict("Tom Li").output
     'T.L.'
+    >>> infer([({"xs": x, "k": k}, sum(x[k:])) for x in lists for k in (0, 2)]).best
+    "the output is sum(x['xs'][x['k']:])"
     """
-    examples = plain_pairs(pairs)
+    kinds, examples = recognise(pairs)
     if not examples:
         raise ValueError("there are no examples to infer a theory from")
-    text = is_text(examples)
-    sides = ("".join(side) if text else side for pair in examples for side in pair)
-    if (longest := max(map(len, sides))) > MAX_LENGTH:
-        what = "characters on one side" if text else "tokens in one list"
-        raise ValueError(f"an example has {longest} {what}; the limit is {MAX_LENGTH}")
+    _check_lengths(kinds, examples)
     if not 1 <= budget < math.inf:
         raise ValueError(f"budget must be a number of steps from 1 up, not {budget}")
-    tokens = (
-        ()
-        if alphabet is None
-        else Vocabulary(plain_tokens(list(alphabet) if text else alphabet)).tokens
-    )
-    if alphabet is not None and not tokens:
+    if not (tokens := checked_alphabet(alphabet, kinds, examples)) and alphabet is not None:
         raise ValueError("the alphabet is empty; leave it out to use the inputs' tokens")
-    if dsl is not None and not isinstance(dsl, DSL):
-        raise TypeError(f"dsl must be a DSL, such as LISTS.add(mine), not {dsl!r}")
+    if not isinstance(dsl := VALUES if dsl is None else dsl, DSL):
+        raise TypeError(f"dsl must be a DSL, such as VALUES.add(mine), not {dsl!r}")
+    own = named_candidates([candidates] if callable(candidates) else list(candidates), kinds)
     laws = (assume,) if isinstance(assume, str) else tuple(assume)
-    if text and (laws or symmetries_only or uniform_inputs):
+    if not kinds.are_tokens and (laws or symmetries_only or uniform_inputs):
         raise ValueError(
-            "assume, symmetries_only and uniform_inputs are about lists of tokens; leave them out, "
-            "or split the strings into lists"
+            "assume, symmetries_only and uniform_inputs are about lists of tokens; leave them out"
+            + ", or split the strings into lists" * kinds.are_text
         )
-    if dsl and dsl.takes_text and not text:
-        raise TypeError("this DSL is for text, so each output must be a string")
+    if own and (laws or symmetries_only):
+        raise ValueError("assume and symmetries_only allow nothing but laws, and so no candidates")
     if trust_labels:
         check_consistent(examples)
+
     # Everything runs on the examples in one fixed order, so that the given order changes nothing.
     order = sorted(range(len(examples)), key=lambda index: pair_order(examples[index]))
-    inputs = sorted((x for x, _ in examples), key=repr)
-    tokens = tokens or (default_alphabet(inputs) if text else ())
-    code = (TextCode if text else Code)([examples[i] for i in order], tokens, not trust_labels)
-    fit = StringModel if text else InputModel if uniform_inputs else fit_inputs
-    model = fit(inputs, code.alphabet)
+    data = Dataset([examples[index] for index in order], tokens, not trust_labels, kinds)
+    formats = () if uniform_inputs else find_formats(kinds, examples, tokens)
+    model, unused = input_model(kinds, examples, tokens, formats), {}
     if laws:
         check_stated(laws, examples)  # A counterexample is named by the given indices.
-        beliefs, saving, exhausted = _stated(code, model, laws, Budget(budget, progress))
+        beliefs, saving, exhausted = _stated(data, model, laws, Budget(budget, progress))
+    elif symmetries_only:
+        fits, finished, exhausted = run_proposers(laws_alone(data, budget), data, progress)
+        beliefs, saving = weigh(data, fits, model, finished)
     else:
-        with reporting_bugs():
-            beliefs, saving, exhausted = _searched(
-                code, model, dsl, symmetries_only, budget, progress
+        found = languages(dsl, data)
+        with reporting_bugs() as errors:
+            fits, finished, exhausted = run_proposers(
+                roster(data, found, own, budget), data, progress
             )
+            beliefs, saving = weigh(data, fits, model, finished)
+        added = [member for member in dsl.primitives if member in dsl.added]
+        grammars = [language.prior.grammar for language in found]
+        unused = dict(why_unused(added, own, beliefs, data, grammars, errors))
     beliefs = [
         b._replace(exceptions=tuple(sorted(order[i] for i in b.exceptions))) for b in beliefs
     ]
-    return Theory(examples, code.alphabet, beliefs, saving, exhausted, laws, model)
+    return Theory(examples, tokens, beliefs, saving, exhausted, laws, formats, kinds, unused)

@@ -1,17 +1,22 @@
-"""Makes up examples of text, whether it is given as strings or as lists of characters."""
+"""Makes up examples that copy no one's name: of text, of characters, and of any other values."""
 
 import itertools
 import random
 from collections.abc import Iterator, Sequence
 
-from parametric_aug.examples import Pair, Tokens, Value, columns_of, is_text
+from parametric_aug.domains import TEXT
+from parametric_aug.examples import Pair, Tokens, Value, columns_of
 from parametric_aug.inputs import InputModel
 from parametric_aug.inputs.brackets import find_brackets
+from parametric_aug.inputs.lists import ListModel
+from parametric_aug.inputs.strings import StringModel
 from parametric_aug.inputs.text.relations import Function
 from parametric_aug.inputs.text.rows import RowMaker
+from parametric_aug.proposers.program import Program
 from parametric_aug.theory import generation
-from parametric_aug.theory.core.program import Program
 from parametric_aug.theory.label_kinds import LabelKind, spelled
+from parametric_aug.values.frozen import leaves
+from parametric_aug.values.recognition import Kinds
 
 _BUDGET = 40_000
 """Steps for the search for one field as a function of the others. Such functions are short."""
@@ -21,7 +26,6 @@ _CONFIDENT = 0.4
 
 
 def _find_function(pairs: Sequence[tuple[Sequence[str], str]]) -> Function | None:
-    from parametric_aug.theory.domains.text import TEXT
     from parametric_aug.theory.inference import infer  # It imports this module, through `Theory`.
 
     if len({tuple(x) for x, _ in pairs}) < len({(tuple(x), y) for x, y in pairs}):
@@ -46,8 +50,10 @@ class TextMaker:
         model: the theory's model of the inputs.
     """
 
-    def __init__(self, pairs: Sequence[Pair], trusted: Sequence[Pair], model: InputModel) -> None:
-        self._pairs, self._model, self._is_text = pairs, model, is_text(pairs)
+    def __init__(
+        self, pairs: Sequence[Pair], trusted: Sequence[Pair], model: ListModel | StringModel
+    ) -> None:
+        self._pairs, self._model, self._is_text = pairs, model, isinstance(model, StringModel)
         rows = [columns_of(x) if self._is_text else [spelled(x)] for x, _ in pairs]
         outputs = [spelled(y) for _, y in pairs]
         self._rows = RowMaker(rows, outputs, model.alphabet, _find_function)
@@ -96,4 +102,33 @@ class TextMaker:
             filled = {len(x) for x, _ in made}
             left = [] if self._is_text or rows.has_rules else [n for n in left if n not in filled]
         for length in left:
+            assert isinstance(self._model, ListModel)
             yield generation.of_length(rng, label, given, self._model, length, count)
+
+
+def _text_in(value: Value) -> str:
+    return "\n".join(leaf for leaf in leaves(value) if isinstance(leaf, str))
+
+
+class ValueMaker:
+    """The same for any other kind of input. Its model makes each field up as it would in text."""
+
+    def __init__(self, pairs: Sequence[Pair], kinds: Kinds, model: InputModel) -> None:
+        self._pairs, self._size = pairs, kinds.input.size
+        self._model = model.for_new_rows(_find_function, [_text_in(y) for _, y in pairs])
+        self._can_stretch = bool(kinds.input.parts)
+
+    def in_parts(
+        self, rng: random.Random, label: generation.Labeller, lengths: Sequence[int], count: int
+    ) -> Iterator[list[Pair]]:
+        """Yields up to `count` new examples of each length."""
+
+        def screened(xs: Sequence[Value]) -> list[Value | None]:
+            # A program may hold a name, as in a table, and so write one that its input lacks.
+            labels = label(xs)
+            return [None if self._model.names_someone(_text_in(y)) else y for y in labels]
+
+        # A single string cannot be drawn at a given length, so all lengths take from one stream.
+        for some in [[n] for n in lengths] if self._can_stretch else [list(lengths)]:
+            drawn = self._model.draw(rng, some[0] if self._can_stretch else None)
+            yield generation.from_proposals(drawn, screened, self._pairs, some, count, self._size)

@@ -9,17 +9,18 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
+from parametric_aug.domains.kernels import KERNELS
 from parametric_aug.examples import PAD, Examples, Pair, Tokens, Vocabulary
+from parametric_aug.proposers.answers import answers_of
+from parametric_aug.proposers.laws.search import Lawful
+from parametric_aug.proposers.program import Program
 from parametric_aug.swaps import apply_swaps
-from parametric_aug.theory.core.codec import Codec
-from parametric_aug.theory.core.evaluation import Scope
-from parametric_aug.theory.core.padded import Machine, Padded, select
-from parametric_aug.theory.core.posterior import MAX_DISSENT, Belief, answers_of, is_sure
-from parametric_aug.theory.core.program import Program
-from parametric_aug.theory.core.terms import INPUT, Term
-from parametric_aug.theory.domains.kernels import KERNELS
+from parametric_aug.synthesis.codec import Codec
+from parametric_aug.synthesis.evaluation import Scope
+from parametric_aug.synthesis.padded import Machine, Padded, select
+from parametric_aug.synthesis.terms import INPUT, Term
 from parametric_aug.theory.generation import Labeller
-from parametric_aug.theory.laws.search import Lawful
+from parametric_aug.theory.posterior import MAX_DISSENT, Belief, is_sure
 from parametric_aug.theory.verdicts import Committee
 
 _TRIAL_ITEMS = 2**15

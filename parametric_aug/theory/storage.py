@@ -2,25 +2,31 @@
 
 import json
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from parametric_aug.examples import Pair, Tokens, is_text, plain_pairs, plain_tokens, shown
-from parametric_aug.inputs import InputModel, fit_inputs
-from parametric_aug.theory.classes import PatternTable
-from parametric_aug.theory.core.dsl import DSL
-from parametric_aug.theory.core.hypothesis import Hypothesis
-from parametric_aug.theory.core.posterior import Belief, answers_of
-from parametric_aug.theory.core.primitives import Primitive
-from parametric_aug.theory.core.program import Program
-from parametric_aug.theory.core.terms import Term
-from parametric_aug.theory.domains.choice import BUILT_IN
-from parametric_aug.theory.grammar import Grammar
-from parametric_aug.theory.grammar.arguments import left_argument, right_argument
-from parametric_aug.theory.laws.search import Lawful
-from parametric_aug.theory.laws.structure import Conflict
+from parametric_aug.domains import VALUES
+from parametric_aug.domains.records import record_primitives
+from parametric_aug.examples import Pair, Tokens, plain_tokens, shown
+from parametric_aug.inputs.storage import pattern_from_json, pattern_to_json
+from parametric_aug.proposers.answers import answers_of
+from parametric_aug.proposers.candidates import Candidate, named_candidates
+from parametric_aug.proposers.classes import PatternTable
+from parametric_aug.proposers.grammar import Grammar
+from parametric_aug.proposers.grammar.arguments import left_argument, right_argument
+from parametric_aug.proposers.hypothesis import Hypothesis
+from parametric_aug.proposers.laws.search import Lawful
+from parametric_aug.proposers.laws.structure import Conflict
+from parametric_aug.proposers.program import Program
+from parametric_aug.synthesis.dsl import DSL
+from parametric_aug.synthesis.primitives import Primitive
+from parametric_aug.synthesis.terms import Term
+from parametric_aug.theory.input_models import Formats
+from parametric_aug.theory.posterior import Belief
+from parametric_aug.values.recognition import Kinds
+from parametric_aug.values.storage import kinds_from_json, kinds_to_json
 
-FORMAT_VERSION = 6
+FORMAT_VERSION = 7
 
 
 class Fields(NamedTuple):
@@ -32,11 +38,14 @@ class Fields(NamedTuple):
     saving: float
     exhausted: bool
     assumed: tuple[str, ...]
-    fitted_inputs: InputModel | None
+    formats: Formats
+    kinds: Kinds
+    unused: Mapping[str, str]
 
 
 def dumps(fields: Fields) -> str:
-    """Returns the JSON. The input model is left out, as the examples settle it."""
+    """Returns the JSON. The input model is its `formats`, with the examples as its templates."""
+    given, wanted = fields.kinds
     beliefs = [
         belief._asdict()
         | {"kind": belief.hypothesis.kind, "hypothesis": belief.hypothesis.to_json()}
@@ -50,13 +59,15 @@ def dumps(fields: Fields) -> str:
         "exhausted": fields.exhausted,
         "assumed": fields.assumed,
         "alphabet": fields.alphabet,
-        "uniform_inputs": fields.fitted_inputs is None or fields.fitted_inputs.uniform,
-        "pairs": fields.pairs,
+        "unused": fields.unused,
+        "kinds": kinds_to_json(fields.kinds),
+        "formats": pattern_to_json(fields.formats),
+        "pairs": [(given.to_json(x), wanted.to_json(y)) for x, y in fields.pairs],
     }
     return json.dumps(stored, allow_nan=False)
 
 
-def loads(text: str | bytes, dsl: DSL | None) -> Fields:
+def loads(text: str | bytes, dsl: DSL | None, candidates: Sequence[Callable[..., Any]]) -> Fields:
     """Returns what `dumps` wrote in this release or an earlier one, or raises `ValueError`."""
     try:
         stored = json.loads(text)
@@ -69,18 +80,20 @@ def loads(text: str | bytes, dsl: DSL | None) -> Fields:
             )
         from parametric_aug.theory import migrations  # It builds primitives, which takes a while.
 
-        known = _known_primitives(dsl, migrations.PRIMITIVES)
         if version < FORMAT_VERSION:
-            stored = migrations.upgraded(stored, known)
-        pairs = plain_pairs(stored["pairs"])
-        beliefs = [_belief(belief, pairs, known) for belief in stored["beliefs"]]
-        _check(beliefs, pairs)
+            stored = migrations.upgraded(stored, _known_primitives(dsl, migrations.PRIMITIVES))
+        kinds = kinds_from_json(stored["kinds"])
+        known = _known_primitives(dsl, [*migrations.PRIMITIVES, *record_primitives(kinds)])
+        pairs = [(kinds.input.from_json(x), kinds.output.from_json(y)) for x, y in stored["pairs"]]
+        reader = _Reader(tuple(pairs), kinds, known, named_candidates(candidates, kinds))
+        beliefs = list(map(reader.belief, stored["beliefs"]))
+        _check(beliefs, pairs, kinds)
         unbounded = math.inf if stored["assumed"] else -math.inf
         saving = unbounded if stored["saving"] is None else stored["saving"] + 0.0
         alphabet, assumed = plain_tokens(stored["alphabet"]), tuple(stored["assumed"])
-        is_fitted = not stored["uniform_inputs"] and not is_text(pairs)
-        model = fit_inputs(sorted((x for x, _ in pairs), key=repr), alphabet) if is_fitted else None
-        return Fields(pairs, alphabet, beliefs, saving, bool(stored["exhausted"]), assumed, model)
+        formats, exhausted = pattern_from_json(stored["formats"]), bool(stored["exhausted"])
+        rest = exhausted, assumed, formats, kinds, dict(stored["unused"])
+        return Fields(reader.pairs, alphabet, beliefs, saving, *rest)
     except RecursionError as error:
         raise ValueError("this is not a saved theory, as it is nested too deeply") from error
     except Conflict as error:
@@ -91,53 +104,69 @@ def loads(text: str | bytes, dsl: DSL | None) -> Fields:
         ) from error
 
 
-def _known_primitives(own: DSL | None, retired: Sequence[Primitive]) -> DSL:
+def _known_primitives(own: DSL | None, others: Sequence[Primitive]) -> DSL:
     """Returns all that a saved term may name. The user's primitives hide ours of the same name."""
-    dsls = [own, *BUILT_IN] if own else BUILT_IN
-    members = (*(member for dsl in dsls for member in dsl.primitives), *retired)
-    return DSL((*members, left_argument, right_argument), added=dsls[0].added)
+    own = own or DSL()
+    members = (*own.primitives, *VALUES.primitives, *others, left_argument, right_argument)
+    return DSL(members, added=own.added)
 
 
-def _hypothesis(kind: str, stored: Any, pairs: Sequence[Pair], dsl: DSL) -> Hypothesis:
-    if kind == Grammar.kind:
-        return Grammar.from_json(stored, dsl)
-    if kind == PatternTable.kind:
-        return PatternTable.from_json(stored)
-    if kind == Program.kind:
-        return Program(Term.from_json(stored, dsl.__getitem__), is_text(pairs))
-    return Lawful.from_json(stored, pairs, Term.from_json(stored["view"], dsl.__getitem__))
+class _Reader(NamedTuple):
+    """What a saved belief may refer to."""
+
+    pairs: Sequence[Pair]
+    kinds: Kinds
+    dsl: DSL
+    candidates: Sequence[Candidate]
+
+    def _hypothesis(self, kind: str, stored: Any) -> Hypothesis:
+        find = self.dsl.__getitem__
+        if kind == Grammar.kind:
+            return Grammar.from_json(stored, self.dsl)
+        if kind == PatternTable.kind:
+            return PatternTable.from_json(stored)
+        if kind == Program.kind:
+            return Program(Term.from_json(stored, find), self.kinds)
+        if kind == Lawful.kind:
+            return Lawful.from_json(stored, self.pairs, Term.from_json(stored["view"], find))
+        if kind != Candidate.kind:
+            raise KeyError(kind)
+        for candidate in self.candidates:
+            if candidate.name == stored:
+                return candidate
+        raise ValueError(f"the theory uses your candidate {stored}; pass it among the candidates")
+
+    def belief(self, stored: dict[str, Any]) -> Belief:
+        belief = Belief(
+            self._hypothesis(stored["kind"], stored["hypothesis"]),
+            stored["weight"],
+            stored["trust"],
+            tuple(stored["exceptions"]),
+            factors=stored["factors"],
+            blames_labels=stored["blames_labels"],
+        )
+        chances = {"weight": belief.weight, "trust": belief.trust, **belief.factors}
+        for name, chance in chances.items():
+            if type(chance) not in (int, float) or not 0 <= chance <= 1:
+                raise ValueError(
+                    f"the theory has been changed: its {name} {chance!r} is no probability"
+                )
+        return belief
 
 
-def _belief(stored: dict[str, Any], pairs: Sequence[Pair], dsl: DSL) -> Belief:
-    belief = Belief(
-        _hypothesis(stored["kind"], stored["hypothesis"], pairs, dsl),
-        stored["weight"],
-        stored["trust"],
-        tuple(stored["exceptions"]),
-        factors=stored["factors"],
-        blames_labels=stored["blames_labels"],
-    )
-    for name, chance in {"weight": belief.weight, "trust": belief.trust, **belief.factors}.items():
-        if type(chance) not in (int, float) or not 0 <= chance <= 1:
-            raise ValueError(
-                f"the theory has been changed: its {name} {chance!r} is no probability"
-            )
-    return belief
-
-
-def _check(beliefs: Sequence[Belief], pairs: Sequence[Pair]) -> None:
+def _check(beliefs: Sequence[Belief], pairs: Sequence[Pair], kinds: Kinds) -> None:
     """Raises `ValueError` unless each hypothesis gets wrong just the examples that it lists."""
     if sum(belief.weight for belief in beliefs) > 1 + 1e-6:
         raise ValueError("the theory has been changed: its weights sum to more than 1")
     distinct = list(dict.fromkeys(pairs))
-    rows = answers_of([belief.hypothesis for belief in beliefs], [x for x, _ in distinct])
+    rows = answers_of([belief.hypothesis for belief in beliefs], [x for x, _ in distinct], kinds)
     for belief, answers in zip(beliefs, rows, strict=True):
         listed = {pairs[index] for index in belief.exceptions}
         for (x, y), answer in zip(distinct, answers, strict=True):
             # A table of laws may leave even one of its own examples open.
             is_open = answer is None and isinstance(belief.hypothesis, Lawful)
-            if not is_open and (answer != y) != ((x, y) in listed):
+            if not is_open and kinds.output.differs(answer, y) != ((x, y) in listed):
                 raise ValueError(
-                    f"the theory, or a primitive that it uses, has been changed: for the example "
+                    f"the theory, or a function that it uses, has been changed: for the example "
                     f"{shown(x)} -> {shown(y)} it no longer gives what it did; infer it again"
                 )

@@ -5,43 +5,30 @@ import operator
 import random
 import warnings
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
-from parametric_aug.examples import (
-    Examples,
-    Pair,
-    Token,
-    Tokens,
-    Value,
-    Vocabulary,
-    is_characters,
-    is_text,
-    plain_inputs,
-    shown,
-    tokens_in,
-)
+from parametric_aug.examples import Examples, Pair, Tokens, Value, Vocabulary, shown, tokens_in
 from parametric_aug.inputs import InputModel
+from parametric_aug.inputs.lists import ListModel
 from parametric_aug.inputs.strings import StringModel
+from parametric_aug.proposers.answers import answers_of
+from parametric_aug.proposers.hypothesis import MOST_WRONG
+from parametric_aug.proposers.laws.symmetries import symmetries_of
+from parametric_aug.proposers.program import Program
+from parametric_aug.synthesis.dsl import DSL
 from parametric_aug.theory import generation, storage
 from parametric_aug.theory.asking import usefulness
-from parametric_aug.theory.core.doubts import FIRST_TIE, MOST_WRONG
-from parametric_aug.theory.core.dsl import DSL
-from parametric_aug.theory.core.noise import pair_order
-from parametric_aug.theory.core.posterior import (
-    Belief,
-    Verdict,
-    answers_of,
-    is_sure,
-)
-from parametric_aug.theory.core.program import Program
-from parametric_aug.theory.laws.symmetries import symmetries_of
-from parametric_aug.theory.made_up import TextMaker
-from parametric_aug.theory.probes import probes
+from parametric_aug.theory.input_models import Formats, input_model
+from parametric_aug.theory.made_up import TextMaker, ValueMaker
+from parametric_aug.theory.posterior import Belief, Verdict, is_sure
 from parametric_aug.theory.shortfall import shortfall, why_few
-from parametric_aug.theory.verdicts import Committee, TextCommittee
+from parametric_aug.theory.verdicts import Committee
+from parametric_aug.values.kind import Kind
+from parametric_aug.values.noise import pair_order
+from parametric_aug.values.recognition import Kinds, are_characters
 
 if TYPE_CHECKING:  # Only `sample` needs JAX, which is slow to import.
     import jax
@@ -54,7 +41,7 @@ _POOL, _PROGRAM_POOL = 2000, 10_000
 
 _AT_ONCE = 2000
 _RIVALS_SHOWN = 3
-_Input = TypeVar("_Input", bound=Sequence[Token])
+_Input = TypeVar("_Input")
 
 
 class Guess(NamedTuple):
@@ -85,13 +72,15 @@ class Theory:
     """What some examples say about the function behind them. `infer` makes one.
 
     Attributes:
-        pairs: the examples.
-        alphabet: the tokens that new inputs may hold.
+        pairs: the examples, with a tuple for each list.
+        alphabet: the tokens or the characters that new inputs may hold. Other values have none.
         beliefs: the hypotheses that are kept, with their weights, the heaviest first.
         saving: the bits that the best saves over having no theory.
         exhausted: whether the search used up its budget. A larger one may then find more.
         assumed: the laws that the user stated.
-        fitted_inputs: the model of the inputs, or `None` for uniform lists of the alphabet.
+        formats: those of the lists in the inputs, from which `input_model` is built.
+        kinds: the kinds of value that the inputs and the outputs are.
+        unused: for each primitive or candidate of yours that no kept hypothesis uses, the reason.
     """
 
     pairs: Sequence[Pair]
@@ -100,30 +89,31 @@ class Theory:
     saving: float
     exhausted: bool
     assumed: tuple[str, ...] = ()
-    fitted_inputs: InputModel | None = None
+    formats: Formats = ()
+    kinds: Kinds = Kinds(Kind(), Kind())  # noqa: RUF009
+    unused: Mapping[str, str] = field(default_factory=dict)
     _samplers: dict[int, "ProgramSampler | PoolSampler"] = field(default_factory=dict, init=False)
 
     def __getstate__(self) -> dict[str, object]:
-        return {name: value for name, value in vars(self).items() if name != "_text_maker"}
+        return {name: value for name, value in vars(self).items() if name != "_maker"}
 
-    @cached_property
+    @property
     def is_text(self) -> bool:
         """Whether it takes and gives strings. Their tokens are then their characters."""
-        return is_text(self.pairs)
+        return self.kinds.are_text
 
     @cached_property
     def vocabulary(self) -> Vocabulary:
         """Numbers the alphabet and the examples' tokens. `sample` gives these ids."""
+        if self.pairs and not self.kinds.are_tokens and not self.is_text:
+            raise ValueError("only lists of tokens and text have ids; use make_examples instead")
         pairs = [("".join(x), y) for x, y in self.pairs] if self.is_text else self.pairs
         return Vocabulary(tokens_in(pairs) | set(self.alphabet))
 
     @cached_property
     def input_model(self) -> InputModel:
         """What the inputs look like. New inputs, probes and questions are drawn from it."""
-        kind = StringModel if self.is_text else InputModel
-        return self.fitted_inputs or kind(
-            sorted((x for x, _ in self.pairs), key=repr), self.alphabet
-        )
+        return input_model(self.kinds, self.pairs, self.alphabet, self.formats)
 
     @property
     def supported(self) -> bool:
@@ -175,46 +165,52 @@ class Theory:
 
     @cached_property
     def _committee(self) -> Committee:
-        wrong = {self.pairs[i] for belief in self.beliefs[:1] for i in belief.exceptions}
-        explained = [pair[0] for pair in self.pairs if pair not in wrong]
-        if self.is_text:
-            shapes = StringModel(explained, self.alphabet, unexplained=[x for x, _ in wrong])
-            return TextCommittee(self.beliefs, False, 1.0, shapes, frozenset(), frozenset())
-        repeats = any(len(set(x)) < len(x) for x, _ in self._trusted)
-        tie_factor = 1.0 if self.assumed or self._on_words or repeats else 1 - FIRST_TIE
         # The user vouches for a stated law on every list, whatever its format.
         formatted = self.uses_input_model and not self.input_model.uniform and not self.assumed
-        model = self.input_model if formatted else None
-        lengths = frozenset(len(x) for x, _ in self.pairs)
-        tokens = frozenset(itertools.chain(*explained))
-        return Committee(self.beliefs, bool(self.assumed), tie_factor, model, lengths, tokens)
+        model, stated = self.input_model if formatted else None, bool(self.assumed)
+        return Committee(self.beliefs, self.kinds, self.pairs, self._trusted, model, stated)
 
-    def is_unlike_examples(self, x: Sequence[Token]) -> bool:
+    def is_unlike_examples(self, x: Any) -> bool:
         """Returns whether an input lacks the examples' format, which lowers the confidence."""
-        return self._committee.is_unfamiliar(*plain_inputs([x], self.pairs))
+        return self._committee.is_unfamiliar(self.kinds.input.take(x))
 
-    def _doubt(self, x: Tokens, verdict: Verdict) -> str | None:
+    def agrees(self, output: Any, label: Any) -> bool:
+        """Returns whether an output, or `None`, counts as a label. Floats have a tolerance."""
+        kind = self.kinds.output
+        return output is not None and kind.same(kind.take(output), kind.take(label))
+
+    def _doubt(self, x: Value, verdict: Verdict) -> str | None:
         return self._committee.doubt(x, verdict) if self.supported else "no theory was found"
 
-    def predict(self, x: Sequence[Token]) -> Guess:
-        """Returns the likeliest output for an input, and the chance that it is right."""
+    def _given(self, output: Value | None) -> Any:
+        return None if output is None else self.kinds.output.give(output)
+
+    def predict(self, x: Any) -> Guess:
+        """Returns the likeliest output for an input, and the chance that it is right.
+
+        Raises:
+            TypeError: the input is not of the examples' kind.
+        """
         return self.predict_all([x])[0]
 
-    def predict_all(self, xs: Iterable[Sequence[Token]]) -> list[Guess]:
+    def predict_all(self, xs: Iterable[Any]) -> list[Guess]:
         """Returns `predict` for each input, and is much faster than a loop."""
-        verdicts = self._committee.verdicts(plain_inputs(xs, self.pairs))
-        return [Guess(output, confidence) for output, confidence, _ in verdicts]
+        verdicts = self._committee.verdicts(self.kinds.take_inputs(xs))
+        return [Guess(self._given(output), confidence) for output, confidence, _ in verdicts]
 
-    def label(self, xs: Iterable[Sequence[Token]]) -> list[Value | None]:
-        """Returns the output for each input on which the theory is sure, or else `None`."""
-        verdicts = self._committee.verdicts(plain_inputs(xs, self.pairs))
+    def _label(self, xs: Sequence[Value]) -> list[Value | None]:
+        verdicts = self._committee.verdicts(xs)
         return [v.output if is_sure(v.confidence, v.dissent) else None for v in verdicts]
 
-    def label_or_explain(self, xs: Iterable[Sequence[Token]]) -> list[Value | Reason]:
+    def label(self, xs: Iterable[Any]) -> list[Any]:
+        """Returns the output for each input on which the theory is sure, or else `None`."""
+        return list(map(self._given, self._label(self.kinds.take_inputs(xs))))
+
+    def label_or_explain(self, xs: Iterable[Any]) -> list[Any]:
         """Returns the output for each input on which it is sure, or else a `Reason`: a string."""
-        inputs = plain_inputs(xs, self.pairs)
+        inputs = self.kinds.take_inputs(xs)
         return [
-            Reason(doubt) if (doubt := self._doubt(x, verdict)) else verdict.output
+            Reason(doubt) if (doubt := self._doubt(x, verdict)) else self._given(verdict.output)
             for x, verdict in zip(inputs, self._committee.verdicts(inputs), strict=True)
         ]
 
@@ -222,7 +218,7 @@ class Theory:
         known, alphabet = set(self.vocabulary.tokens), set(self.alphabet)
         return [
             y if y is not None and known.issuperset(y) and alphabet.issuperset(x) else None
-            for x, y in zip(xs, self.label(xs), strict=True)
+            for x, y in zip(xs, self._label(xs), strict=True)
         ]
 
     def _proposals(self, rng: random.Random) -> Iterator[Tokens] | None:
@@ -233,31 +229,36 @@ class Theory:
     @cached_property
     def is_from_text(self) -> bool:
         """Whether its examples are strings, or lists of characters that have a format."""
-        return self.is_text or (is_characters(self.pairs) and not self.input_model.uniform)
+        is_spelled_out = self.kinds.are_tokens and are_characters(self.pairs)
+        return self.is_text or (is_spelled_out and not self.input_model.uniform)
 
     @cached_property
-    def _text_maker(self) -> TextMaker:
-        return TextMaker(sorted(self.pairs, key=pair_order), self._trusted, self.input_model)
+    def _maker(self) -> TextMaker | ValueMaker:
+        given, model = sorted(self.pairs, key=pair_order), self.input_model
+        if self.is_from_text and isinstance(model, ListModel | StringModel):
+            return TextMaker(given, self._trusted, model)
+        return ValueMaker(given, self.kinds, model)
 
     def make_examples(self, seed: int, lengths: Sequence[int], count: int) -> list[Pair]:
         """Returns up to `count` examples of each length, with new inputs on which it is sure.
 
         It runs on the host. The inputs have the examples' format, so a length that the format
         cannot have gets none. Outputs that are lists hold only tokens of the vocabulary. The length
-        of a row of columns is their number. From text, a value is copied only as one of a closed
-        set of categories. docs/text.md has the rule.
+        of a row of columns is their number, that of a record is its longest list's, and that of any
+        other value is 1. From text, a value is copied only as one of a closed set of categories.
+        docs/text.md has the rule.
 
         Warns:
             UserWarning: a length gets fewer than `count`. The message gives the reason.
         """
         made = self._examples(seed, lengths, count)
-        counts = Counter(len(x) for x, _ in made)
+        counts = Counter(self.kinds.input.size(x) for x, _ in made)
         for length in (length for length in lengths if counts[length] < count):
             message = f"{counts[length]} of {count} examples of length {length}"
             warnings.warn(
                 f"make_examples gives {message}, as {self._why_few(length)}", stacklevel=2
             )
-        return made
+        return [(self.kinds.input.give(x), self.kinds.output.give(y)) for x, y in made]
 
     def _why_few(self, length: int) -> str:
         if not self.supported:
@@ -272,19 +273,18 @@ class Theory:
     def _examples_in_parts(
         self, seed: int, lengths: Sequence[int], count: int
     ) -> Iterator[list[Pair]]:
-        if not self.supported or not self.alphabet:
+        are_tokens, model = self.kinds.are_tokens, self.input_model
+        if not self.supported or (are_tokens and not self.alphabet):
             return
-        rng, label = random.Random(seed), self._label_in_vocabulary
+        rng, label = random.Random(seed), self._label_in_vocabulary if are_tokens else self._label
         given = sorted(self.pairs, key=pair_order)
         if proposals := self._proposals(rng):
             yield generation.from_proposals(proposals, label, given, lengths, count)
-        elif self.is_from_text:
-            yield from self._text_maker.in_parts(
-                rng, self.label if self.is_text else label, lengths, count
-            )
-        else:
+        elif isinstance(model, ListModel) and not self.is_from_text:
             for length in filter(None, lengths):
-                yield generation.of_length(rng, label, given, self.input_model, length, count)
+                yield generation.of_length(rng, label, given, model, length, count)
+        else:
+            yield from self._maker.in_parts(rng, label, lengths, count)
 
     def sample(
         self, key: "jax.Array", batch_size: int, length: int
@@ -338,11 +338,11 @@ class Theory:
 
     def _explain(self, xs: Sequence[Tokens]) -> list[str]:
         """Returns the reason for each of the inputs that gives no valid example."""
-        known, outside = set(self.vocabulary.tokens), "an output token is not in the vocabulary"
+        known = set(self.vocabulary.tokens) if self.alphabet else None
         return [
-            y if isinstance(y, Reason) else outside
+            y if isinstance(y, Reason) else "an output token is not in the vocabulary"
             for y in self.label_or_explain(xs)
-            if isinstance(y, Reason) or not known.issuperset(y)
+            if isinstance(y, Reason) or (known is not None and not known.issuperset(y))
         ]
 
     def _warn_of_few(self, length: int, pool: int | None) -> None:
@@ -364,7 +364,8 @@ class Theory:
         """The other hypotheses that fit about as well, and differ on some well-formed inputs."""
         others = () if self.assumed else self.beliefs[1:]
         if others and not self.input_model.uniform and not self._on_words:
-            best, *rows = answers_of([belief.hypothesis for belief in self.beliefs], self._probes)
+            hypotheses = [belief.hypothesis for belief in self.beliefs]
+            best, *rows = answers_of(hypotheses, self._probes, self.kinds)
             others = [belief for belief, row in zip(others, rows, strict=True) if row != best]
         return [Rival(belief.hypothesis.describe(), belief.weight) for belief in others]
 
@@ -372,30 +373,29 @@ class Theory:
     def _probes(self) -> list[Tokens]:
         if proposals := self._proposals(random.Random(0)):
             return list(itertools.islice(proposals, _PROBES))
-        return probes(self.input_model, _PROBES)
+        return self.input_model.probes(_PROBES)
 
     @cached_property
     def symmetries(self) -> list[str]:
         """The symmetries that the best hypothesis obeys on a few hundred random inputs."""
-        if not self.beliefs or self._on_words or self.is_text:
+        if not self.beliefs or self._on_words or not self.kinds.are_tokens:
             return []
         inputs = [x for x in self._probes if len(x) <= 32] or self._probes
         return symmetries_of(self.beliefs[0].hypothesis, inputs, self.vocabulary.tokens)
 
     @cached_property
-    def question(self) -> Value | None:
+    def question(self) -> Any:
         """A new input whose label would help most: one on which the hypotheses are most divided."""
-        given, alphabet = {x for x, _ in self.pairs}, set(self.alphabet)
-        inputs = [
-            x for x in self._probes if x not in given and (self.is_text or alphabet.issuperset(x))
-        ]
+        given, alphabet, kind = {x for x, _ in self.pairs}, set(self.alphabet), self.kinds.input
+        inputs = [x for x in self._probes if x not in given]
+        inputs = list(filter(alphabet.issuperset, inputs)) if self.kinds.are_tokens else inputs
         rated = [
-            (-round(verdict.dissent, 3), round(verdict.confidence, 2), len(x), number)
+            (-round(verdict.dissent, 3), round(verdict.confidence, 2), kind.size(x), number)
             for number, (x, verdict) in enumerate(
                 zip(inputs, self._committee.verdicts(inputs), strict=True)
             )
         ]
-        return inputs[min(rated)[-1]] if rated else None
+        return kind.give(inputs[min(rated)[-1]]) if rated else None
 
     def ask(self, unlabelled: Iterable[_Input]) -> _Input | None:
         """Returns the one of some inputs whose label would help most.
@@ -409,10 +409,11 @@ class Theory:
         given, remaining = {x for x, _ in self.pairs}, iter(unlabelled)
         best, chosen = None, None
         while batch := list(itertools.islice(remaining, _AT_ONCE)):
-            xs = plain_inputs(batch, self.pairs)
+            xs = self.kinds.take_inputs(batch)
             for original, x, answers in zip(batch, xs, self._committee.answers(xs), strict=True):
                 if x not in given and self._doubt(x, self._committee.verdict(x, answers)):
-                    score = usefulness(x, self.beliefs, answers, self._committee.tie_factor < 1)
+                    tokens, needs_tie = self.kinds.input.spell(x), self._committee.tie_factor < 1
+                    score = usefulness(tokens, self.beliefs, answers, needs_tie)
                     if best is None or score > best:
                         best, chosen = score, original
         return chosen
@@ -455,6 +456,7 @@ class Theory:
             more = ", ..." * (len(self.unexplained) > 4 * _RIVALS_SHOWN)
             lines.append(f"not explained, though they may well be right: examples {some}{more}")
         lines += [f"rival ({r.weight:.1%}): {r.description}" for r in self.rivals[:_RIVALS_SHOWN]]
+        lines += [f"{name} is of no use here: {reason}" for name, reason in self.unused.items()]
         if self.question is not None:
             lines.append(f"the label that would help most: {shown(self.question)}")
         return "\n".join(lines)
@@ -468,9 +470,9 @@ class Theory:
     def to_python(self) -> str:
         """Returns source that defines `f(x)` as the best hypothesis.
 
-        `f` returns a list or a string, and gives no confidence. It agrees with `label` wherever
-        that answers. Beside the standard library, it imports your own primitives from their
-        modules, and `regex` if it has to count the characters of an Indic script or the like.
+        `f` takes one input, and gives no confidence. It agrees with `label` wherever that answers.
+        Beside the standard library, it imports your own primitives, candidates and dataclasses from
+        their modules, and `regex` if it has to count the characters of an Indic script or the like.
 
         Raises:
             ValueError: there is no hypothesis, it is a law with no closed form, or a primitive
@@ -485,10 +487,19 @@ class Theory:
         return storage.dumps(storage.Fields(*(getattr(self, f) for f in storage.Fields._fields)))
 
     @classmethod
-    def from_json(cls, text: str | bytes, *, dsl: DSL | None = None) -> "Theory":
-        """Returns the theory that `to_json` wrote. `dsl` must have any primitives of your own.
+    def from_json(
+        cls,
+        text: str | bytes,
+        *,
+        dsl: DSL | None = None,
+        candidates: Iterable[Callable[..., Any]] = (),
+    ) -> "Theory":
+        """Returns the theory that `to_json` wrote.
+
+        A file holds no code. So `dsl` must have any primitives of your own, `candidates` must be
+        those that `infer` was given, and any dataclass must be defined or imported already.
 
         Raises:
             ValueError: it is no saved theory, or it no longer agrees with its own examples.
         """
-        return cls(*storage.loads(text, dsl))
+        return cls(*storage.loads(text, dsl, list(candidates)))

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from parametric_aug.examples import Pair
 from parametric_aug.theory.theory import Theory
+from parametric_aug.values.recognition import recognise
 
 _MANY = 400
 """With more examples than this, one fold holds enough of them, and each search is slow."""
@@ -40,10 +41,11 @@ def cross_validate(
     parts = [order[start::folds] for start in range(min(folds, len(pairs)))]
     if len(pairs) > _MANY:
         parts = [parts[0][: _MANY // 4]]
-    outcomes = []
+    outcomes, kind = [], recognise(pairs)[0].output
     for part in parts:
         theory = infer([pair for index, pair in enumerate(pairs) if index not in part])
         xs, ys = zip(*(pairs[index] for index in part), strict=True)
         for guess, label, y in zip(theory.predict_all(xs), theory.label(xs), ys, strict=True):
-            outcomes.append((guess.output == y, label is not None, label == y))
+            is_right = guess.output is not None and kind.same(kind.take(guess.output), kind.take(y))
+            outcomes.append((is_right, label is not None, label is not None and is_right))
     return Validation(len(parts), len(outcomes), *map(sum, zip(*outcomes, strict=True)))

@@ -1,178 +1,181 @@
 """From the beliefs' answers for an input to one answer, its confidence and any reason for doubt."""
 
+import itertools
 import math
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from typing import TypeAlias
 
-from parametric_aug.examples import Token, Tokens, Value
+from parametric_aug.examples import Pair, Value
 from parametric_aug.inputs import InputModel
-from parametric_aug.inputs.strings import StringModel
+from parametric_aug.inputs.lists import ListModel
+from parametric_aug.inputs.model import Novelty
+from parametric_aug.proposers.answers import answers_of, settled_answers
+from parametric_aug.proposers.grammar import Grammar
+from parametric_aug.proposers.grammar.swaps import answer_by_swaps
+from parametric_aug.proposers.hypothesis import UNLIKE_INPUT, Doubt
+from parametric_aug.proposers.program import Program
+from parametric_aug.synthesis.compiled import compile_terms
 from parametric_aug.theory.conventions import Convention, conventions_of
-from parametric_aug.theory.core.compiled import compile_terms
-from parametric_aug.theory.core.doubts import NEW_SHAPE, UNLIKE_INPUT
-from parametric_aug.theory.core.posterior import (
-    MAX_DISSENT,
-    SURE,
-    Belief,
-    Verdict,
-    answers_of,
-    is_sure,
-    vote,
-)
-from parametric_aug.theory.grammar import Grammar
-from parametric_aug.theory.grammar.swaps import answer_by_swaps
+from parametric_aug.theory.doubts import FIRST_TIE, NEW_SHAPE
+from parametric_aug.theory.posterior import MAX_DISSENT, SURE, Belief, Verdict, is_sure, vote
+from parametric_aug.values.recognition import Kinds
 
-Answers: TypeAlias = Sequence[Tokens | None]
+Answers: TypeAlias = Sequence[Value | None]
 """Each belief's answer for one input."""
 
+_TOO_FEW = "the examples are too few or too noisy"
+_UNSETTLED = Doubt(UNLIKE_INPUT, "no example shows what becomes of some of the input's letters")
+_UNLIKE = Doubt(UNLIKE_INPUT, "the input is unlike every example")
+_TIE = Doubt(FIRST_TIE, "the input repeats a token, and no example does")
+_NEW_SHAPE = Doubt(NEW_SHAPE, _TOO_FEW)
 
-@dataclass(frozen=True)
+
 class Committee:
     """The beliefs of a theory, with what else bears on its confidence.
 
-    Attributes:
+    Args:
         beliefs: the hypotheses and their weights.
-        stated: whether the user stated them.
-        tie_factor: scales the confidence for an input that repeats a token.
+        kinds: those of the examples.
+        pairs: the examples.
+        trusted: those whose labels seem right.
         model: the format that an input must have for full confidence, if there is one.
-        lengths: those of the examples.
+        stated: whether the user stated the hypotheses.
+
+    Attributes:
+        tie_factor: scales the confidence for an input that repeats a token.
+        new_token_factor: scales it for each distinct token of an input that is not `shown`.
         shown: the input tokens of the examples that the best hypothesis gets right.
     """
 
-    beliefs: Sequence[Belief]
-    stated: bool
-    tie_factor: float
-    model: InputModel | None
-    lengths: frozenset[int]
-    shown: frozenset[Token]
-    _at_length: dict[int, list[Belief]] = field(default_factory=dict, init=False)
+    def __init__(
+        self,
+        beliefs: Sequence[Belief],
+        kinds: Kinds,
+        pairs: Sequence[Pair],
+        trusted: Sequence[Pair],
+        model: InputModel | None,
+        stated: bool,
+    ) -> None:
+        self.beliefs, self._kinds, self._stated = beliefs, kinds, stated
+        wrong = {pairs[index] for belief in beliefs[:1] for index in belief.exceptions}
+        self._explained = [pair[0] for pair in pairs if pair not in wrong]
+        self.model = model and model.vouched_for(self._explained, [x for x, _ in wrong])
+        # Lengths, repeats and tokens matter in lists. In a string, its shape does.
+        self._has_lists = any(True for x, _ in pairs[:1] for _ in kinds.input.lists_in(x))
+        self._lengths = frozenset(kinds.input.size(x) for x, _ in pairs)
+        self.shown = frozenset(itertools.chain(*map(kinds.input.spell, self._explained)))
+        is_exempt = stated or (beliefs and beliefs[0].hypothesis.on_words) or not self._has_lists
+        is_shown = is_exempt or any(self._has_tie(x) for x, _ in trusted)
+        self.tie_factor = 1.0 if is_shown else 1 - FIRST_TIE
+        factors = beliefs[0].factors if beliefs and self._has_lists else {}
+        self.new_token_factor = factors.get("new_token", 1.0)
+        self._at_length: dict[int | None, tuple[Sequence[Belief], float]] = {}
 
-    @property
-    def new_token_factor(self) -> float:
-        """Scales the confidence for each distinct token of an input that is not `shown`."""
-        return self.beliefs[0].factors.get("new_token", 1.0)
+    def __getstate__(self) -> dict[str, object]:
+        return {k: v for k, v in vars(self).items() if k not in ("_compiled", "_conventions")}
 
-    def _novelties(self, length: int) -> tuple[str, ...]:
-        is_other = all((length - given) % 2 for given in self.lengths)
-        return ("longer",) * (length > max(self.lengths, default=0)) + ("other_parity",) * is_other
+    def _has_tie(self, x: Value) -> bool:
+        return any(len(set(xs)) < len(xs) for xs in self._kinds.input.lists_in(x))
 
-    def at_length(self, length: int) -> Sequence[Belief]:
-        """Returns the beliefs, with the trust that they have for an input of this length."""
+    def _weighed(self, length: int | None) -> tuple[Sequence[Belief], float]:
+        """Returns the beliefs for an input of some length, and the confidence if all agree."""
         if length not in self._at_length:
-            novelties = self._novelties(length)
-            self._at_length[length] = [
+            novelties = []
+            if length is not None:
+                novelties += ["longer"] * (length > max(self._lengths))
+                novelties += ["other_parity"] * all((length - n) % 2 for n in self._lengths)
+            beliefs = [
                 b._replace(trust=b.trust * math.prod(b.factors.get(name, 1) for name in novelties))
                 for b in self.beliefs
             ]
+            unanimous = vote(beliefs, [()] * len(beliefs), self._stated).confidence
+            self._at_length[length] = beliefs, unanimous
         return self._at_length[length]
 
-    def is_unfamiliar(self, x: Tokens) -> bool:
+    def at_length(self, length: int) -> Sequence[Belief]:
+        """Returns the beliefs, with the trust that they have for an input of this length."""
+        return self._weighed(length if self._has_lists else None)[0]
+
+    def is_unfamiliar(self, x: Value) -> bool:
         """Returns whether `x` lacks the format."""
         return self.model is not None and not self.model.is_familiar(x)
 
-    def answers(self, xs: Sequence[Tokens]) -> list[Answers]:
+    @cached_property
+    def _compiled(self) -> Callable[[Value], tuple] | None:
+        """Runs all the beliefs on one input, which is quicker than a batch if it has no list."""
+        programs = [b.hypothesis for b in self.beliefs if isinstance(b.hypothesis, Program)]
+        if self._has_lists or len(programs) < len(self.beliefs):
+            return None
+        return compile_terms([program.term for program in programs])
+
+    def answers(self, xs: Sequence[Value]) -> list[Answers]:
         """Returns the answers for each input."""
-        rows = answers_of([belief.hypothesis for belief in self.beliefs], xs)
+        if self._compiled:
+            return settled_answers(list(map(self._compiled, xs)), self._kinds)
+        rows = answers_of([belief.hypothesis for belief in self.beliefs], xs, self._kinds)
         for (hypothesis, *_), row in zip(self.beliefs, rows, strict=True):
-            if self.model and isinstance(hypothesis, Grammar):
+            if isinstance(hypothesis, Grammar) and isinstance(self.model, ListModel):
                 for index in (index for index, y in enumerate(row) if y is None):
                     row[index] = answer_by_swaps(hypothesis, self.model, xs[index])
         return [answers for _, *answers in zip(xs, *rows, strict=True)]
 
-    def verdict(self, x: Tokens, answers: Answers) -> Verdict:
+    @cached_property
+    def _conventions(self) -> list[Convention]:
+        best = self.beliefs[0].hypothesis if self.beliefs else None
+        return conventions_of(best.term, self._explained) if isinstance(best, Program) else []
+
+    def _doubt_of_input(self, x: Value) -> Doubt | None:
+        """Returns the gravest way in which an input goes beyond the examples."""
+        for convention in self._conventions:
+            if not convention.is_settled(x):
+                return _UNSETTLED
+        novelty = self.model.novelty(x) if self.model else Novelty.USUAL
+        if novelty is Novelty.UNLIKE:
+            return _UNLIKE
+        if self.tie_factor < 1 and self._has_tie(x):
+            return _TIE
+        return _NEW_SHAPE if novelty else None
+
+    def _other_doubts(self, x: Value) -> Iterator[Doubt]:
+        if doubt := self.beliefs[0].hypothesis.doubt(x):
+            yield doubt
+        if self.new_token_factor < 1 and (new := set(self._kinds.input.spell(x)) - self.shown):
+            reason = "the input holds a token that may be a special case, as no example shows it"
+            yield Doubt(1 - self.new_token_factor ** len(new), reason)
+
+    def verdict(self, x: Value, answers: Answers) -> Verdict:
         """Weighs the answers for `x`."""
-        output, confidence, dissent = vote(self.at_length(len(x)), answers, self.stated)
-        if output is not None and self.is_unfamiliar(x):
-            confidence *= 1 - UNLIKE_INPUT
-        elif self.tie_factor < 1 and len(set(x)) < len(x):
-            confidence *= self.tie_factor
-        if output is not None and self.new_token_factor < 1:
-            confidence *= self.new_token_factor ** len(set(x) - self.shown)
-        if output is not None and (doubt := self.beliefs[0].hypothesis.doubt(x)):
-            confidence *= 1 - doubt.chance
+        beliefs, unanimous = self._weighed(self._kinds.input.size(x) if self._has_lists else None)
+        if answers and answers[0] is not None and answers.count(answers[0]) == len(answers):
+            output, confidence, dissent = answers[0], unanimous, 0.0
+        else:
+            output, confidence, dissent = vote(beliefs, answers, self._stated)
+        if output is not None:
+            for doubt in (self._doubt_of_input(x), *self._other_doubts(x)):
+                confidence *= 1 - doubt.chance if doubt else 1
         return Verdict(output, confidence, dissent)
 
-    def verdicts(self, xs: Sequence[Tokens]) -> list[Verdict]:
+    def verdicts(self, xs: Sequence[Value]) -> list[Verdict]:
         """Returns the verdict on each input."""
         return list(map(self.verdict, xs, self.answers(xs)))
 
-    def doubt(self, x: Tokens, verdict: Verdict) -> str | None:
+    def doubt(self, x: Value, verdict: Verdict) -> str | None:
         """Returns the main reason why a verdict is not sure, or `None` if it is."""
         if is_sure(verdict.confidence, verdict.dissent):
             return None
-        if self.is_unfamiliar(x):
-            return "the input is unlike every example"
+        if (of_input := self._doubt_of_input(x)) in (_UNSETTLED, _UNLIKE):
+            return of_input and of_input.reason
         if verdict.output is None:
             return "the theory leaves the output open"
-        if self.tie_factor < 1 and len(set(x)) < len(x):
-            return "the input repeats a token, and no example does"
+        if of_input is _TIE:
+            return _TIE.reason
         if verdict.dissent > MAX_DISSENT:
             return "hypotheses that fit the examples disagree"
-        if (doubt := self.beliefs[0].hypothesis.doubt(x)) and doubt.chance > MAX_DISSENT:
-            return doubt.reason
-        if self.new_token_factor < 1 and not self.shown.issuperset(x):
-            return "the input holds a token that may be a special case, as no example shows it"
-        if verdict.confidence * self.beliefs[0].trust >= SURE * self.at_length(len(x))[0].trust:
+        for doubt in self._other_doubts(x):
+            if doubt.chance > MAX_DISSENT:
+                return doubt.reason
+        trust = self.at_length(self._kinds.input.size(x))[0].trust
+        if verdict.confidence * self.beliefs[0].trust >= SURE * trust:
             return "no example has a length like the input's"
-        return "the examples are too few or too noisy"
-
-
-@dataclass(frozen=True)
-class TextCommittee(Committee):
-    """The same for text, where an input's shape matters, and not its length or its characters.
-
-    Attributes:
-        model: is fitted to the examples that the best hypothesis gets right.
-    """
-
-    model: StringModel
-
-    def __getstate__(self) -> dict[str, object]:
-        return {name: value for name, value in vars(self).items() if name != "_run"}
-
-    @property
-    def new_token_factor(self) -> float:
-        return 1.0
-
-    def at_length(self, length: int) -> Sequence[Belief]:
-        return self.beliefs
-
-    @cached_property
-    def _run(self) -> Callable[[Value], tuple]:
-        return compile_terms([belief.hypothesis.term for belief in self.beliefs])  # type: ignore[attr-defined]
-
-    @cached_property
-    def _if_unanimous(self) -> float:
-        return vote(self.beliefs, [()] * len(self.beliefs), stated=False).confidence
-
-    @cached_property
-    def _conventions(self) -> list[Convention]:
-        if not self.beliefs:
-            return []
-        return conventions_of(self.beliefs[0].hypothesis.term, self.model.given)  # type: ignore[attr-defined]
-
-    def _is_unsettled(self, x: Value) -> bool:
-        """Whether the answer hangs on a convention that no example shows."""
-        return not all(convention.is_settled(x) for convention in self._conventions)
-
-    def doubt(self, x: Value, verdict: Verdict) -> str | None:
-        if self._is_unsettled(x):
-            return "no example shows what becomes of some of the input's letters"
-        return super().doubt(x, verdict)
-
-    def answers(self, xs: Sequence[Value]) -> list[Answers]:
-        return list(map(self._run, xs))
-
-    def verdict(self, x: Value, answers: Answers) -> Verdict:
-        factor = (1, 1 - NEW_SHAPE, 1 - UNLIKE_INPUT)[self.model.novelty(x)]
-        if self._is_unsettled(x):
-            factor = 1 - UNLIKE_INPUT
-        if answers and answers[0] is not None and answers.count(answers[0]) == len(answers):
-            return Verdict(answers[0], factor * self._if_unanimous, 0.0)
-        output, confidence, dissent = vote(self.beliefs, answers, stated=False)
-        return Verdict(output, factor * confidence, dissent)
-
-    def verdicts(self, xs: Sequence[Value]) -> list[Verdict]:
-        return list(map(self.verdict, xs, map(self._run, xs)))
+        return _TOO_FEW

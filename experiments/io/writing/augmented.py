@@ -21,7 +21,7 @@ from experiments.io.storage.atomic import replacing, write_atomically
 from experiments.io.storage.checksums import checksum
 from experiments.io.storage.versioned import read_versioned
 from parametric_aug import Augmentation
-from parametric_aug.examples import is_characters
+from parametric_aug.values.recognition import are_characters
 
 FORMAT_VERSION = 1
 TEXT_VERSION = 3
@@ -45,7 +45,7 @@ def _is_from_text(source: ParsedFile, given: ExampleFile) -> bool:
     return (
         source.is_text
         or source.options.tokens == "characters"
-        or (are_arrays and is_characters(given.pairs))
+        or (are_arrays and are_characters(given.pairs))
     )
 
 

@@ -105,16 +105,18 @@ class RowMaker:
             cells[column] = derived
         return cells
 
+    def one(self, rng: random.Random) -> list[str] | None:
+        """Returns a row, or `None` if this draw broke a relation or copied a name."""
+        cells = self._row(rng, rng.choice(self._form.templates))
+        if not cells or not self._alphabet.issuperset("".join(cells)):
+            return None
+        return None if self.secrets.are_in("\n".join(cells)) else cells
+
     def draw(self, rng: random.Random) -> Iterator[list[str]]:
         """Yields rows, which may repeat. It ends only if next to none can be made."""
         failures = 0
         while failures < RETRIES:
             failures += 1
-            cells = self._row(rng, rng.choice(self._form.templates))
-            if (
-                cells
-                and self._alphabet.issuperset("".join(cells))
-                and not self.secrets.are_in("\n".join(cells))
-            ):
+            if cells := self.one(rng):
                 failures = 0
                 yield cells

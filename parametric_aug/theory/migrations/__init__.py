@@ -7,18 +7,24 @@
 | 3 | Text was added. Nothing that was stored changed. |
 | 4 | A grammar's word got a term as its meaning, where it had had a template. |
 | 5 | Some primitives came to read text differently (`text.py`). |
+| 6 | The examples' kinds and the formats of the inputs came to be stored, and not found again. |
 """
 
 import copy
+from collections.abc import Sequence
 from typing import Any
 
-from parametric_aug.examples import is_text, plain_pairs
-from parametric_aug.theory.core.dsl import DSL
-from parametric_aug.theory.core.primitives import Primitive
-from parametric_aug.theory.core.program import run_terms
-from parametric_aug.theory.core.terms import Term, constant
-from parametric_aug.theory.grammar.grammar import ROLES, SIDES, template_term
+from parametric_aug.examples import Pair, plain_tokens
+from parametric_aug.inputs.storage import pattern_to_json
+from parametric_aug.proposers.grammar.grammar import ROLES, SIDES, template_term
+from parametric_aug.proposers.program import run_terms
+from parametric_aug.synthesis.dsl import DSL
+from parametric_aug.synthesis.primitives import Primitive
+from parametric_aug.synthesis.terms import Term, constant
+from parametric_aug.theory.input_models import find_formats
 from parametric_aug.theory.migrations import stages, text
+from parametric_aug.values.recognition import recognise
+from parametric_aug.values.storage import kinds_to_json
 
 PRIMITIVES: tuple[Primitive, ...] = (*stages.PRIMITIVES.values(), *text.AS_IN_VERSION_5.values())
 """What only migrated theories use. The search never tries these."""
@@ -27,9 +33,22 @@ PRIMITIVES: tuple[Primitive, ...] = (*stages.PRIMITIVES.values(), *text.AS_IN_VE
 def upgraded(stored: dict[str, Any], dsl: DSL) -> dict[str, Any]:
     """Returns a saved theory's JSON as today's version has it. `dsl` has every known primitive."""
     stored, version = copy.deepcopy(stored), stored["format_version"]
-    if version < 2:
-        stored["uniform_inputs"] = True
-    for belief in stored["beliefs"]:
+    kinds, pairs = recognise(stored["pairs"])
+    if version < 6:
+        _upgrade_beliefs(stored["beliefs"], version, dsl)
+        if kinds.are_text:
+            _keep_reading_of_examples(stored, pairs, dsl)
+    is_uniform = version < 2 or stored["uniform_inputs"]
+    formats = () if is_uniform else find_formats(kinds, pairs, plain_tokens(stored["alphabet"]))
+    return stored | {
+        "kinds": kinds_to_json(kinds),
+        "formats": pattern_to_json(formats),
+        "unused": {},
+    }
+
+
+def _upgrade_beliefs(beliefs: list[dict[str, Any]], version: int, dsl: DSL) -> None:
+    for belief in beliefs:
         if version < 3:
             belief |= {"factors": {}, "blames_labels": True}
         hypothesis = belief["hypothesis"]
@@ -41,9 +60,6 @@ def upgraded(stored: dict[str, Any], dsl: DSL) -> dict[str, Any]:
             for rule in hypothesis["rules"]:
                 meaning = _meaning(rule, version, dsl)
                 rule["meaning"] = meaning and meaning.to_json()
-    if is_text(plain_pairs(stored["pairs"])):
-        _keep_reading_of_examples(stored, dsl)
-    return stored
 
 
 def _meaning(rule: dict[str, Any], version: int, dsl: DSL) -> Term | None:
@@ -58,14 +74,14 @@ def _meaning(rule: dict[str, Any], version: int, dsl: DSL) -> Term | None:
     return template_term(ROLES.index(rule["role"]), items)
 
 
-def _keep_reading_of_examples(stored: dict[str, Any], dsl: DSL) -> None:
+def _keep_reading_of_examples(stored: dict[str, Any], pairs: Sequence[Pair], dsl: DSL) -> None:
     """Gives programs version 5's primitives, if today's would answer an example differently.
 
     Every other theory gets today's, and with them right answers on new inputs.
     """
     terms = [Term.from_json(belief["hypothesis"], dsl.__getitem__) for belief in stored["beliefs"]]
     as_saved = list(map(text.as_in_version_5, terms))
-    inputs = [x for x, _ in plain_pairs(stored["pairs"])]
+    inputs = [x for x, _ in pairs]
     if run_terms(terms, inputs) != run_terms(as_saved, inputs):
         for belief, term in zip(stored["beliefs"], as_saved, strict=True):
             belief["hypothesis"] = term.to_json()

@@ -11,14 +11,14 @@ import operator
 from importlib import resources
 from typing import Any
 
+from parametric_aug.domains.lists import LISTS
 from parametric_aug.examples import Tokens
-from parametric_aug.theory.core.codec import NUMBER_LIMIT, ORDER_LIMIT, Codec
-from parametric_aug.theory.core.dsl import DSL
-from parametric_aug.theory.core.evaluation import MAX_SIZE
-from parametric_aug.theory.core.primitives import Primitive
-from parametric_aug.theory.core.terms import INPUT, Term, apply, constant, variable
-from parametric_aug.theory.core.types import TOKEN, list_of
-from parametric_aug.theory.domains.lists import LISTS
+from parametric_aug.synthesis.codec import NUMBER_LIMIT, ORDER_LIMIT, Codec
+from parametric_aug.synthesis.dsl import DSL
+from parametric_aug.synthesis.evaluation import MAX_SIZE
+from parametric_aug.synthesis.primitives import Primitive
+from parametric_aug.synthesis.terms import INPUT, Term, apply, constant, variable
+from parametric_aug.values.types import TOKEN, list_of
 
 _PREFIX = "stage:"
 """Versions 3 to 5 put this before a stage's name, to tell it from a primitive's."""

@@ -8,12 +8,12 @@ import re
 from collections.abc import Sequence
 from decimal import Decimal
 
+from parametric_aug.domains.text import TEXT
+from parametric_aug.domains.text.constants import Order, Pattern
 from parametric_aug.strings.dates import Moment, read_with_clock
 from parametric_aug.strings.patterns import bases_with_marks, spans
-from parametric_aug.theory.core.primitives import Primitive, primitive
-from parametric_aug.theory.core.terms import Term
-from parametric_aug.theory.domains.text import TEXT
-from parametric_aug.theory.domains.text.constants import Order, Pattern
+from parametric_aug.synthesis.primitives import Primitive, primitive
+from parametric_aug.synthesis.terms import Term
 
 _TIME = re.compile(
     r"(?:(?<=\d)T)?(?<!\d)(?P<hour>\d\d?)"

@@ -17,8 +17,8 @@ from benchmarks.made_up import made_up
 from benchmarks.row_kinds import is_balanced
 from benchmarks.row_kinds.developed import KINDS
 from parametric_aug import augment, infer
-from parametric_aug.inputs import InputModel
 from parametric_aug.inputs.brackets import find_brackets
+from parametric_aug.inputs.lists import ListModel
 from parametric_aug.inputs.text.fields import calendar_of, split_cell
 from parametric_aug.inputs.text.privacy import Secrets
 from parametric_aug.inputs.text.rows import RowMaker
@@ -213,7 +213,7 @@ def test_brackets_in_lists_balance(others):
     rng = random.Random(0)
     shapes = ["(())()", "()(())", "((()))", "(()())", "()()()"]
     inputs = [tuple(shape.replace("()", f"({others})", 1)) for shape in shapes]
-    model = InputModel(inputs, tuple(f"(){others}"))
+    model = ListModel(inputs, tuple(f"(){others}"))
     made = of_length(rng, list, [(x, x) for x in inputs], model, 8, 10)
     assert len(made) == 10 and all(is_balanced("".join(x)) for x, _ in made)
 

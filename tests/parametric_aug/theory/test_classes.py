@@ -8,9 +8,9 @@ import pytest
 from benchmarks.cogs import English, nesting
 from benchmarks.composition import mislabelled
 from parametric_aug import infer
+from parametric_aug.proposers.classes import search_classes
 from parametric_aug.theory import Theory
-from parametric_aug.theory.classes import search_classes
-from parametric_aug.theory.core.noise import Code
+from parametric_aug.values.noise import Dataset
 
 NOUNS = ["cat", "dog", "girl", "boy", "cake", "box", "hat", "cup", "bird", "fox"]
 NAMES = ["Ann", "Bob", "Cy", "Dee", "Eli", "Flo", "Gus", "Hal"]
@@ -187,7 +187,7 @@ def test_nothing_depends_on_how_tokens_are_spelled():
     def renamed(pair):
         return tuple(tuple(map(new.get, side)) for new, side in zip(names, pair, strict=True))
 
-    table = search_classes(Code(list(map(renamed, TRAIN))))[0].hypothesis
+    table = search_classes(Dataset(list(map(renamed, TRAIN))))[0].hypothesis
     for x, y in map(renamed, [*TEST, labelled("Ann ate the cake on a box in a hat .")]):
         assert table.answer(x) == y
 
@@ -195,4 +195,4 @@ def test_nothing_depends_on_how_tokens_are_spelled():
 def test_labels_that_follow_no_rule_give_no_table():
     outputs = [y for _, y in TRAIN]
     random.Random(0).shuffle(outputs)
-    assert search_classes(Code([(x, y) for (x, _), y in zip(TRAIN, outputs, strict=True)])) == []
+    assert search_classes(Dataset([(x, y) for (x, _), y in zip(TRAIN, outputs, strict=True)])) == []

@@ -11,10 +11,10 @@ from hypothesis import strategies as st
 from benchmarks.composition import mislabelled
 from benchmarks.expressions import BINARY, NOTATIONS, UNARY, Language
 from parametric_aug import infer
+from parametric_aug.proposers.grammar import search_terms
+from parametric_aug.synthesis.search.budget import Budget
 from parametric_aug.theory import LISTS, Theory, primitive
-from parametric_aug.theory.core.noise import Code
-from parametric_aug.theory.grammar import search_terms
-from parametric_aug.theory.search.budget import Budget
+from parametric_aug.values.noise import Dataset
 
 TOKENS = [f"t{number}" for number in range(150)]
 FUNCTIONS = ("reverse", "shift", "echo", "prepend", "remove_second", "zip", ",")
@@ -22,7 +22,7 @@ LANGUAGE = Language({name: name for name in FUNCTIONS}, TOKENS)
 
 
 def search(pairs, dsl=LISTS):
-    return search_terms(Code(pairs), dsl, Budget(4_000_000))
+    return search_terms(Dataset(pairs), dsl, Budget(4_000_000))
 
 
 def draw(language, count, depths, seed=0):
@@ -167,14 +167,14 @@ def test_a_word_may_mean_a_primitive_of_the_user(monkeypatch):
 def test_unrelated_outputs_give_no_grammar():
     pairs, rng = draw(LANGUAGE, 40, (1, 2)), random.Random(0)
     shuffled = [(x, tuple(rng.sample(y, len(y)))) for x, y in pairs]
-    assert search_terms(Code(shuffled), LISTS, Budget(200_000)) == []
+    assert search_terms(Dataset(shuffled), LISTS, Budget(200_000)) == []
 
 
 @pytest.mark.parametrize("function", [sorted, lambda x: [v for v in x if v % 2], lambda x: x[:1]])
 def test_list_functions_cost_few_steps(function):
     rng, budget = random.Random(0), Budget(4_000_000)
     inputs = [tuple(rng.choices(range(10), k=rng.randint(2, 8))) for _ in range(60)]
-    assert search_terms(Code([(x, tuple(function(x))) for x in inputs]), LISTS, budget) == []
+    assert search_terms(Dataset([(x, tuple(function(x))) for x in inputs]), LISTS, budget) == []
     assert budget.used < 1000
 
 
@@ -187,5 +187,5 @@ def test_a_dsl_without_concatenation_gives_no_grammar_that_needs_it():
     language = Language({name: name for name in ("reverse", "append", ",")}, TOKENS)
     pairs = draw(language, 30, (1, 2))
     assert search(pairs)
-    for fit in search_terms(Code(pairs), LISTS.without("concat"), Budget(200_000)):
+    for fit in search_terms(Dataset(pairs), LISTS.without("concat"), Budget(200_000)):
         assert "concat" not in repr(fit.hypothesis.meanings)

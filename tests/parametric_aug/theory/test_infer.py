@@ -9,7 +9,7 @@ import pytest
 
 from parametric_aug import TASKS, Laws, Theory, augment, infer
 from parametric_aug.theory import FAMILIES, Relabelling
-from parametric_aug.theory.core.posterior import Belief, is_sure, vote
+from parametric_aug.theory.posterior import Belief, is_sure, vote
 
 KEY = jax.random.key(0)
 SMALL = 30_000

@@ -8,9 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from parametric_aug import TASKS, LawRefutedError, Laws, augment
+from parametric_aug.proposers.laws import FAMILIES, STRUCTURES
+from parametric_aug.proposers.laws.stated import ANY_ORDER, POSITIONS
 from parametric_aug.theory import check_stated
-from parametric_aug.theory.laws import FAMILIES, STRUCTURES
-from parametric_aug.theory.laws.stated import ANY_ORDER, POSITIONS
 
 KEY = jax.random.key(0)
 

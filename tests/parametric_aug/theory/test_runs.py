@@ -7,8 +7,8 @@ import pytest
 
 from benchmarks.run_exercises import run_exercises
 from parametric_aug import Theory, augment, infer
+from parametric_aug.domains.runs import are_rows
 from parametric_aug.theory import LISTS, RUNS
-from parametric_aug.theory.domains.runs import are_rows
 
 PROBLEMS = run_exercises(1000)
 KINDS = [

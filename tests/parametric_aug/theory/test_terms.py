@@ -12,22 +12,23 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from parametric_aug.domains.kernels import KERNELS
+from parametric_aug.proposers.program import run_terms
+from parametric_aug.synthesis import export
+from parametric_aug.synthesis.constants import number_chance
+from parametric_aug.synthesis.evaluation import ITEM_VARIABLES, Scope
+from parametric_aug.synthesis.padded import Machine, Padded
+from parametric_aug.synthesis.pcfg import Frame, Hole, Production
+from parametric_aug.synthesis.prior import Prior
+from parametric_aug.synthesis.search.bank import Bank
+from parametric_aug.synthesis.search.budget import Budget
+from parametric_aug.synthesis.search.goals import Goal
+from parametric_aug.synthesis.search.workspace import Workspace
+from parametric_aug.synthesis.terms import Term, apply, constant, variable
 from parametric_aug.theory import LISTS
-from parametric_aug.theory.core import export
-from parametric_aug.theory.core.constants import number_chance
-from parametric_aug.theory.core.evaluation import ITEM_VARIABLES, Scope
-from parametric_aug.theory.core.grammar import Frame, Hole, Production
-from parametric_aug.theory.core.padded import Machine, Padded
-from parametric_aug.theory.core.prior import Prior
-from parametric_aug.theory.core.program import run_terms
-from parametric_aug.theory.core.terms import Term, apply, constant, variable
-from parametric_aug.theory.domains.kernels import KERNELS
-from parametric_aug.theory.search.bank import Bank
-from parametric_aug.theory.search.budget import Budget
-from parametric_aug.theory.search.goals import Goal
-from parametric_aug.theory.search.task import Task
+from parametric_aug.values.noise import Dataset
 
-PRIOR = Prior(LISTS, [(tuple(range(6)), ())])
+PRIOR = Prior(LISTS, Dataset([(tuple(range(6)), ())]))
 ROOT = PRIOR.grammar.root
 
 
@@ -114,7 +115,7 @@ def test_a_cost_is_the_sum_of_its_choices_and_an_ill_typed_term_has_none():
 
 
 def bank_on(inputs, outputs):
-    task = Task(PRIOR, list(zip(inputs, outputs, strict=True)), Budget(math.inf))
+    task = Workspace(PRIOR, list(zip(inputs, outputs, strict=True)), Budget(math.inf))
     return Bank(task, Scope(inputs, task.limit), Frame())
 
 

@@ -18,14 +18,16 @@ from hypothesis import strategies as st
 
 from benchmarks.text_exercises import EXERCISES, text_exercises
 from parametric_aug import Theory, augment, infer
+from parametric_aug.proposers.program import run_terms
 from parametric_aug.strings.dates import read_date
+from parametric_aug.synthesis.compiled import compile_terms
+from parametric_aug.synthesis.export import to_python
+from parametric_aug.synthesis.pcfg import Production
+from parametric_aug.synthesis.prior import Prior
+from parametric_aug.synthesis.terms import apply, constant, variable
 from parametric_aug.theory import LISTS, TEXT, Reason, primitive
-from parametric_aug.theory.core.compiled import compile_terms
-from parametric_aug.theory.core.export import to_python
-from parametric_aug.theory.core.grammar import Production
-from parametric_aug.theory.core.prior import Prior
-from parametric_aug.theory.core.program import run_terms
-from parametric_aug.theory.core.terms import apply, constant, variable
+from parametric_aug.values.noise import Dataset
+from parametric_aug.values.recognition import recognise
 
 CLEAN, NOISY = text_exercises(1000), text_exercises(1000, noisy=True)
 NAMES = ["Ada Byron", "Alan Turing", "Emmy Noether", "Kurt Gödel", "Grace Hopper"]
@@ -267,7 +269,7 @@ def test_any_strings_give_a_theory_that_can_be_printed_and_saved(pairs, related)
     assert str(Theory.from_json(theory.to_json())) == str(theory)
 
 
-PRIOR = Prior(TEXT, [("a, 1", "b")])
+PRIOR = Prior(TEXT, Dataset([("a, 1", "b")], kinds=recognise([("a", "b")])[0]))
 CONSTANTS = {
     "str": ["", "-", "'"],
     "list": [("a", "Ab")],

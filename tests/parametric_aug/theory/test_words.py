@@ -11,11 +11,11 @@ from hypothesis import strategies as st
 
 from benchmarks.grammars import Kind, draw_puzzle
 from parametric_aug import augment, infer
+from parametric_aug.proposers.grammar import Grammar, search_grammars
+from parametric_aug.proposers.grammar.arguments import left_argument, right_argument
+from parametric_aug.synthesis.search.budget import Budget
 from parametric_aug.theory import LISTS, Theory
-from parametric_aug.theory.core.noise import Code
-from parametric_aug.theory.grammar import Grammar, search_grammars
-from parametric_aug.theory.grammar.arguments import left_argument, right_argument
-from parametric_aug.theory.search.budget import Budget
+from parametric_aug.values.noise import Dataset
 
 
 def parse(text):
@@ -24,16 +24,16 @@ def parse(text):
 
 
 def search(pairs, steps=4_000_000):
-    return search_grammars(Code(pairs), Budget(steps))
+    return search_grammars(Dataset(pairs), Budget(steps))
 
 
 def shares(pairs, command):
     """Returns the posterior weight behind each answer."""
-    code, weights = Code(pairs), {}
+    data, weights = Dataset(pairs), {}
     for grammar, bits, wrong, _ in search(pairs):
         answer = grammar.answer(tuple(command.split()))
         key = None if answer is None else " ".join(answer)
-        weights[key] = weights.get(key, 0) + 2 ** -(bits + code.data_bits(wrong))
+        weights[key] = weights.get(key, 0) + 2 ** -(bits + data.data_bits(wrong))
     return {key: weight / sum(weights.values()) for key, weight in weights.items()}
 
 
@@ -202,13 +202,13 @@ def test_a_loaded_or_exported_grammar_answers_alike(robot, data):
 def test_list_functions_and_noise_cost_few_steps(function):
     rng, budget = random.Random(0), Budget(4_000_000)
     inputs = [tuple(rng.choices(range(20), k=rng.randint(2, 8))) for _ in range(20)]
-    assert search_grammars(Code([(x, tuple(function(x))) for x in inputs]), budget) == []
+    assert search_grammars(Dataset([(x, tuple(function(x))) for x in inputs]), budget) == []
     assert budget.used < 5000
 
 
 def test_the_search_keeps_to_its_budget_and_repeats_itself(robot):
     budget = Budget(3000)
-    assert search_grammars(Code(robot[0]), budget) == []
+    assert search_grammars(Dataset(robot[0]), budget) == []
     assert budget.used < 6000
     first, second = ([(f.hypothesis.to_json(), f.bits) for f in search(APART)] for _ in range(2))
     assert first == second

@@ -1,0 +1,72 @@
+"""`CONVERSIONS`: primitives between strings and the other types, for tasks that have both."""
+
+import datetime
+from collections.abc import Sequence
+from decimal import Decimal
+
+from parametric_aug.strings.dates import Moment
+from parametric_aug.synthesis.dsl import DSL, Subject
+from parametric_aug.synthesis.primitives import Primitive, primitive
+from parametric_aug.values.types import STR
+
+operator = primitive(inline=True)
+
+
+@operator
+def words_of(text: str) -> Sequence[str]:
+    return text.split()
+
+
+@operator
+def text_length(text: str) -> int:
+    return len(text)
+
+
+@operator
+def holds_text(text: str, part: str) -> bool:
+    return part in text
+
+
+@operator
+def integer_text(n: int) -> str:
+    return str(n)
+
+
+@operator
+def integer_decimal(n: int) -> Decimal:
+    return Decimal(n)
+
+
+@operator
+def float_decimal(a: float) -> Decimal:
+    return Decimal(repr(a))
+
+
+@operator
+def decimal_integer(n: Decimal) -> int:
+    return int(Decimal(n))
+
+
+@operator
+def decimal_float(n: Decimal) -> float:
+    return float(n)
+
+
+@primitive
+def date_moment(day: datetime.date) -> Moment:
+    if isinstance(day, datetime.datetime):
+        return Moment((day.replace(tzinfo=None), "ymdt"))
+    return Moment((datetime.datetime(day.year, day.month, day.day), "ymd"))
+
+
+@primitive
+def moment_datetime(moment: Moment) -> datetime.datetime:
+    if "ymd" not in moment[1]:
+        raise ValueError("the date is not complete")
+    return moment[0]
+
+
+CONVERSIONS = DSL(
+    tuple(member for member in globals().values() if isinstance(member, Primitive)),
+    subject=Subject(needs=STR),
+)

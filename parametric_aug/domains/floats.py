@@ -1,0 +1,205 @@
+"""`FLOATS`: arithmetic on floats. Its witness solves for a factor, an offset and a rounding."""
+
+import math
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from parametric_aug.synthesis.constants import Constants, decimal_chance
+from parametric_aug.synthesis.dsl import DSL, Subject
+from parametric_aug.synthesis.pcfg import Production
+from parametric_aug.synthesis.primitives import Primitive, primitive
+from parametric_aug.synthesis.search.goals import Goal
+from parametric_aug.synthesis.terms import Term, apply, constant
+from parametric_aug.values.noise import Dataset
+from parametric_aug.values.scalars import SINGLE_TOLERANCE
+from parametric_aug.values.types import FLOAT, Type
+
+_COMPARED, _SCALED = 20_000, 300
+"""How many terms are compared with the wanted values as they are, and how many are also scaled."""
+
+_MAX_DECIMALS = 8
+"""Wanted values with no more decimals than this may have been rounded."""
+
+operator = primitive(inline=True)
+
+
+@primitive(notation="float({0})")
+def as_float(n: int) -> float:
+    return float(n)
+
+
+@operator
+def ratio(a: int, b: int) -> float:
+    return a / b
+
+
+@operator
+def float_add(a: float, b: float) -> float:
+    return a + b
+
+
+@operator
+def float_subtract(a: float, b: float) -> float:
+    return a - b
+
+
+@operator
+def float_multiply(a: float, b: float) -> float:
+    return a * b
+
+
+@operator
+def float_divide(a: float, b: float) -> float:
+    return a / b
+
+
+@operator
+def float_less(a: float, b: float) -> bool:
+    return a < b
+
+
+@operator
+def magnitude(a: float) -> float:
+    return abs(a)
+
+
+@operator
+def square_root(a: float) -> float:
+    return math.sqrt(a)
+
+
+@operator
+def float_total(xs: Sequence[float]) -> float:
+    return math.fsum(xs)
+
+
+@operator
+def float_maximum(xs: Sequence[float]) -> float:
+    return max(xs)
+
+
+@operator
+def float_minimum(xs: Sequence[float]) -> float:
+    return min(xs)
+
+
+@primitive
+def mean(xs: Sequence[float]) -> float:
+    return math.fsum(xs) / len(xs)
+
+
+@primitive(inline=True, enumerated=False, inverted=True)
+def to_decimals(a: float, decimals: int) -> float:
+    return round(a, decimals)
+
+
+@operator
+def floor(a: float) -> int:
+    return math.floor(a)
+
+
+@operator
+def nearest_integer(a: float) -> int:
+    return round(a)
+
+
+def _line(term: Term, factor: float, offset: float) -> Term:
+    """Returns the term for `factor * term + offset`, with a division where that is shorter."""
+    divisor = float(f"{1 / factor:.9g}")
+    if len(repr(divisor)) < len(repr(factor)):
+        term = apply(float_divide, term, constant(divisor))
+    elif factor != 1:
+        term = apply(float_multiply, term, constant(factor))
+    shift = float_add if offset > 0 else float_subtract
+    return apply(shift, term, constant(abs(offset))) if offset else term
+
+
+def _short_forms(number: float) -> list[float]:
+    """Returns a number with 1 to 9 digits, and the same for a number that it is the inverse of."""
+    if not number or not math.isfinite(number):
+        return []
+    forms = [float(f"{number:.{digits}g}") for digits in range(1, 10)]
+    return list(dict.fromkeys(forms + [1 / float(f"{1 / number:.{d}g}") for d in range(1, 5)]))
+
+
+class _Wanted:
+    """A goal's floats, and how near to each a number must come to give it."""
+
+    def __init__(self, goal: Goal) -> None:
+        self.goal, self.y = goal, np.array([goal.values[row] for row in goal.rows], float)
+        decimals = (
+            d for d in range(_MAX_DECIMALS + 1) if all(round(v, d) == v for v in self.y.tolist())
+        )
+        self.decimals = next(decimals, None)
+        # This only proposes terms. The goal then checks them with the tolerance of its own kind.
+        self.slack = SINGLE_TOLERANCE * abs(self.y).clip(np.median(abs(self.y)) / 1000)
+        self.slack += 0 if self.decimals is None else 0.5 * 10.0**-self.decimals
+
+    def errors(self, values: np.ndarray) -> np.ndarray:
+        return self.goal.errors(abs(values - self.y) <= self.slack)
+
+    def terms(self, term: Term) -> Iterator[Term]:
+        """Yields a term as it is, and rounded."""
+        yield term
+        if self.decimals is not None:
+            yield apply(to_decimals, term, constant(self.decimals))
+
+    def lines(self, u: np.ndarray) -> Iterator[tuple[float, float]]:
+        """Yields short factors and offsets that take `u` to the wanted values."""
+        y, order = self.y, np.argsort(u)
+        # Medians of slopes between far rows resist a wrong label, as in the method of Theil and Sen.
+        low, high = order[: len(u) // 2], order[(len(u) + 1) // 2 :]
+        slopes = [np.nanmedian((y[high] - y[low]) / (u[high] - u[low])), np.nanmedian(y / u)]
+        for factor in dict.fromkeys(f for slope in slopes for f in _short_forms(float(slope))):
+            offsets = [0.0, *_short_forms(float(np.median(y - factor * u)))]
+            errors = self.errors(factor * u + np.array(offsets)[:, None])
+            fitting = np.flatnonzero(errors <= min(errors.min(), self.goal.tolerance))
+            yield from ((factor, offsets[index]) for index in fitting[:2])
+
+
+@float_multiply.witness
+def _numerically(goal: Goal, production: Production) -> Iterator[Term]:
+    """Some term is near the wanted values, or lies on a line with them."""
+    wanted, bank = _Wanted(goal), goal.bank
+    variable = ~bank.tables[FLOAT].records["constant"]
+    entries, bits, codes = goal.candidates(goal.hole, _COMPARED, variable)
+    values = np.array(bank.space.codebook.decode(codes), float).reshape(codes.shape)
+    bank.space.spend(items=codes.size / 4)
+    with np.errstate(all="ignore"):
+        for index in goal.best(wanted.errors(values), bits):
+            yield from wanted.terms(bank.term(FLOAT, entries[index]))
+        for index in _on_a_line(wanted, values[:_SCALED]):
+            for factor, offset in wanted.lines(values[index]):
+                yield from wanted.terms(_line(bank.term(FLOAT, entries[index]), factor, offset))
+
+
+def _on_a_line(wanted: _Wanted, values: np.ndarray) -> list[int]:
+    """Returns the first few terms whose values lie near a line through two of the wanted ones."""
+    y, goal, found = wanted.y, wanted.goal, np.zeros(len(values), bool)
+    order = np.argsort(y)
+    for step in range(min(goal.tolerance + 1, len(y) // 2) * (len(y) > 2)):
+        a, b = order[step], order[-1 - step]
+        slopes = (y[b] - y[a]) / (values[:, b] - values[:, a])
+        fitted = y[a] + slopes[:, None] * (values - values[:, [a]])
+        near = abs(fitted - y) <= 3 * wanted.slack.max()
+        found |= (slopes != 0) & (goal.errors(near) <= goal.tolerance)
+    return np.flatnonzero(found & ~np.isnan(values).any(axis=1))[:4].tolist()
+
+
+class _FloatConstants(Constants):
+    def __init__(self, data: Dataset) -> None:
+        super().__init__(data)
+        self.signature = self.signature._replace(kinds=((FLOAT, ("#float",)),))
+        self.values = {FLOAT: [0.0, 1.0, 2.0, 0.5, 10.0, 100.0]}
+
+    def chances(self, value: Any, type_: Type) -> dict[str, float]:
+        return {"#float": decimal_chance(repr(value).removesuffix(".0"))}
+
+
+FLOATS = DSL(
+    tuple(member for member in globals().values() if isinstance(member, Primitive)),
+    constants=_FloatConstants,
+    subject=Subject(needs=FLOAT),
+)

@@ -1,0 +1,48 @@
+"""`RUNS`: the DSL for functions of a row that holds objects on a background."""
+
+from collections.abc import Collection
+
+from parametric_aug.domains import arithmetic, concatenation, itemwise, logic, sequences
+from parametric_aug.domains.runs import drawing, objects
+from parametric_aug.domains.runs.constants import RowConstants, are_rows
+from parametric_aug.synthesis.dsl import DSL, Subject, primitives_of, read_weights
+from parametric_aug.values.noise import Dataset
+from parametric_aug.values.types import Type
+
+__all__ = ["RUNS", "are_rows"]
+
+_FROM_LISTS = (
+    *(sequences.first, sequences.last, sequences.item, sequences.length, sequences.look_up),
+    *(sequences.every, sequences.drop, sequences.drop_last, sequences.without),
+    *(concatenation.single, itemwise.map_, itemwise.filter_, arithmetic.add, arithmetic.subtract),
+    *(logic.equal, logic.less, logic.is_even, logic.is_odd, logic.not_, logic.if_),
+)
+
+_RATES = {
+    # One row shows a rule at work on many pixels, so three examples say more than three lists do.
+    "few_examples": 0.08,
+    "beyond": 0.0,
+    "far_beyond": 0.0,
+}
+
+
+class _Rows(Subject):
+    def covers(self, data: Dataset) -> bool:
+        return data.kinds.are_tokens
+
+    def promise(self, data: Dataset) -> float:
+        """Lists with a background and long runs are mostly rows, and other lists have no objects."""
+        return 8.0 if are_rows(data.pairs) else 0.0
+
+    def joins(self, types: Collection[Type]) -> bool:
+        return False
+
+
+RUNS = DSL(
+    primitives_of(objects, drawing) + _FROM_LISTS,
+    **read_weights(__name__, "runs.json"),
+    constants=RowConstants,
+    rates=_RATES,
+    subject=_Rows(),
+)
+"""Its weights are written by `python -m benchmarks.fit_prior --domain=runs`."""

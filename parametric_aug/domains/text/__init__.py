@@ -1,0 +1,53 @@
+"""`TEXT`: the DSL for functions from a string, or from several columns of strings, to a string."""
+
+from parametric_aug.domains import itemwise, logic, sequences
+from parametric_aug.domains.text import (
+    branches,
+    dates,
+    edits,
+    fields,
+    numbers,
+    substrings,
+    templates,
+)
+from parametric_aug.domains.text.constants import TextConstants
+from parametric_aug.synthesis.dsl import DSL, Subject, primitives_of, read_weights
+from parametric_aug.values.noise import Dataset
+from parametric_aug.values.text import Text
+from parametric_aug.values.types import STR
+
+_FROM_LISTS = (
+    *(sequences.item, sequences.take, sequences.drop, sequences.take_last, sequences.drop_last),
+    *(sequences.reverse, sequences.sort, sequences.unique, sequences.look_up),
+    *(itemwise.map_, itemwise.filter_, logic.equal, logic.not_),
+)
+
+_RATES = {
+    # A program on text is about twice as long as one on lists, and no likelier to be a near miss.
+    "spent_budget": 0.3,
+    "lone_exception": 0.1,
+    # Some test separates almost any few strings, and few of those tests are the true one.
+    "branches": 0.4,
+}
+
+
+class _Text(Subject):
+    def covers(self, data: Dataset) -> bool:
+        """Whether it turns a string, or a row or a record of strings, into a string."""
+        given, wanted = data.kinds
+        is_flat = all(isinstance(part, Text) for part in given.parts or [given])
+        return isinstance(wanted, Text) and is_flat and given.name != "dict"
+
+    def promise(self, data: Dataset) -> float:
+        """Against a function of the list of characters, which people seldom mean."""
+        return 8.0
+
+
+TEXT = DSL(
+    primitives_of(substrings, edits, fields, numbers, dates, templates, branches) + _FROM_LISTS,
+    **read_weights(__name__, "text.json"),
+    constants=TextConstants,
+    rates=_RATES,
+    subject=_Text(needs=STR),
+)
+"""Its weights are written by `python -m benchmarks.fit_prior --domain=text`."""

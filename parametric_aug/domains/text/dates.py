@@ -1,0 +1,178 @@
+"""Primitives that read, round, shift and write dates and times."""
+
+import contextlib
+import math
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from datetime import datetime, timedelta
+from decimal import Decimal
+
+from parametric_aug.domains.text.constants import (
+    DIRECTIVES,
+    MOMENT,
+    STEPS,
+    Duration,
+    Layout,
+    Order,
+    directive_chance,
+)
+from parametric_aug.domains.text.pieces import (
+    Piece,
+    cheapest_terms,
+    text_primitive,
+    values_of,
+    wanted_of,
+)
+from parametric_aug.strings.dates import (
+    TIME,
+    Moment,
+    read_date,
+    read_duration,
+    write_date,
+    write_duration,
+)
+from parametric_aug.synthesis.search.goals import Goal
+from parametric_aug.synthesis.terms import Term, apply, constant
+
+_SOURCES, _MOVED, _KEPT = 30, 2, 40
+"""How many dates are written as they are, how many are also moved, and in how many ways."""
+
+_DAY = 86400
+_OF_THE_TIME = frozenset("HIMSpL")
+
+witnessed = text_primitive(enumerated=False)
+
+
+@text_primitive(work=25)
+def date(text: str, order: Order) -> Moment:
+    return Moment(read_date(text, order))
+
+
+def _floored(moment: datetime, step: timedelta) -> datetime:
+    """Steps count from the first day of the year 1, so that a week starts on Monday."""
+    return moment - (moment - datetime.min) % step
+
+
+@witnessed
+def time_floor(moment: Moment, step: Duration) -> Moment:
+    return Moment((_floored(moment[0], read_duration(step)), moment[1]))
+
+
+@witnessed
+def time_ceiling(moment: Moment, step: Duration) -> Moment:
+    size = read_duration(step)
+    return Moment((_floored(moment[0] + size - timedelta.resolution, size), moment[1]))
+
+
+@witnessed
+def time_next(moment: Moment, step: Duration) -> Moment:
+    """The end of the bucket that starts at `time_floor`."""
+    size = read_duration(step)
+    return Moment((_floored(moment[0], size) + size, moment[1]))
+
+
+@witnessed
+def time_nearest(moment: Moment, step: Duration) -> Moment:
+    size = read_duration(step)
+    return Moment((_floored(moment[0] + size / 2, size), moment[1]))
+
+
+@witnessed
+def time_plus(moment: Moment, duration: Duration) -> Moment:
+    return Moment((moment[0] + read_duration(duration), moment[1]))
+
+
+@text_primitive
+def days_between(start: Moment, end: Moment) -> Decimal:
+    if "ymd" not in start[1] or "ymd" not in end[1]:
+        raise ValueError("a date is not complete")
+    return Decimal(end[0].toordinal() - start[0].toordinal())
+
+
+@witnessed
+def show_date(moment: Moment, layout: Layout) -> str:
+    return write_date(moment[0], moment[1], layout)
+
+
+def _moments_in(y: str) -> dict[tuple, tuple[datetime, str]]:
+    """Returns a wanted string's times and the dates at its ends, under keys that rows share."""
+    texts: dict[tuple, str] = {("time", n): found[0] for n, found in enumerate(TIME.finditer(y))}
+    texts |= {("start",): y, ("end",): y[len(y) // 2 :]}
+    found = {}
+    for key, text in texts.items():
+        for order in ("mdy", "dmy"):
+            with contextlib.suppress(ValueError):
+                found[*key, order] = read_date(text, order)
+    return found
+
+
+def _offsets(moments: Sequence[Moment | None], shown: Sequence[dict], least: int) -> Iterator[int]:
+    """Yields the seconds by which a shown date or time follows at least so many moments."""
+    counts = Counter[tuple]()
+    for moment, found in zip(moments, shown, strict=True):
+        for key, (other, known) in found.items() if moment else ():
+            gap = round((other - moment[0]).total_seconds())  # type: ignore[index]
+            if known == "t":
+                counts[key, (gap + _DAY // 2 - 1) % _DAY - _DAY // 2 + 1] += 1
+            elif "ymd" in known:
+                counts[key, gap if "t" in known else -(-gap // _DAY) * _DAY] += 1
+    yield from dict.fromkeys(gap for (_, gap), count in counts.items() if count >= least)
+
+
+def _moved(goal: Goal, source: Term, has_time: bool) -> Iterator[Term]:
+    """Yields the source rounded and shifted, where the wanted strings seem to show the result.
+
+    An hour that stands alone, as in `4-6`, is not read as a time. So the ends of a bucket are
+    also tried blindly.
+    """
+    shown = list(map(_moments_in, wanted_of(goal)))
+    least = max(len(shown) - goal.tolerance, min(len(shown), 2))
+    rounded = [(source, 0)] + [
+        (apply(member, source, constant(write_duration(step))), step)
+        for member in (time_floor, time_next, time_nearest, time_ceiling)
+        for step in STEPS
+        if has_time or step > _DAY
+    ]
+    for term, step in rounded:
+        moments = values_of(goal, term)
+        offsets = list(_offsets(moments, shown, least))
+        goal.bank.space.spend(items=10 * len(shown))
+        offsets += [0] * (step >= 3600 and goal.depth > 2)
+        for offset in dict.fromkeys(offsets):
+            yield apply(time_plus, term, constant(write_duration(offset))) if offset else term
+
+
+def _directives(goal: Goal, term: Term, has_time: bool) -> Iterator[Piece]:
+    """Yields the parts of a date that occur in the wanted strings."""
+    moments, wanted, space = values_of(goal, term), wanted_of(goal), goal.bank.space
+    for directive in DIRECTIVES:
+        values: list[str | None] = []
+        wrong = 0 if has_time or directive[-1] not in _OF_THE_TIME else len(wanted)
+        for moment, y in zip(moments, wanted, strict=True):
+            if wrong > goal.tolerance:
+                break
+            value = None
+            with contextlib.suppress(ValueError):
+                value = moment and write_date(moment[0], moment[1], directive)
+            values.append(value)
+            wrong += value is None or value not in y
+        space.spend(items=6 * len(values))
+        if wrong <= goal.tolerance:
+            yield Piece(-math.log2(directive_chance(directive)), values, term, directive)
+
+
+def date_pieces(goal: Goal) -> Iterator[Piece]:
+    """Yields, for each likely date, the directives that write a part of the wanted strings."""
+    space = goal.bank.space
+    for production in space.grammar.instances.get((show_date, goal.hole.type), ()):
+        hole = goal.holes(production)[0]
+        if goal.depth > 2 and not goal.is_solved:
+            goal.bank.grow(goal.level - 2, MOMENT)
+        for rank, (entry, _, moments) in enumerate(cheapest_terms(goal, MOMENT, _SOURCES)):
+            source = goal.bank.term(MOMENT, entry)
+            has_time = any("t" in moment[1] for moment in moments if moment)
+            moved = _moved(goal, source, has_time) if rank < _MOVED else ()
+            costs = {term: space.prior.cost(term, hole) for term in (source, *moved)}
+            for term in sorted(costs, key=costs.__getitem__)[:_KEPT]:
+                if costs[term] < goal.reach:
+                    yield from _directives(goal, term, has_time)

@@ -1,0 +1,101 @@
+"""What every kind of hypothesis offers."""
+
+import random
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, ClassVar, NamedTuple
+
+from parametric_aug.examples import Pair, Tokens, Value
+from parametric_aug.synthesis.terms import Term
+from parametric_aug.values.noise import Dataset
+
+UNLIKE_INPUT = 0.5
+"""The doubt for an input that lacks the examples' format. `python -m benchmarks.inputs
+--part=strangers` shows how often the answer is then wrong."""
+
+NEW_STRUCTURE = 0.15
+"""The doubt for a sentence whose structure no example has. It keeps the answer from being sure."""
+
+MOST_WRONG = 0.3
+"""The largest share of labels that can be wrong. Past it, the exceptions are real."""
+
+
+class Doubt(NamedTuple):
+    """The chance that an answer is wrong for a cause that only its hypothesis can see, and why."""
+
+    chance: float
+    reason: str
+
+
+class Hypothesis:
+    """One guess at the function: a program, a table under laws, a grammar or a user's candidate.
+
+    Attributes:
+        kind: names the subclass in a saved theory.
+        on_words: whether it reads an input as a sentence, so that most lists get no answer.
+        knows_inputs: whether it tells well-formed inputs from others better than an input model.
+    """
+
+    kind: ClassVar[str]
+    on_words: ClassVar[bool] = False
+    knows_inputs: bool = False
+
+    def answer(self, x: Value) -> Value | None:
+        """Returns the output for `x`, or `None` where the hypothesis leaves it open."""
+        raise NotImplementedError
+
+    def answer_all(self, xs: Sequence[Value]) -> list[Value | None]:
+        """Returns `answer` for each input."""
+        return [self.answer(x) for x in xs]
+
+    def doubt(self, x: Value) -> Doubt | None:
+        """Returns any reason to trust the answer for `x` less than others."""
+        return None
+
+    def terms(self) -> Sequence[Term]:
+        """Returns the terms of the DSL that it is made of."""
+        return ()
+
+    def describe(self) -> str:
+        """Returns the hypothesis in words."""
+        raise NotImplementedError
+
+    def propose(self, rng: random.Random, pairs: Sequence[Pair]) -> Iterator[Tokens] | None:
+        """Returns well-formed new inputs, or `None` if any list of tokens is as good as another.
+
+        Args:
+            rng: the source of all randomness.
+            pairs: the examples, without those that are taken to be mislabelled.
+        """
+        return None
+
+    def to_python(self) -> str:
+        """Returns a module that defines `f(x)`, or raises `ValueError`."""
+        raise ValueError(
+            f"a law with no closed form cannot be exported: {self.describe().splitlines()[0]}"
+        )
+
+    def to_json(self) -> Any:
+        """Returns the hypothesis as JSON values."""
+        raise NotImplementedError
+
+
+class Fit(NamedTuple):
+    """A hypothesis that a search puts forward.
+
+    Attributes:
+        hypothesis: the hypothesis.
+        bits: its description length, without its exceptions.
+        wrong: its answer for each index of `Dataset.order` that it gets wrong. If this is `None`,
+            `infer` finds them by running the hypothesis on every example.
+        rates: the rates of doubt that differ for it from the usual ones.
+    """
+
+    hypothesis: Hypothesis
+    bits: float
+    wrong: dict[int, Value | None] | None = None
+    rates: Mapping[str, float] = {}
+
+    def total(self, data: Dataset) -> float:
+        """Returns the cost of the outputs under it: its own and its exceptions', which it must have."""
+        assert self.wrong is not None
+        return self.bits + data.data_bits(self.wrong)

@@ -1,0 +1,189 @@
+"""Selects, by the examples' types, the languages in which programs are looked for.
+
+A language is a DSL with one way to read the examples. Each part of the DSL that covers the examples
+alone is a language. If none does, the parts that the types call for are joined into one.
+"""
+
+import functools
+import itertools
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from parametric_aug.domains.records import arguments_of, record_primitives
+from parametric_aug.domains.sequences import first
+from parametric_aug.domains.text.fields import characters, joined
+from parametric_aug.strings.patterns import graphemes
+from parametric_aug.synthesis.constants import Constants, Signature
+from parametric_aug.synthesis.dsl import DSL
+from parametric_aug.synthesis.prior import Prior
+from parametric_aug.synthesis.terms import INPUT, Term, apply, constant
+from parametric_aug.values.noise import Dataset
+from parametric_aug.values.recognition import kinds_by_structure
+from parametric_aug.values.records import Variants
+from parametric_aug.values.types import BOOL, FLOAT, INT, STR, TOKEN, Type, type_of_class
+
+_READING_BITS = 8.0
+"""The cost of reading text as a list of characters, or tokens as text. People seldom mean that."""
+
+_WORDS_AS_TEXT = 0.1
+"""The odds that a function of a list of words looks inside the words."""
+
+
+class Language(NamedTuple):
+    """Where to look for programs.
+
+    Attributes:
+        prior: has the DSL, and the examples as its programs see them.
+        promise: the odds that the program is in this language, against the others.
+        bits: what it costs to read the examples so.
+        characters_of: the term for the string whose characters the programs work on, if they do.
+    """
+
+    prior: Prior
+    promise: float = 1.0
+    bits: float = 0.0
+    characters_of: Term | None = None
+
+    def on_the_examples(self, term: Term) -> Term:
+        """Returns one of its programs as a function of the examples' own inputs."""
+        if self.characters_of is None:
+            return term
+        return apply(joined, term.of(apply(characters, self.characters_of)), constant(""))
+
+
+class _JoinedConstants(Constants):
+    """The constants of several DSLs, and the types of a task that needs them all."""
+
+    def __init__(self, parts: Sequence[DSL], data: Dataset) -> None:
+        self._parts = [part.constants(data) for part in parts]
+        kinds, values = defaultdict[Type, dict](dict), defaultdict[Type, dict](dict)
+        for part in self._parts:
+            for type_, names in part.signature.kinds:
+                kinds[type_] |= dict.fromkeys(names)
+                values[type_] |= dict.fromkeys(part.values.get(type_, ()))
+        if BOOL in (kind.type for kind in data.kinds.output.walk()):
+            kinds[BOOL], values[BOOL] = {"#truth": None}, {False: None, True: None}
+        self.values = {type_: list(found) for type_, found in values.items()}
+        self.signature = self._signature(data, {t: tuple(names) for t, names in kinds.items()})
+
+    def _signature(self, data: Dataset, kinds: dict[Type, tuple[str, ...]]) -> Signature:
+        given, wanted = data.kinds
+        present = [kind.type for kind in data.kinds.walk()]
+        in_lists = [type_.item for type_ in present if type_.depth]
+        # A type variable stands for what the task computes with, but not for a mere holder of
+        # arguments, nor for a test.
+        items = [t for t in present if not t.arguments and t != BOOL]
+        items += [t for t in in_lists if t.depth != 1] + [t.item for t in in_lists if t.depth]
+        tokens = [INT, *(t for t in (STR, FLOAT, TOKEN) if t in present)]
+        aliases = [
+            (type_of_class(base), kind.type)
+            for kind in data.kinds.walk()
+            if isinstance(kind, Variants)
+            for cls in kind.records
+            for base in cls.__mro__[:-1]
+        ]
+        # Lists of lists are slow to enumerate beside the many primitives on text.
+        depth = max(1 if STR in present else 2, *(type_.depth for type_ in present))
+        lags = (lag for part in self._parts for lag in part.signature.lags)
+        return Signature(
+            given.type,
+            wanted.type,
+            tuple(kinds.items()),
+            tuple(tokens),
+            tuple(dict.fromkeys(items)),
+            arguments=tuple(arguments_of(given)) or ((INPUT, given.type),),
+            aliases=tuple(aliases),
+            depth=depth,
+            lags=tuple((t, bits) for t, bits in lags if t not in (INT, BOOL)),
+            sparse=any(part.signature.sparse for part in self._parts),
+        )
+
+    def chances(self, value: Any, type_: Type) -> dict[str, float]:
+        found = {"#truth": 0.5} if type_ == BOOL else {}
+        for part in self._parts:
+            if type_ in dict(part.signature.kinds):
+                found |= part.chances(value, type_)
+        return found
+
+
+@functools.lru_cache(maxsize=32)  # The same DSL comes back, so its grammar is built only once.
+def _within(part: DSL, whole: DSL) -> DSL:
+    """Returns a part with the primitives that were added to the whole, and none that it lost."""
+    if part is whole:
+        return part
+    kept = [member for member in part.primitives if member in whole.primitives]
+    added = [member for member in whole.primitives if member in whole.added]
+    return replace(part, primitives=tuple(dict.fromkeys(kept + added)), added=whole.added)
+
+
+def _with_records(dsl: DSL, data: Dataset) -> DSL:
+    if not (members := record_primitives(data.kinds)):
+        return dsl
+    return replace(dsl, primitives=(*dsl.primitives, *members), added=dsl.added.union(members))
+
+
+def joined_dsl(dsl: DSL, data: Dataset) -> DSL:
+    """Returns the one DSL of all the parts that the examples' types call for."""
+    types = {kind.type for kind in data.kinds.walk()}
+    parts = [_within(part, dsl) for part in dsl.parts or [dsl] if part.subject.joins(types)]
+    counts: dict[str, Counter] = defaultdict(Counter)
+    for source in dict.fromkeys([*parts, dsl]):
+        for slot, row in source.counts.items():
+            counts[slot].update(row)
+    whole = DSL(
+        tuple(dict.fromkeys(itertools.chain(*(part.primitives for part in parts)))),
+        counts,
+        dsl.smoothing,
+        dsl.added,
+        functools.partial(_JoinedConstants, parts),
+        {name: rate for part in parts for name, rate in part.rates.items()},
+    )
+    return _with_records(whole, data)
+
+
+def _covering(dsl: DSL, data: Dataset) -> Iterator[Language]:
+    """Yields each part that covers the examples alone. One that the user named is always tried."""
+    for part in dsl.parts or [dsl]:
+        if part.subject.covers(data) and (promise := part.subject.promise(data) or part is dsl):
+            yield Language(Prior(_with_records(_within(part, dsl), data), data), promise)
+
+
+def _on_characters(dsl: DSL, data: Dataset) -> Iterator[Language]:
+    """Yields the languages of lists, for a string as the list of its characters."""
+    is_bare = data.kinds.input.type == STR
+    if data.kinds.are_text and (is_bare or len(data.pairs[0][0]) == 1):
+        pairs = [(tuple(graphemes("".join(x))), tuple(graphemes(y))) for x, y in data.pairs]
+        source = INPUT if is_bare else apply(first, INPUT)
+        for prior, promise, *_ in _covering(dsl, Dataset(pairs, noisy=data.noisy)):
+            yield Language(prior, promise, _READING_BITS, source)
+
+
+def _on_words(dsl: DSL, data: Dataset) -> Iterator[Language]:
+    """Yields the joined language for lists of words, in which each word is a string."""
+    if not data.kinds.are_tokens or not dsl.parts:
+        return
+    inputs, outputs = ([list(pair[side]) for pair in data.pairs] for side in (0, 1))
+    sides = [set(map(type, itertools.chain(*lists))) for lists in (inputs, outputs)]
+    has_words = any(
+        isinstance(t, str) and len(t) > 1 for pair in data.pairs for t in pair[0] + pair[1]
+    )
+    if has_words and all(len(classes) == 1 for classes in sides):
+        kinds = kinds_by_structure(inputs, outputs)
+        if kinds.input.type.depth == kinds.output.type.depth == 1:
+            typed = Dataset(data.pairs, noisy=data.noisy, kinds=kinds)
+            yield Language(Prior(joined_dsl(dsl, typed), typed), _WORDS_AS_TEXT, _READING_BITS)
+
+
+def languages(dsl: DSL, data: Dataset) -> list[Language]:
+    """Returns the languages for some examples, or raises `TypeError` if the DSL has none."""
+    if found := [*_covering(dsl, data), *_on_characters(dsl, data), *_on_words(dsl, data)]:
+        return found
+    types = {kind.type for kind in data.kinds.walk()}
+    if not any(part.subject.joins(types) for part in dsl.parts or [dsl]):
+        raise TypeError(
+            f"this DSL cannot turn {data.kinds.input} into {data.kinds.output}; leave dsl out, or "
+            "add your primitives to VALUES"
+        )
+    return [Language(Prior(joined_dsl(dsl, data), data))]

@@ -1,1 +1,0 @@
-"""Types, terms, DSLs, the prior, the noise model and the posterior. See docs/method.md."""

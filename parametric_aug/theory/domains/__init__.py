@@ -1,1 +1,0 @@
-"""Primitives and their witness functions. `lists.py` gathers them into the DSL for lists."""

@@ -1,6 +1,0 @@
-"""Symmetry laws: hypotheses that need no closed form. See docs/laws.md."""
-
-from parametric_aug.theory.laws.relabellings import FAMILIES, Relabelling
-from parametric_aug.theory.laws.search import STRUCTURES
-
-__all__ = ["FAMILIES", "STRUCTURES", "Relabelling"]
