@@ -2,6 +2,7 @@
 
 python -m benchmarks.fit_prior --folder=LIST_FUNCTIONS --workers=2
 python -m benchmarks.fit_prior --domain=text --tasks=text.json --workers=2
+python -m benchmarks.fit_prior --domain=values --tasks=functions.json,arguments.json --workers=2
 
 It solves the tasks that are not set aside with the present weights, and counts the choices in each
 program that also passes its tests. This is one round of expectation maximisation.
@@ -29,20 +30,26 @@ from experiments import cli
 from parametric_aug import infer
 from parametric_aug.proposers.languages import languages
 from parametric_aug.proposers.program import Program
-from parametric_aug.synthesis.pcfg import choice_key
+from parametric_aug.synthesis.pcfg import Production, choice_key
 from parametric_aug.synthesis.prior import Prior
 from parametric_aug.synthesis.terms import Term
-from parametric_aug.theory import DSL, LISTS, RUNS, TEXT
+from parametric_aug.theory import DSL, LISTS, RUNS, TEXT, VALUES
+from parametric_aug.theory.inference import DEFAULT_BUDGET
 from parametric_aug.values.noise import Dataset
+from parametric_aug.values.recognition import recognise
 
 TUNING_SEED = 1000
 _COMPOSITIONS = 90
+_VALUES_BUDGET = 300_000
+"""Most of the public functions are out of reach, so each gets less than the default."""
+
 _SMOOTHINGS, _FOLDS = (2, 4, 8, 16, 32, 64), 10
 
 _DOMAINS = {
     "lists": (LISTS, "lists.json"),
     "text": (TEXT, "text/text.json"),
     "runs": (RUNS, "runs/runs.json"),
+    "values": (VALUES, "values.json"),
 }
 
 _FLAT = replace(LISTS, smoothing=64)
@@ -68,9 +75,12 @@ def developed_problems(folder: str) -> dict[str, Problem]:
     return functions | exercises | composed | extra
 
 
-def solve(problem: Problem, dsl: DSL = _FLAT) -> Solved | None:
+def solve(problem: Problem, dsl: DSL = _FLAT, budget: int = DEFAULT_BUDGET) -> Solved | None:
     """Returns the likeliest program that passes every test, with the examples."""
-    theory, (inputs, outputs) = infer(problem.examples, dsl=dsl), zip(*problem.tests, strict=True)
+    theory, (inputs, outputs) = (
+        infer(problem.examples, dsl=dsl, budget=budget),
+        zip(*problem.tests, strict=True),
+    )
     data, xs = Dataset(theory.pairs, kinds=theory.kinds), theory.kinds.take_inputs(inputs)
     for hypothesis, _, _, exceptions, *_ in theory.beliefs:
         if not isinstance(hypothesis, Program) or exceptions:
@@ -86,7 +96,16 @@ def prior_of(dsl: DSL, data: Dataset) -> Prior:
 
 
 def _solve_in(domain: str, problem: Problem) -> Solved | None:
-    return solve(problem, _FLAT if domain == "lists" else _DOMAINS[domain][0])
+    if domain != "values":
+        return solve(problem, _FLAT if domain == "lists" else _DOMAINS[domain][0])
+    try:
+        kinds, pairs = recognise(problem.examples)
+        # These weights are for the tasks that need several parts joined.
+        data = Dataset(pairs, kinds=kinds)
+        is_covered = any(part.subject.covers(data) for part in VALUES.parts)
+        return None if is_covered else solve(problem, VALUES, _VALUES_BUDGET)
+    except (TypeError, ValueError):  # Some public tasks hold `None`, or mix kinds.
+        return None
 
 
 def counted(solved: Sequence[Solved], dsl: DSL = LISTS) -> dict[str, dict[str, float]]:
@@ -94,7 +113,11 @@ def counted(solved: Sequence[Solved], dsl: DSL = LISTS) -> dict[str, dict[str, f
     counts: dict[str, dict[str, float]] = defaultdict(lambda: defaultdict(float))
     for term, data in solved:
         for hole, choice, share in prior_of(dsl, data).choices(term):
-            counts[hole.key][choice_key(choice)] += share
+            # The primitives of records are made for each task, and have no weights to fit.
+            if hole.slot.partition(".")[0].partition("/")[0] in ("output", *dsl.names):
+                key = choice_key(choice)
+                if not isinstance(choice, Production) or choice.primitive in dsl.primitives:
+                    counts[hole.key][key] += share
     return {
         slot: {choice: round(count, 1) for choice, count in sorted(row.items()) if count >= 0.05}
         for slot, row in sorted(counts.items())
@@ -138,7 +161,7 @@ def _command(values: flags.FlagValues) -> int:
 def _define_flags(values: flags.FlagValues) -> None:
     on: dict[str, Any] = {"flag_values": values}
     flags.DEFINE_enum("domain", "lists", list(_DOMAINS), "Which DSL to fit.", **on)
-    flags.DEFINE_list("tasks", "", "For text or runs, files of tasks besides ours.", **on)
+    flags.DEFINE_list("tasks", "", "For all but lists, files of tasks besides ours.", **on)
     flags.DEFINE_string("folder", None, "The list functions of Rule et al., one file each.", **on)
     flags.DEFINE_string("out", None, "Where to write the weights, if not in the package.", **on)
     flags.DEFINE_integer("workers", 1, "How many processes.", lower_bound=1, **on)

@@ -1,4 +1,4 @@
-"""Scores `infer`, or cvc5, on text and on rows of runs.
+"""Scores `infer`, or cvc5, on text, on rows of runs and on other values.
 
 python -m benchmarks.tasks --sets=FOLDER/text.json,FOLDER/runs.json,text,noisy_text,runs
 python -m benchmarks.tasks --sets=FOLDER/text.json --strings_only --solver=cvc5
@@ -20,6 +20,7 @@ from benchmarks.peer_cvc5 import attempt_with_cvc5
 from benchmarks.run_exercises import run_exercises
 from benchmarks.scoring import Outcome, Problem, attempt, figures, in_parallel, part_of
 from benchmarks.text_exercises import text_exercises
+from benchmarks.value_exercises import value_exercises
 from experiments import cli
 
 _SOLVERS: dict[str, Callable[[Problem], Outcome]] = {
@@ -39,12 +40,14 @@ def tasks(name: str, part: str = "all", seed: int = 0) -> dict[str, Problem]:
     """
     if name in ("text", "noisy_text"):
         return part_of(text_exercises(seed, noisy=name == "noisy_text"), part)
+    if name in ("values", "targets"):
+        return part_of(value_exercises(seed, targets=name == "targets"), part)
     if name == "runs":
         return part_of(run_exercises(seed), part)
     stored = json.loads(Path(name).read_text(encoding="utf-8"))
     found = {key: Problem(task["train"], task["test"]) for key, task in stored.items()}
     kinds = list(dict.fromkeys(key.rstrip("0123456789") for key in found))
-    if not all(kind.endswith("_") for kind in kinds) or part == "all":
+    if len(kinds) < 2 or not all(kind.endswith("_") for kind in kinds) or part == "all":
         return part_of(found, part)
     aside = tuple(kinds[1::3])
     return {key: p for key, p in found.items() if key.startswith(aside) == (part == "aside")}
@@ -77,7 +80,9 @@ def _command(values: flags.FlagValues) -> int:
 
 def _define_flags(values: flags.FlagValues) -> None:
     on: dict[str, Any] = {"flag_values": values}
-    flags.DEFINE_list("sets", "text", "Files of tasks, or any of text, noisy_text and runs.", **on)
+    flags.DEFINE_list(
+        "sets", "text", "Files of tasks, or text, noisy_text, runs, values or targets.", **on
+    )
     flags.DEFINE_enum("part", "all", ["all", "developed", "aside"], "A third is aside.", **on)
     flags.DEFINE_enum("solver", "infer", list(_SOLVERS), "What solves the tasks.", **on)
     flags.DEFINE_bool("strings_only", False, "Leave out PROSE's dates and numbers.", **on)

@@ -256,7 +256,7 @@ class Variants(Kind):
         def price_of(cls: Any) -> Callable[[Value], float]:
             return self.records[cls].pricing([label for label in labels if type(label) is cls])
 
-        return lambda label: price_of(type(label))(label)
+        return lambda label: price_of(label.__class__)(label)
 
     def size(self, value: Value) -> int:
         return self._record(value).size(value) if len(self.records) == 1 else 1
