@@ -1,4 +1,4 @@
-"""Fits the rates of `theory/core/doubts.py` by maximum likelihood, and writes them there.
+"""Fits the rates of `theory/doubts.py` by maximum likelihood, and writes them there.
 
 python -m benchmarks.fit_doubts --workers=2
 
@@ -81,7 +81,7 @@ def _command(values: flags.FlagValues) -> int:
 
 def _define_flags(values: flags.FlagValues) -> None:
     on: dict[str, Any] = {"flag_values": values}
-    rates = str(resources.files("parametric_aug.synthesis") / "doubts.json")
+    rates = str(resources.files("parametric_aug.theory") / "doubts.json")
     flags.DEFINE_integer("functions", 200, "How many random functions.", lower_bound=1, **on)
     flags.DEFINE_string("out", rates, "Where to write the rates.", **on)
     flags.DEFINE_integer("workers", 1, "How many processes.", lower_bound=1, **on)

@@ -35,7 +35,7 @@ class Outcome(NamedTuple):
 
 
 def _same(answer: Any, label: Any) -> bool:
-    """Compares frozen values by this benchmark's own rule: floats may differ in the seventh digit."""
+    """Compares values by the benchmark's own rule: floats may differ in the seventh digit."""
     if isinstance(label, float) and isinstance(answer, int | float):
         return math.isclose(answer, label, rel_tol=1e-6, abs_tol=1e-9)
     if isinstance(label, dict) and isinstance(answer, dict):

@@ -97,7 +97,7 @@ TARGETS: dict[str, tuple[Draw, Callable[[Any], Any]]] = {
     "lengths of words": (_sentence, lambda text: [len(word) for word in text.split()]),
     "ratio of two fields": (_TWO_NUMBERS, lambda x: x["a"] / x["b"]),
 }
-"""One function for each of the plainest things that a user would try. No weight is fitted to them."""
+"""The plainest functions that a user would try. No weight is fitted to them."""
 
 EXERCISES: dict[str, tuple[Draw, Callable[[Any], Any]]] = {
     "rotated by k": (_WITH_COUNT, lambda x: x["xs"][x["k"] :] + x["xs"][: x["k"]]),

@@ -114,7 +114,7 @@ def slope(x: dict) -> int:
 
 
 def euler(tree: Expression) -> Expression:
-    """Another, which is too long to enumerate: x times the sum of a square and a derivative."""
+    """Another, which is far too long to enumerate: x times the sum of a square and a derivative."""
     return times_x(Sum(Product(tree, tree), commute(derivative(tree))))
 
 

@@ -149,7 +149,7 @@ class _Wanted:
     def lines(self, u: np.ndarray) -> Iterator[tuple[float, float]]:
         """Yields short factors and offsets that take `u` to the wanted values."""
         y, order = self.y, np.argsort(u)
-        # Medians of slopes between far rows resist a wrong label, as in the method of Theil and Sen.
+        # The median slope between far rows resists a wrong label, as in Theil and Sen's method.
         low, high = order[: len(u) // 2], order[(len(u) + 1) // 2 :]
         slopes = [np.nanmedian((y[high] - y[low]) / (u[high] - u[low])), np.nanmedian(y / u)]
         for factor in dict.fromkeys(f for slope in slopes for f in _short_forms(float(slope))):

@@ -17,7 +17,7 @@ from parametric_aug.values.recognition import Kinds
 from parametric_aug.values.records import DictRecords
 
 _BITS = 12.0
-"""A candidate costs about as much as a program of two primitives. Whoever wrote it saw the examples,
+"""A candidate costs about as much as a program of two primitives. Its author saw the examples,
 so a program that is shorter still, and fits them too, is the likelier."""
 
 
@@ -46,7 +46,7 @@ class Candidate(Hypothesis):
 
     @cached_property
     def _star(self) -> str:
-        """What stands before `x` in a call: `**` for a dict of arguments, `*` for a tuple of them."""
+        """What stands before `x` in a call: `**` for a dict of arguments, or `*` for a tuple."""
         given = self.kinds.input
         if isinstance(given, DictRecords):
             if _accepts(self.function, **dict.fromkeys(given.fields)):
@@ -135,7 +135,7 @@ def _data_in(value: Any, function: Any) -> Iterator[Value]:
 
 
 def _remembered(candidate: Candidate, data: Dataset) -> list[int]:
-    """Returns the examples whose inputs a function spells out. To be right on those shows nothing."""
+    """Returns the examples whose inputs a function spells out, and which so test nothing."""
     function = inspect.unwrap(candidate.function)
     if not inspect.isfunction(function):
         return []

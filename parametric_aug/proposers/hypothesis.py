@@ -96,6 +96,6 @@ class Fit(NamedTuple):
     rates: Mapping[str, float] = {}
 
     def total(self, data: Dataset) -> float:
-        """Returns the cost of the outputs under it: its own and its exceptions', which it must have."""
+        """Returns its own cost and that of its exceptions, which must have been filled in."""
         assert self.wrong is not None
         return self.bits + data.data_bits(self.wrong)

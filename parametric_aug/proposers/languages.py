@@ -27,8 +27,9 @@ from parametric_aug.values.types import BOOL, FLOAT, INT, STR, TOKEN, Type, type
 _READING_BITS = 8.0
 """The cost of reading text as a list of characters, or tokens as text. People seldom mean that."""
 
-_WORDS_AS_TEXT = 0.1
-"""The odds that a function of a list of words looks inside the words."""
+_WORDS_AS_TEXT, _WORD_EXAMPLES = 0.1, 50
+"""The odds that a function of a list of words looks inside the words, and how many examples that
+search reads. Large sets of sentences would otherwise be slow to spell out."""
 
 
 class Language(NamedTuple):
@@ -164,15 +165,14 @@ def _on_words(dsl: DSL, data: Dataset) -> Iterator[Language]:
     """Yields the joined language for lists of words, in which each word is a string."""
     if not data.kinds.are_tokens or not dsl.parts:
         return
-    inputs, outputs = ([list(pair[side]) for pair in data.pairs] for side in (0, 1))
+    pairs = [data.pairs[index] for index in data.order[:: 1 + len(data.order) // _WORD_EXAMPLES]]
+    inputs, outputs = ([list(pair[side]) for pair in pairs] for side in (0, 1))
     sides = [set(map(type, itertools.chain(*lists))) for lists in (inputs, outputs)]
-    has_words = any(
-        isinstance(t, str) and len(t) > 1 for pair in data.pairs for t in pair[0] + pair[1]
-    )
+    has_words = any(isinstance(t, str) and len(t) > 1 for x, y in pairs for t in x + y)
     if has_words and all(len(classes) == 1 for classes in sides):
         kinds = kinds_by_structure(inputs, outputs)
         if kinds.input.type.depth == kinds.output.type.depth == 1:
-            typed = Dataset(data.pairs, noisy=data.noisy, kinds=kinds)
+            typed = Dataset(pairs, noisy=data.noisy, kinds=kinds)
             yield Language(Prior(joined_dsl(dsl, typed), typed), _WORDS_AS_TEXT, _READING_BITS)
 
 

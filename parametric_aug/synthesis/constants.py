@@ -24,7 +24,7 @@ class Signature(NamedTuple):
         kinds: each type that has constants, with the names of their kinds.
         tokens: what `Any` may stand for in a primitive's annotations.
         items: what a `TypeVar` may stand for besides, alone or in a list.
-        arguments: the terms for the fields of `x`, which are as cheap as variables, with their types.
+        arguments: the term and the type of each field of `x`. They are as cheap as variables.
         aliases: types of annotations, each with the one that it stands for here.
         counted_apart: the items for which a primitive has counts of its own.
         depth: how deeply lists may nest.

@@ -28,7 +28,7 @@ class Subject:
         return False
 
     def promise(self, data: Dataset) -> float:
-        """Returns the odds that the program is one of its own, against others that cover the data."""
+        """Returns the odds that the program is its own, against other DSLs that cover the data."""
         return 1.0
 
     def joins(self, types: Collection[Type]) -> bool:

@@ -59,7 +59,7 @@ class _Writer:
         return ast.unparse(_Simplifier().visit(tree))
 
     def with_let(self, term: Term) -> tuple[str | None, str]:
-        """Returns the expression for a part that is worth the name `y`, if any, and for the rest."""
+        """Returns the expressions for any part that is worth the name `y`, and for the rest."""
         for value, body in lets(term)[:1]:
             if len(part := self.expression(value)) >= _WORTH_A_NAME:
                 return part, self.expression(body)

@@ -21,7 +21,7 @@ from parametric_aug.synthesis.terms import ENCLOSING, INPUT, SHARED, Term, varia
 from parametric_aug.values.types import BOOL, TOKEN, Type, list_of
 
 SEEN_FROM_INSIDE = ("v", "i", "state")
-"""The variables of a body that the search offers to a body inside it. The others follow from them."""
+"""The variables of a body that the search offers to one inside it. The rest follow from these."""
 
 _DISCOUNT = 0.75
 """The usual discount in Kneser-Ney smoothing."""
@@ -114,7 +114,7 @@ class PCFG:
     Attributes:
         signature: the types of the input, the output and the constants.
         root: the hole for a whole program.
-        inputs: the terms that need no primitive of the DSL, `x` and its arguments, with their types.
+        inputs: `x` and the terms for its fields, each with its type.
         available: the types that some term has.
         productions: for each type, those that give it and that a program can use.
         instances: the same, for each primitive and type.
@@ -150,7 +150,7 @@ class PCFG:
         return type_.substituted(self._aliases)
 
     def _items(self) -> Iterator[Type]:
-        """Yields what a type variable may stand for: the task's types, and those of added primitives."""
+        """Yields what a type variable may stand for: types of the task or of added primitives."""
         yield from self.signature.items
         for member in (member for member in self.dsl.primitives if member in self.dsl.added):
             for type_ in map(self.resolved, (*member.parameters, member.result)):

@@ -6,7 +6,7 @@ from typing import Any
 from parametric_aug.synthesis.primitives import Primitive
 
 ENCLOSING = "^"
-"""Before a variable's name, it means the variable of the enclosing body: `^v` is that one's item."""
+"""Before a name, it means the variable of the enclosing body: `^v` is that body's item."""
 
 _NOTHING = frozenset[str]()
 

@@ -15,18 +15,27 @@ def _can_be_made(type_: Type, grammar: PCFG) -> bool:
     return is_open or grammar.resolved(type_) in grammar.available
 
 
+def _leads_on(member: Primitive, grammar: PCFG) -> bool:
+    """Whether the output, or some primitive, has a use for what a primitive gives.
+
+    Any value can be put in a list and counted, so a primitive must name the type to be such a use.
+    """
+    takers = (type_ for other in grammar.dsl.primitives for type_ in other.parameters)
+    wanted = {p for t in (grammar.signature.output, *takers) for p in grammar.resolved(t).parts()}
+    *_, innermost = grammar.resolved(member.result).parts()
+    return member in grammar.results and (innermost.is_variable or innermost in wanted)
+
+
 def _of_primitive(
     member: Primitive, grammars: Sequence[PCFG], errors: Mapping[str, Exception | None]
 ) -> str:
-    if not any(member in grammar.results for grammar in grammars):
-        for type_ in member.parameters:
-            if not any(_can_be_made(type_, grammar) for grammar in grammars):
-                given = grammars[0].signature.input
-                return f"it takes a {type_}, and no primitive makes one from an input of {given}"
+    for type_ in member.parameters:
+        if not any(_can_be_made(type_, grammar) for grammar in grammars):
+            given = grammars[0].signature.input
+            return f"it takes {type_}, and no primitive makes one from an input of {given}"
+    if not any(_leads_on(member, grammar) for grammar in grammars):
         wanted = grammars[0].signature.output
-        return (
-            f"it gives a {member.result}, and no primitive leads from that to the output, {wanted}"
-        )
+        return f"it gives {member.result}, and no primitive leads from that to {wanted}"
     if member.name not in errors:
         return "the search ended before it was tried; lower its bits, or raise the budget"
     if error := errors[member.name]:

@@ -8,7 +8,7 @@ import datetime
 import math
 import numbers
 import reprlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NoReturn
 
 from parametric_aug.examples import Value
@@ -80,7 +80,7 @@ def checked(value: Any, depth: int = 0) -> Any:
         raise ValueError(f"a value is nested more than {MAX_DEPTH} deep")
     if hasattr(value, "tolist"):
         return checked(value.tolist(), depth + 1)
-    if isinstance(value, list | tuple | range | Iterator):
+    if isinstance(value, Sequence | Iterator) and not isinstance(value, str | bytes | bytearray):
         items = list(value)
         if not _ALWAYS_VALID.issuperset(map(type, items)):
             items = [checked(item, depth + 1) for item in items]

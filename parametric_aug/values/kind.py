@@ -34,12 +34,13 @@ class Kind:
         no_rule_bits: the prior against outputs that follow no rule. Users bring functions.
         noisy_bits: the cost of saying that some labels are wrong. Most data sets have none.
         unrelated_bits: the cost of saying that a wrong label has nothing to do with the right one.
+        stray_bits: the least cost of naming a token that a slip brings in.
     """
 
     name: ClassVar[str] = "any"
     type: Type = TOKEN
     parts: Sequence["Kind"] = ()
-    no_rule_bits, noisy_bits, unrelated_bits = 3.0, 2.0, 0.0
+    no_rule_bits, noisy_bits, unrelated_bits, stray_bits = 3.0, 2.0, 0.0, 0.0
 
     def __str__(self) -> str:
         return "any value"

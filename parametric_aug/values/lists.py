@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from parametric_aug.examples import Tokens, Value, plain_tokens
-from parametric_aug.inputs.collections import DictModel, ItemModel
 from parametric_aug.inputs.model import Fitting, InputModel
 from parametric_aug.values.frozen import FrozenDict
 from parametric_aug.values.kind import Kind, integer_bits
+from parametric_aug.values.models.collections import DictModel, ItemModel
 from parametric_aug.values.scalars import IntegersOrWords
 from parametric_aug.values.types import dict_of, list_of
 

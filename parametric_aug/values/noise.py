@@ -242,7 +242,8 @@ class Dataset:
             return max(2 * kind.unrelated_bits, 1) + whole
         # Two values may be spelled alike, as floats are that agree in their first digits.
         edits = max(Levenshtein.distance(spelled, self.spelled[index][1]), 1)
-        return 1 + min(whole, edits * (EDIT_BITS + math.log2(len(spelled) + 1) + self.naming_bits))
+        edit = EDIT_BITS + math.log2(len(spelled) + 1) + max(self.naming_bits, kind.stray_bits)
+        return 1 + min(whole, edits * edit)
 
     def data_bits(self, wrong: Mapping[int, Value | None]) -> float:
         """Returns the cost of a hypothesis's exceptions: which they are, and their outputs.

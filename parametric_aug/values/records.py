@@ -11,9 +11,9 @@ from typing import Any
 
 from parametric_aug.examples import Tokens, Value
 from parametric_aug.inputs.model import Fitting, InputModel
-from parametric_aug.inputs.records import RecordModel, VariantModel
 from parametric_aug.values.frozen import FrozenDict, fields_of, instance_with
 from parametric_aug.values.kind import Kind
+from parametric_aug.values.models.records import RecordModel, VariantModel
 from parametric_aug.values.types import Type, record_of, type_of_class
 
 
@@ -48,7 +48,7 @@ class Records(Kind):
         return value[key]
 
     def built(self, items: Sequence[Any]) -> Value | None:
-        """Returns `joined` for items that we made up, or `None` if the user's class refuses them."""
+        """Returns `joined` for made-up items, or `None` if the user's class refuses them."""
         return self.joined(items)
 
     def access(self, key: Any) -> str:

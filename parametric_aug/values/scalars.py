@@ -10,9 +10,9 @@ from decimal import Decimal
 from typing import Any, Self
 
 from parametric_aug.examples import Tokens, Value
-from parametric_aug.inputs.cells import CellModel
 from parametric_aug.inputs.model import Fitting, InputModel
 from parametric_aug.values.kind import Kind, integer_bits
+from parametric_aug.values.models.cells import CellModel
 from parametric_aug.values.types import BOOL, DATE, FLOAT, INT, TOKEN
 
 TOLERANCE = 1e-9

@@ -1,4 +1,7 @@
-"""Kinds as JSON. Each is one entry of a list and names its parts by index, as a tree holds itself."""
+"""Kinds as JSON.
+
+Each is an entry of a list, and names its parts by index, as a tree holds itself.
+"""
 
 import dataclasses
 from collections.abc import Iterator

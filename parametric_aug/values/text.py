@@ -43,10 +43,11 @@ class Text(Scalar):
 
     Even a simple program on text is long, so outputs that follow no rule start further behind.
     Text also has more special cases than lists have, so an exception is less often a wrong label.
+    A slip may hit any key, however few characters the examples use.
     """
 
     name, type, accepts, phrase = "str", STR, (str,), "a string"
-    no_rule_bits, noisy_bits, unrelated_bits = 22.0, 6.0, 4.0
+    no_rule_bits, noisy_bits, unrelated_bits, stray_bits = 22.0, 6.0, 4.0, 5.0
 
     def take(self, value: Any) -> Value:
         return value if type(value) is str else super().take(value)

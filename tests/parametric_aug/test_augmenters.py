@@ -198,7 +198,8 @@ def test_oracle_labels_fresh_inputs():
     [
         (([([1], [1]), ([1], [2])],), "two outputs"),
         (([],), "no examples"),
-        (([([1.5], [1])],), "integer or a string"),
+        (([([None], [1])],), "None is not accepted"),
+        (([([1.5], [1])], "random"), "only the augmenter laws"),
         (([([1], [1])], "oracle"), "choose from"),
     ],
 )

@@ -136,7 +136,7 @@ class Bank:
         return apply(choice.primitive, *(self.term(*entry) for entry in entries))
 
     def adopt(self, term: Term, type_: Type) -> None:
-        """Adds the solution of a goal, so that other terms can be built on it as on a named part."""
+        """Adds the solution of a goal, so that other terms can use it like a named part."""
         if term not in self._adopted and term not in self._entries:
             records = self._records(type_, self.space.index[SHARED], 0)
             records["arguments"][:, 0] = len(self._adopted)

@@ -143,7 +143,7 @@ def test_what_cannot_be_a_primitive_is_refused():
     def bare(n):
         return n
 
-    def real(n: int) -> float:
+    def real(n: int) -> complex:
         return n / 2
 
     def sort(n: int) -> int:

@@ -298,7 +298,7 @@ def test_a_law_is_added_from_outside(monkeypatch):
     ("pairs", "options", "message"),
     [
         ([], {}, "no examples"),
-        ([([1.5], [1])], {}, "integer or a string"),
+        ([([None], [1])], {}, "None is not accepted"),
         ([([1] * 1025, [1])], {}, "the limit is 1024"),
         ([([1], [1])], {"budget": 0}, "from 1 up"),
         ([([1], [1])], {"alphabet": []}, "alphabet is empty"),
@@ -311,9 +311,6 @@ def test_bad_arguments_are_refused(pairs, options, message):
 
 
 @pytest.mark.parametrize("value", [{"a": 1, "b": 2}, {1, 2}])
-def test_a_dict_or_a_set_is_refused_and_not_read_as_its_keys(value):
-    for pair in [(value, [3]), ([3], value), (value, "3")]:
-        with pytest.raises(TypeError, match="a list or a string, not"):
-            infer([pair])
-    with pytest.raises(TypeError, match="a list or a string, not"):
+def test_a_dict_or_a_set_is_not_read_as_the_list_of_its_keys(value):
+    with pytest.raises(TypeError, match="expected a list of tokens"):
         infer([([1, 2], [2])], budget=1000).predict(value)

@@ -15,6 +15,7 @@ from hypothesis import strategies as st
 from parametric_aug.domains.kernels import KERNELS
 from parametric_aug.proposers.program import run_terms
 from parametric_aug.synthesis import export
+from parametric_aug.synthesis.compiled import compile_terms
 from parametric_aug.synthesis.constants import number_chance
 from parametric_aug.synthesis.evaluation import ITEM_VARIABLES, Scope
 from parametric_aug.synthesis.padded import Machine, Padded
@@ -64,7 +65,7 @@ def draw(rng, hole=ROOT, depth=4):
         return apply(choice.primitive, *(draw(rng, h, depth - 1) for h in choice.holes(hole.frame)))
     if choice == "#list":
         return constant(tuple(rng.choices(range(6), k=rng.randrange(3))))
-    return constant(rng.randint(-1, 4)) if choice[0] == "#" else variable(choice)
+    return constant(rng.randint(-1, 4)) if isinstance(choice, str) else choice
 
 
 def exported(program):
@@ -83,6 +84,38 @@ def test_the_source_of_a_random_term_gives_its_values(seed):
         assert y is None or function(x) == list(y), program
     assert PRIOR.cost(program) < math.inf
     assert Term.from_json(json.loads(json.dumps(program.to_json())), LISTS.__getitem__) == program
+
+
+def test_a_body_sees_the_item_of_the_body_around_it():
+    inner = apply(
+        LISTS["filter"], apply(LISTS["less"], variable("v"), variable("^v")), variable("x")
+    )
+    program, inputs = apply(LISTS["map"], apply(LISTS["length"], inner), variable("x")), lists(9)
+    expected = [tuple(sum(w < v for w in x) for v in x) for x in inputs]
+    assert run_terms([program], inputs)[0] == expected and PRIOR.cost(program) < math.inf
+    assert [compile_terms([program])(x)[0] for x in inputs] == expected
+    assert [tuple(exported(program)(x)) for x in inputs] == expected
+
+
+def test_a_part_is_paid_for_once_unless_only_a_branch_reaches_it():
+    part, other = "sort(unique(drop(x, 3)))", "sort(unique(drop(x, 4)))"
+    twice, unlike = (term(f"concat({part}, reverse({p}))") for p in (part, other))
+    assert PRIOR.cost(twice) < PRIOR.cost(unlike) - 5 and "where y = " in export.describe(twice)
+    risky = "maximum(unique(drop(x, 3)))"
+    guarded = term(f"if_(less(3, length(x)), concat(single({risky}), single({risky})), x)")
+    assert exported(guarded)([1]) == [1] and exported(guarded)([1, 2, 3, 4]) == [4, 4]
+
+
+def test_a_solved_goal_is_not_solved_again():
+    inputs = lists(6)
+    outputs = [tuple(3 * v + 7 for v in x) for x in inputs]
+    bank, steps = bank_on(inputs, outputs), []
+    for _ in range(2):
+        before = bank.space.budget.used
+        best = Goal(bank, ROOT, outputs, 0, 100, 15, 3).solve()[0]
+        assert list(bank.scope(best.term)) == outputs
+        steps.append(bank.space.budget.used - before)
+    assert steps[1] < steps[0] / 10
 
 
 def test_the_choices_in_every_hole_sum_to_one():
@@ -115,8 +148,8 @@ def test_a_cost_is_the_sum_of_its_choices_and_an_ill_typed_term_has_none():
 
 
 def bank_on(inputs, outputs):
-    task = Workspace(PRIOR, list(zip(inputs, outputs, strict=True)), Budget(math.inf))
-    return Bank(task, Scope(inputs, task.limit), Frame())
+    space = Workspace(PRIOR, list(zip(inputs, outputs, strict=True)), Budget(math.inf))
+    return Bank(space, Scope(inputs, space.limit), Frame())
 
 
 def test_the_bank_holds_each_terms_values_and_cost_and_no_two_alike():
@@ -125,7 +158,7 @@ def test_the_bank_holds_each_terms_values_and_cost_and_no_two_alike():
     bank.grow(16, ROOT.type)
     for type_, table in bank.tables.items():
         terms = [bank.term(type_, entry) for entry in range(len(table))]
-        assert [list(bank.scope(t)) for t in terms] == bank.task.codebook.decode(table.codes)
+        assert [list(bank.scope(t)) for t in terms] == bank.space.codebook.decode(table.codes)
         computed = table.codes[~table.records["constant"]]
         assert len(np.unique(computed, axis=0)) == len(computed) > 10
         # A body's closed terms keep the cost that they have at the top level, to order the search.

@@ -235,13 +235,10 @@ def test_characters_are_a_list_where_text_has_no_rule_or_the_dsl_says_so(dsl):
 @pytest.mark.parametrize(
     ("pairs", "options", "error", "message"),
     [
-        ([("a", "b"), ([1], [2])], {}, TypeError, "all must be"),
-        ([("a", "b"), (7, "c")], {}, TypeError, "a string or a list of strings"),
-        ([(["a", "b"], "c"), (["a"], "d")], {}, ValueError, "has 1 columns"),
+        ([("a", "b"), ([1], [2])], {}, TypeError, "of different kinds"),
         ([("a" * 1025, "b")], {}, ValueError, "limit is 1024"),
         ([("a", "b")], {"assume": ["any_order"]}, ValueError, "about lists of tokens"),
-        ([([1], [2])], {"dsl": TEXT}, TypeError, "for text"),
-        ([(["a", "b"], "c")], {"dsl": LISTS}, TypeError, "not several columns"),
+        ([([1], [2])], {"dsl": TEXT}, TypeError, "this DSL cannot turn a list"),
     ],
 )
 def test_bad_examples_are_refused(pairs, options, error, message):

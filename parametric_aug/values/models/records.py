@@ -9,10 +9,10 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 from parametric_aug.examples import Value
-from parametric_aug.inputs.cells import RowModel
 from parametric_aug.inputs.model import Fitting, InputModel, Novelty
 from parametric_aug.inputs.text.relations import FunctionFinder
 from parametric_aug.values.frozen import is_instance, parts_of
+from parametric_aug.values.models.cells import RowModel
 from parametric_aug.values.types import INT
 
 if TYPE_CHECKING:
@@ -123,7 +123,7 @@ class RecordModel(InputModel):
         return cls(records, kind, cells, row, others, *relations)
 
     def _length_of(self, at: int, template: Value, length: int | None) -> int | None:
-        """Returns a field's length: as in the template, with its longest lists brought to `length`."""
+        """Returns a field's length in the template, whose longest lists are brought to `length`."""
         own, longest = (
             self.kind.parts[at].size(self.kind.items(template)[at]),
             self.kind.size(template),

@@ -1,0 +1,1 @@
+"""The input models of values that have parts, or that fill a cell. `inputs/` has the others."""

@@ -1,0 +1,108 @@
+"""The user's own functions as hypotheses."""
+
+import math
+import random
+
+import jax
+import pytest
+
+from parametric_aug import Laws, Theory, augment, infer
+
+SMALL = 30_000
+
+
+def lcm(a, b):
+    return a * b // math.gcd(a, b)
+
+
+def lcm_of_small(a, b):
+    return lcm(a, b) if a < 50 else 0
+
+
+def product(a, b):
+    return a * b
+
+
+def broken(a, b):
+    return a.lcm(b)
+
+
+def pairs(count=12):
+    rng = random.Random(0)
+    inputs = ({"a": rng.randint(2, 40), "b": rng.randint(2, 60)} for _ in range(count))
+    return [(x, lcm(**x)) for x in inputs]
+
+
+def test_a_candidate_answers_where_no_program_can_and_the_others_get_a_reason():
+    theory = infer(pairs(), candidates=[product, broken, lcm], budget=SMALL)
+    assert theory.best == "the output is lcm(**x), a candidate of yours"
+    assert theory.label([{"a": 12, "b": 18}]) == [36]
+    assert "it answers no example" in theory.unused["broken"]
+    assert "AttributeError" in theory.unused["broken"]
+    wrong = sum(product(**x) != y for x, y in pairs())
+    assert theory.unused["product"] == f"it gets {wrong} of 12 examples wrong"
+
+
+def test_a_candidate_has_exceptions_and_makes_new_examples():
+    given = pairs(16)
+    given[3] = given[3][0], given[3][1] + 1
+    new = augment(jax.random.key(0), given, Laws(candidates=[lcm], budget=SMALL), per_length=30)
+    assert new.details["suspects"] == [3]
+    assert len(new.pairs) == 30 and all(y == lcm(**x) for x, y in new.pairs)
+
+
+def test_candidates_that_fit_are_rivals_and_the_question_tells_them_apart():
+    theory = infer(pairs(), candidates=[lcm, lcm_of_small], budget=SMALL)
+    agreed, disputed = {"a": 12, "b": 18}, {"a": 60, "b": 18}
+    assert theory.label([agreed, disputed]) == [36, None]
+    assert theory.ask([agreed, disputed]) is disputed
+
+
+def test_a_candidate_has_no_answer_where_it_raises_and_cannot_change_its_input():
+    def middle_doubled(xs):
+        xs.sort()
+        return [xs[1] * 2 + 1001, xs.pop() ** 3]
+
+    lists = [[3, 1, 4], [5, 9, 2], [8, 9, 7], [6, 2, 8], [7, 0, 4]]
+    theory = infer(
+        [(x, middle_doubled(list(x))) for x in lists], candidates=[middle_doubled], budget=SMALL
+    )
+    x = [2, 1, 3]
+    assert theory.predict(x).output == (1005, 27) and x == [2, 1, 3]
+    assert theory.predict([1]).output is None
+    exec(theory.to_python(), namespace := {})
+    assert namespace["f"](x) == [1005, 27] and x == [2, 1, 3]
+
+
+def test_a_candidate_that_only_remembers_the_examples_is_not_trusted():
+    table = {(x["a"], x["b"]): y for x, y in pairs()}
+
+    def remembers(a, b):
+        return table.get((a, b), 1)
+
+    theory = infer(pairs(), candidates=[remembers], budget=SMALL)
+    assert theory.predict({"a": 12, "b": 18}).confidence < 0.5
+
+
+def test_a_saved_theory_needs_its_candidates_and_notices_a_changed_one():
+    functions = [lambda a, b: a, lambda a, b: lcm(a, b)]
+    text = infer(pairs(), candidates=functions, budget=SMALL).to_json()
+    assert Theory.from_json(text, candidates=functions).label([{"a": 4, "b": 6}]) == [12]
+    with pytest.raises(ValueError, match="uses your candidate <lambda> #2"):
+        Theory.from_json(text)
+    with pytest.raises(ValueError, match="no longer gives what it did"):
+        Theory.from_json(text, candidates=functions[::-1])
+
+
+def test_a_candidate_for_text_takes_the_string():
+    def rot13(text):
+        return "".join(chr((ord(c) - 84) % 26 + 97) for c in text)
+
+    words = ["apple", "pear", "lemon", "mango", "quince"]
+    theory = infer([(word, rot13(word)) for word in words], candidates=[rot13], budget=SMALL)
+    assert theory.label(["fig"]) == ["svt"]
+
+
+def test_what_is_no_function_is_refused():
+    with pytest.raises(TypeError, match="a candidate is a function, not 'lcm'"):
+        infer(pairs(), candidates=["lcm"])

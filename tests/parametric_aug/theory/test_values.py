@@ -1,0 +1,216 @@
+"""Theories of functions between any values, against the functions themselves."""
+
+import dataclasses
+import datetime
+import json
+import pickle
+import random
+import runpy
+from pathlib import Path
+
+import jax
+import numpy as np
+import pytest
+
+from benchmarks.value_exercises import EXERCISES, TARGETS, Point
+from parametric_aug import Theory, augment, infer
+from parametric_aug.theory import DSL, LISTS, VALUES, primitive
+from parametric_aug.values.frozen import frozen, leaves
+
+KEY = jax.random.key(0)
+OTHERS = ("all products", "counts of words", "thirty days on", "points added", "Fahrenheit")
+TASKS = TARGETS | {name: EXERCISES[name] for name in OTHERS}
+
+
+def examples(name, count=12, seed=0):
+    (draw, function), rng = (TARGETS | EXERCISES)[name], random.Random(seed)
+    return [(x, function(x)) for x in (draw(rng) for _ in range(count))]
+
+
+def exported(theory):
+    exec(theory.to_python(), namespace := {})
+    return namespace["f"]
+
+
+def near(y):
+    return pytest.approx(y) if isinstance(y, float) else y
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", TASKS)
+def test_twelve_examples_are_predicted_saved_exported_and_augmented(name):
+    theory, (xs, ys) = infer(examples(name)), zip(*examples(name, 30, seed=1), strict=True)
+    guesses, expected = theory.predict_all(xs), list(map(near, ys))
+    assert [guess.output for guess in guesses] == expected
+    assert sum(y is not None for y in theory.label(xs)) >= 15
+    assert Theory.from_json(theory.to_json()).predict_all(xs) == guesses
+    assert pickle.loads(pickle.dumps(theory)).predict_all(xs) == guesses
+    assert list(map(exported(theory), xs)) == expected
+    new = augment(KEY, examples(name), per_length=20).pairs
+    assert len(new) >= 20 and all(y == near(TASKS[name][1](x)) for x, y in new)
+    assert not {frozen(x) for x, _ in new} & set(dict(theory.pairs))
+
+
+def test_an_output_comes_in_the_examples_own_lists_and_tuples():
+    pairs = [(n, {"pair": (n, n + 1), "rows": [[n]]}) for n in (3, 8, 20, 41, 7)]
+    theory = infer(pairs)
+    assert theory.predict(5).output == exported(theory)(5) == {"pair": (5, 6), "rows": [[5]]}
+
+
+def test_a_wrong_field_is_a_suspect():
+    pairs = examples("ratio of two fields")
+    pairs[4] = pairs[4][0], pairs[4][1] + 1
+    theory = infer(pairs)
+    assert theory.suspects == (4,) and theory.predict({"a": 3, "b": 4}).output == 0.75
+
+
+def test_labels_in_single_precision_are_right_within_their_tolerance():
+    pairs = [(x, np.float32(x["a"]) / np.float32(x["b"])) for x, _ in examples("percentage")]
+    theory = infer(pairs)
+    assert theory.best == "the output is x['a'] / x['b']" and not theory.beliefs[0].exceptions
+
+
+@pytest.mark.parametrize(
+    "x", [{"xs": [4, 9, 2], "k": 0}, {"xs": [4, 9], "k": 4}, {"xs": [4, -9, 2, 3], "k": 4}]
+)
+def test_an_input_of_a_sort_that_no_example_has_is_not_sure(x):
+    theory = infer(examples("sum of the k largest"))
+    assert theory.label_or_explain([x]) == ["the input is unlike every example"]
+    assert theory.ask([{"xs": [4, 9, 2, 7], "k": 2}, x]) is x
+
+
+@pytest.mark.parametrize(
+    ("x", "message"),
+    [
+        ({"xs": [1]}, r"a dict with the keys 'xs', 'k', as in the examples, not \{'xs': \[1\]\}"),
+        ({"xs": [1.5], "k": 1}, "expected an integer, as in the examples, not 1.5"),
+        ({"xs": None, "k": 1}, "None is not accepted"),
+    ],
+)
+def test_an_input_of_another_kind_is_refused(x, message):
+    with pytest.raises(TypeError, match=message):
+        infer(examples("rotated by k"), budget=1000).predict(x)
+
+
+@pytest.mark.slow
+def test_no_input_inside_the_gap_around_a_threshold_is_sure_and_wrong():
+    rng = random.Random(0)
+    scores = [score for score in range(100) if not 44 < score < 56]
+    rows = [
+        [{"id": rng.randrange(9), "score": rng.choice(scores)} for _ in range(5)] for _ in range(14)
+    ]
+    theory = infer([(x, [row["id"] for row in x if row["score"] >= 50]) for x in rows])
+    labels = theory.label(
+        [{"id": 1, "score": score}, {"id": 2, "score": 99}] for score in range(1, 99)
+    )
+    assert all(y in (None, [1, 2] if score >= 50 else [2]) for score, y in enumerate(labels, 1))
+    assert labels.count(None) < 30
+
+
+@pytest.mark.slow
+def test_new_records_name_no_one_in_the_examples():
+    pairs = examples("record reshaped")
+    names = {x[key] for x, _ in pairs for key in ("first", "last")}
+    new = augment(KEY, pairs, per_length=300)
+    words = {word for pair in new.pairs for leaf in leaves(pair) for word in str(leaf).split()}
+    assert len(new.pairs) == 300 and not words & names
+
+
+def test_a_part_that_is_used_twice_is_named_once():
+    pairs = [
+        (x, {"low": min(y := x["a"] + x["b"]), "all": sorted(y)}) for x, _ in examples("merged")
+    ]
+    pairs = [(x, {"sorted": y["all"], "reversed": y["all"][::-1]}) for x, y in pairs]
+    theory = infer(pairs)
+    assert theory.best.startswith("the output is {'sorted': y, 'reversed': y[::-1]}, where y = ")
+    assert exported(theory)({"a": [3, 1], "b": [2]}) == {"sorted": [1, 2, 3], "reversed": [3, 2, 1]}
+
+
+def test_a_dataclass_is_built_by_its_own_constructor():
+    @dataclasses.dataclass(frozen=True)
+    class Span:
+        start: datetime.date
+        days: int
+        weeks: int = dataclasses.field(init=False)
+
+        def __post_init__(self):
+            if self.days % 2:
+                raise ValueError("odd")
+            object.__setattr__(self, "weeks", self.days // 7)
+
+    first, rng = datetime.date(2020, 1, 1), random.Random(0)
+    spans = [Span(first + datetime.timedelta(rng.randrange(900)), 2 * n) for n in range(3, 60, 6)]
+    theory = infer([(span, Span(span.start, 2 * span.days)) for span in spans])
+    assert theory.predict(Span(first, 8)).output == Span(first, 16)
+    new = theory.make_examples(0, [1], 30)
+    assert all(y == Span(x.start, 2 * x.days) and x == Span(x.start, x.days) for x, y in new)
+    with pytest.raises(ValueError, match="define it at the top level of a module"):
+        theory.to_python()
+
+
+def test_a_saved_theory_names_the_dataclass_that_it_lacks_and_imports_nothing():
+    text = infer(examples("point turned")).to_json()
+    with pytest.raises(ValueError, match="the dataclass Other of this; import it first"):
+        Theory.from_json(text.replace("Point", "Other").replace(Point.__module__, "this"))
+
+
+def test_a_saved_theory_keeps_its_input_model_and_does_not_search_for_it_again(monkeypatch):
+    times = ["09:15", "23:40", "17:05", "00:52", "12:31", "06:28", "20:09", "14:47"]
+    theory = infer([(list(time), list(time[3:])) for time in times], budget=20_000)
+    monkeypatch.setattr("parametric_aug.inputs.lists._best_pattern", None)
+    again = Theory.from_json(theory.to_json())
+    assert str(again.input_model) == "{00..23}:{01..59}"
+    assert again.input_model.probes(50) == theory.input_model.probes(50)
+    assert json.loads(again.to_json()) == json.loads(theory.to_json())
+
+
+def taxicab(p: Point, q: Point) -> int:
+    return abs(p.x - q.x) + abs(p.y - q.y)
+
+
+def test_a_primitive_may_take_the_users_dataclass():
+    pairs = [(x, taxicab(**x)) for x, _ in examples("points added")]
+    theory, x = infer(pairs, dsl=VALUES.add(taxicab)), {"p": Point(1, 2), "q": Point(-3, 9)}
+    assert "taxicab(" in theory.best and not theory.unused
+    assert Theory.from_json(theory.to_json(), dsl=VALUES.add(taxicab)).predict(x).output == 11
+
+
+def test_a_theory_says_why_a_primitive_was_of_no_use():
+    def corner(n: int) -> Point:
+        return Point(n, n)
+
+    def year(day: datetime.date) -> int:
+        return day.year
+
+    @primitive(bits=60)
+    def rare(n: int) -> int:
+        return n * n
+
+    def square(n: int) -> int:
+        return n * n
+
+    pairs = examples("range")
+    unused = infer(pairs, dsl=LISTS.add(year, rare, square)).unused
+    assert "it takes date, and no primitive makes one" in unused["year"]
+    assert "before it was tried" in unused["rare"] and "it was tried" in unused["square"]
+    theory = infer(pairs, dsl=LISTS.add(corner))
+    assert "no primitive leads from that to int" in theory.unused["corner"]
+    assert "corner is of no use here" in str(
+        Theory.from_json(theory.to_json(), dsl=LISTS.add(corner))
+    )
+
+
+@pytest.mark.slow
+def test_the_example_domains_witness_finds_the_program_as_it_was_written():
+    path = Path(__file__).parents[3] / "examples/expressions.py"
+    example, rng = runpy.run_path(str(path)), random.Random(1)
+    trees = [example["random_tree"](rng) for _ in range(32)]
+    pairs = [(tree, example["euler"](tree)) for tree in trees]
+    theory = infer(pairs[:12], dsl=VALUES | example["EXPRESSIONS"])
+    assert [y for y, _ in theory.predict_all(trees)] == [y for _, y in pairs]
+    new = theory.make_examples(0, [1], 20)
+    assert len(new) == 20 and all(y == example["euler"](x) for x, y in new)
+    bare = DSL().add(*(member.function for member in example["EXPRESSIONS"].primitives))
+    without_witness = infer(pairs[:12], dsl=VALUES | bare, budget=50_000)
+    assert "is times_x(Sum(" in theory.best and "is times_x(" not in str(without_witness.best)
+    assert len(path.read_text("utf-8").splitlines()) < 200
