@@ -23,6 +23,11 @@ def text_length(text: str) -> int:
 
 
 @operator
+def reversed_text(text: str) -> str:
+    return text[::-1]
+
+
+@operator
 def holds_text(text: str, part: str) -> bool:
     return part in text
 

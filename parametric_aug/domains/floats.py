@@ -1,7 +1,8 @@
-"""`FLOATS`: arithmetic on floats. Its witness solves for a factor, an offset and a rounding."""
+"""`FLOATS`: arithmetic on floats. Its witnesses solve for a factor, an offset or a threshold."""
 
 import math
 from collections.abc import Iterator, Sequence
+from decimal import Decimal
 from typing import Any
 
 import numpy as np
@@ -16,8 +17,8 @@ from parametric_aug.values.noise import Dataset
 from parametric_aug.values.scalars import SINGLE_TOLERANCE
 from parametric_aug.values.types import FLOAT, Type
 
-_COMPARED, _SCALED = 20_000, 300
-"""How many terms are compared with the wanted values as they are, and how many are also scaled."""
+_COMPARED, _SCALED, _CUT = 20_000, 300, 20
+"""How many terms are compared with the wanted values, are also scaled, and are cut at a number."""
 
 _MAX_DECIMALS = 8
 """Wanted values with no more decimals than this may have been rounded."""
@@ -188,6 +189,28 @@ def _on_a_line(wanted: _Wanted, values: np.ndarray) -> list[int]:
     return np.flatnonzero(found & ~np.isnan(values).any(axis=1))[:4].tolist()
 
 
+def _roundest_between(low: float, high: float) -> float:
+    """Returns a number with as few digits as can be, above `low` and at most `high`."""
+    first = math.floor(math.log10(max(abs(low), abs(high)))) + 1
+    floors = (round(math.floor(high / 10.0**e) * 10.0**e, -e) for e in range(first, first - 17, -1))
+    return next((number for number in floors if low < number <= high), high)
+
+
+@float_less.witness
+def _threshold(goal: Goal, production: Production) -> Iterator[Term]:
+    """The rows that must pass lie on one side of some number, and the others on the other."""
+    bank, hole, passes = goal.bank, goal.holes(production)[0], goal.codes == 1
+    entries, _, codes = goal.candidates(hole, _CUT, ~bank.tables[FLOAT].records["constant"])
+    for entry, values in zip(entries, bank.space.codebook.decode(codes), strict=True):
+        if None in values or len(distinct := np.unique(values)) < 2:
+            continue
+        is_below = np.array(values) <= distinct[:-1, None]
+        for right, turn in ((is_below == passes, 1), (is_below != passes, -1)):
+            if (errors := goal.errors(right)).min() <= goal.tolerance:
+                limit = _roundest_between(*distinct[errors.argmin() :][:2].tolist())
+                yield apply(float_less, *(bank.term(FLOAT, entry), constant(limit))[::turn])
+
+
 class _FloatConstants(Constants):
     def __init__(self, data: Dataset) -> None:
         super().__init__(data)
@@ -195,7 +218,13 @@ class _FloatConstants(Constants):
         self.values = {FLOAT: [0.0, 1.0, 2.0, 0.5, 10.0, 100.0]}
 
     def chances(self, value: Any, type_: Type) -> dict[str, float]:
-        return {"#float": decimal_chance(repr(value).removesuffix(".0"))}
+        """Half of all constants are round, and half are measured, with any digits alike."""
+        number = Decimal(repr(value)).normalize()
+        sign, digits, _ = number.as_tuple()
+        # Each further digit halves the chance, as does each power of ten away from 1.
+        size = 2.0 ** -abs(number.adjusted()) / 3
+        measured = size * (0.1 if sign else 0.9) * 10 / 9 * 20.0 ** -len(digits)
+        return {"#float": (decimal_chance(repr(value).removesuffix(".0")) + measured) / 2}
 
 
 FLOATS = DSL(

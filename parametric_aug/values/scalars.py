@@ -22,6 +22,8 @@ SINGLE_TOLERANCE = 1e-5
 """The same for floats that were computed in single precision, which has about seven digits."""
 
 _SINGLE_DIGITS = 7
+_CELL_LENGTH = 24
+"""Later digits of a float are left out of its cell, where they would pass for a code."""
 
 
 class Scalar(Kind):
@@ -161,11 +163,17 @@ class Floats(Scalar):
     def spell(self, value: Value) -> Tokens:
         return tuple(f"{value:.{_SINGLE_DIGITS}g}")
 
+    @property
+    def _unit(self) -> int:
+        """The power of ten in which cells count, so that very large or small floats fit in one."""
+        power = Decimal(self.scale).adjusted()
+        return power if abs(power) > _SINGLE_DIGITS else 0
+
     def to_cell(self, value: Value) -> str:
-        return f"{Decimal(repr(value)):f}"
+        return f"{Decimal(repr(value)).scaleb(-self._unit):f}"[:_CELL_LENGTH]
 
     def from_cell(self, text: str) -> Value:
-        return float(text)
+        return float(f"{text}e{self._unit}")
 
     def region(self, value: Value) -> Hashable:
         return (value > 0) - (value < 0)
