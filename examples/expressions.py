@@ -5,7 +5,9 @@ python -m examples.expressions
 docs/domains.md walks through this file.
 """
 
+import ast
 import random
+import re
 from dataclasses import dataclass
 
 import parametric_aug as pa
@@ -74,30 +76,41 @@ def commute(tree: Expression) -> Expression:
     return tree
 
 
-@primitive
-def times_x(tree: Expression) -> Expression:
-    """Multiplies by x: both terms of a sum, and the first factor of a product."""
-    return _shifted(tree, 1)
-
-
-@times_x.inverse
-def divided_by_x(tree: Expression) -> Expression:
-    """The witness: given the tree that `times_x` should give, it returns the one to give it."""
-    return _shifted(tree, -1)
-
-
-def _shifted(tree: Expression, by: int) -> Expression:
+def _syntax(tree: Expression) -> ast.expr:
     match tree:
-        case Power(factor, exponent) if exponent + by >= 0:
-            return Power(factor, exponent + by)
+        case Power(factor, exponent):
+            return ast.Name(f"{factor}x^{exponent}")
         case Sum(left, right):
-            return Sum(_shifted(left, by), _shifted(right, by))
+            return ast.BinOp(_syntax(left), ast.Add(), _syntax(right))
         case Product(left, right):
-            return Product(_shifted(left, by), right)
-    raise ValueError("x does not divide the tree")
+            return ast.BinOp(_syntax(left), ast.Mult(), _syntax(right))
+    raise ValueError(tree)
 
 
-EXPRESSIONS = DSL().add(evaluate, derivative, commute, times_x)
+@primitive
+def infix(tree: Expression) -> str:
+    """Writes the tree with no needless brackets, as in `(3x^2 + 1x^0) * 2x^1`."""
+    return ast.unparse(_syntax(tree))
+
+
+def _tree(node: ast.expr) -> Expression:
+    match node:
+        case ast.Name(name):
+            return Power(*map(int, name.split("_")[1:]))
+        case ast.BinOp(left, ast.Add(), right):
+            return Sum(_tree(left), _tree(right))
+        case ast.BinOp(left, ast.Mult(), right):
+            return Product(_tree(left), _tree(right))
+    raise ValueError("this is no polynomial")
+
+
+@infix.inverse
+def parse(text: str) -> Expression:
+    """The witness: from the text that `infix` should give, it works out the tree to give it."""
+    return _tree(ast.parse(re.sub(r"(\d+)x\^(\d+)", r"power_\1_\2", text), mode="eval").body)
+
+
+EXPRESSIONS = DSL().add(evaluate, derivative, commute, infix)
 
 
 def random_tree(rng: random.Random, depth: int = 2) -> Expression:
@@ -113,9 +126,9 @@ def slope(x: dict) -> int:
     return evaluate(derivative(x["tree"]), x["at"])
 
 
-def euler(tree: Expression) -> Expression:
-    """Another, which is far too long to enumerate: x times the sum of a square and a derivative."""
-    return times_x(Sum(Product(tree, tree), commute(derivative(tree))))
+def written_out(tree: Expression) -> str:
+    """Another: `f' * f + f * f`, as text. Only the witness brings it within reach."""
+    return infix(Sum(Product(derivative(tree), commute(tree)), Product(tree, tree)))
 
 
 def main() -> None:
@@ -123,8 +136,9 @@ def main() -> None:
     rng, dsl = random.Random(0), VALUES | EXPRESSIONS
     trees = [random_tree(rng) for _ in range(12)]
     points = [{"tree": tree, "at": rng.randint(-3, 5)} for tree in trees]
-    for inputs, function in ((points, slope), (trees, euler)):
-        theory = pa.infer([(x, function(x)) for x in inputs], dsl=dsl)  # type: ignore[operator, attr-defined]
+    slopes = [(x, slope(x)) for x in points]
+    texts = [(tree, written_out(tree)) for tree in trees]
+    for theory in (pa.infer(slopes, dsl=dsl), pa.infer(texts, dsl=dsl)):
         print(theory.best)
         for name, reason in theory.unused.items():
             print(f"  {name} is of no use here: {reason}")

@@ -11,55 +11,55 @@ from parametric_aug.synthesis.search.sources import find_sources
 from parametric_aug.synthesis.terms import Term, apply
 from parametric_aug.values.types import DATE
 
-operator = primitive(inline=True)
+inline_primitive = primitive(inline=True)
 
 
-@operator
+@inline_primitive
 def year_of(day: datetime.date) -> int:
     return day.year
 
 
-@operator
+@inline_primitive
 def month_of(day: datetime.date) -> int:
     return day.month
 
 
-@operator
+@inline_primitive
 def day_of(day: datetime.date) -> int:
     return day.day
 
 
-@operator
+@inline_primitive
 def weekday_of(day: datetime.date) -> int:
     return day.weekday()
 
 
-@operator
+@inline_primitive
 def hour_of(moment: datetime.datetime) -> int:
     return moment.hour
 
 
-@operator
+@inline_primitive
 def without_time(moment: datetime.datetime) -> datetime.date:
     return moment.date()
 
 
-@operator
+@inline_primitive
 def is_earlier(a: datetime.date, b: datetime.date) -> bool:
     return a < b
 
 
-@operator
+@inline_primitive
 def days_apart(start: datetime.date, end: datetime.date) -> int:
     return (end - start).days
 
 
-@operator
+@inline_primitive
 def seconds_apart(start: datetime.datetime, end: datetime.datetime) -> int:
     return int((end - start).total_seconds())
 
 
-@operator
+@inline_primitive
 def days_later(day: datetime.date, days: int) -> datetime.date:
     return day + datetime.timedelta(days=days)
 

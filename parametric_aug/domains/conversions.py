@@ -9,50 +9,50 @@ from parametric_aug.synthesis.dsl import DSL, Subject
 from parametric_aug.synthesis.primitives import Primitive, primitive
 from parametric_aug.values.types import STR
 
-operator = primitive(inline=True)
+inline_primitive = primitive(inline=True)
 
 
-@operator
+@inline_primitive
 def words_of(text: str) -> Sequence[str]:
     return text.split()
 
 
-@operator
+@inline_primitive
 def text_length(text: str) -> int:
     return len(text)
 
 
-@operator
+@inline_primitive
 def reversed_text(text: str) -> str:
     return text[::-1]
 
 
-@operator
+@inline_primitive
 def holds_text(text: str, part: str) -> bool:
     return part in text
 
 
-@operator
+@inline_primitive
 def integer_text(n: int) -> str:
     return str(n)
 
 
-@operator
+@inline_primitive
 def integer_decimal(n: int) -> Decimal:
     return Decimal(n)
 
 
-@operator
+@inline_primitive
 def float_decimal(a: float) -> Decimal:
     return Decimal(repr(a))
 
 
-@operator
+@inline_primitive
 def decimal_integer(n: Decimal) -> int:
     return int(Decimal(n))
 
 
-@operator
+@inline_primitive
 def decimal_float(n: Decimal) -> float:
     return float(n)
 

@@ -23,7 +23,7 @@ _COMPARED, _SCALED, _CUT = 20_000, 300, 20
 _MAX_DECIMALS = 8
 """Wanted values with no more decimals than this may have been rounded."""
 
-operator = primitive(inline=True)
+inline_primitive = primitive(inline=True)
 
 
 @primitive(notation="float({0})")
@@ -31,57 +31,57 @@ def as_float(n: int) -> float:
     return float(n)
 
 
-@operator
+@inline_primitive
 def ratio(a: int, b: int) -> float:
     return a / b
 
 
-@operator
+@inline_primitive
 def float_add(a: float, b: float) -> float:
     return a + b
 
 
-@operator
+@inline_primitive
 def float_subtract(a: float, b: float) -> float:
     return a - b
 
 
-@operator
+@inline_primitive
 def float_multiply(a: float, b: float) -> float:
     return a * b
 
 
-@operator
+@inline_primitive
 def float_divide(a: float, b: float) -> float:
     return a / b
 
 
-@operator
+@inline_primitive
 def float_less(a: float, b: float) -> bool:
     return a < b
 
 
-@operator
+@inline_primitive
 def magnitude(a: float) -> float:
     return abs(a)
 
 
-@operator
+@inline_primitive
 def square_root(a: float) -> float:
     return math.sqrt(a)
 
 
-@operator
+@inline_primitive
 def float_total(xs: Sequence[float]) -> float:
     return math.fsum(xs)
 
 
-@operator
+@inline_primitive
 def float_maximum(xs: Sequence[float]) -> float:
     return max(xs)
 
 
-@operator
+@inline_primitive
 def float_minimum(xs: Sequence[float]) -> float:
     return min(xs)
 
@@ -96,12 +96,12 @@ def to_decimals(a: float, decimals: int) -> float:
     return round(a, decimals)
 
 
-@operator
+@inline_primitive
 def floor(a: float) -> int:
     return math.floor(a)
 
 
-@operator
+@inline_primitive
 def nearest_integer(a: float) -> int:
     return round(a)
 

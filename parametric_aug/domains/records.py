@@ -33,6 +33,8 @@ class _OfRecords(Primitive):
 
 
 class _Getter(_OfRecords):
+    reads_record = True
+
     def __init__(self, kind: Records, key: Any) -> None:
         def get(record: Any) -> Any:
             return kind.field(record, key)
@@ -53,7 +55,7 @@ class _Builder(_OfRecords):
 
     def __init__(self, kind: Records) -> None:
         def build(*items: Any) -> Any:
-            return kind.constructed(*items)
+            return kind.construct(*items)
 
         self.kind = kind
         types = tuple(kind.fields[key].type for key in kind.arguments)
@@ -64,7 +66,7 @@ class _Builder(_OfRecords):
         return _builder, (self.kind,)
 
     def arguments_for(self, value: Any) -> tuple | None:
-        fields = self.kind.opened(value)
+        fields = self.kind.fields_or_none(value)
         return fields and tuple(fields[key] for key in self.kind.arguments)  # type: ignore[return-value]
 
     def written(self, arguments: Sequence[str], name_of: Callable[[type], str]) -> str:

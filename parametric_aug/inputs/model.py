@@ -34,7 +34,7 @@ class Fitting:
     Attributes:
         lists: gives the model of some flat lists over an alphabet. That takes a search, so a saved
             theory stores what it found.
-        alphabet: the tokens or the characters that new inputs may hold, if the user named them.
+        alphabet: the tokens or the characters that new inputs may hold. Other values have none.
         trees: the model of each kind of dataclass, which its own fields may need again.
     """
 

@@ -2,16 +2,16 @@
 
 import inspect
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from types import CodeType
 from typing import Any
 
 from parametric_aug.examples import Value, shown
 from parametric_aug.proposers.hypothesis import Fit, Hypothesis
+from parametric_aug.proposers.remembering import remembered_examples
 from parametric_aug.synthesis.definitions import Definitions
-from parametric_aug.values.frozen import checked, frozen, parts_of
+from parametric_aug.synthesis.export import with_lists
 from parametric_aug.values.noise import Dataset
 from parametric_aug.values.recognition import Kinds
 from parametric_aug.values.records import DictRecords
@@ -39,10 +39,15 @@ class Candidate(Hypothesis):
         kinds: those of the examples.
     """
 
-    kind = "candidate"
+    tag = "candidate"
     function: Callable[..., Any]
     name: str
     kinds: Kinds
+
+    @property
+    def stands_alone(self) -> bool:
+        """Two candidates often differ only in a rare case, such as a century's leap year."""
+        return True
 
     @cached_property
     def _star(self) -> str:
@@ -78,9 +83,8 @@ class Candidate(Hypothesis):
         needs = Definitions()
         call = f"{needs.name_of_function(self.function)}({self._star}copy.deepcopy(x))"
         needs.imports.add("import copy")
-        lines = ["def f(x):", f"return {call}"]
-        if self.kinds.are_tokens:
-            lines[1:] = ["x = list(x)", f"return list({call})"]
+        output = self.kinds.output.python(with_lists(call, self.kinds.output.type))
+        lines = ["def f(x):", *["x = list(x)"] * self.kinds.are_tokens, f"return {output}"]
         return "\n\n\n".join([*needs.blocks(), "\n    ".join(lines)]) + "\n"
 
     def to_json(self) -> Any:
@@ -110,53 +114,12 @@ def named_candidates(functions: Sequence[Callable[..., Any]], kinds: Kinds) -> l
     return found
 
 
-def _data_in(value: Any, function: Any) -> Iterator[Value]:
-    """Yields the values that a piece of a function spells out, with all that they hold."""
-    if isinstance(value, CodeType):
-        read = (function.__globals__.get(name) for name in value.co_names)
-        for part in (*value.co_consts, *read):
-            yield from _data_in(part, function)
-    elif isinstance(value, set | frozenset):
-        yield from _data_in(list(value), function)
-    elif isinstance(value, dict):
-        yield from _data_in([*value, *value.values()], function)
-    else:
-        try:
-            held = (
-                frozen(checked(value))
-                if isinstance(value, str | int | float | list | tuple)
-                else None
-            )
-        except (TypeError, ValueError):
-            held = None
-        yield held
-        for part in value if isinstance(value, list | tuple) else ():
-            yield from _data_in(part, function)
-
-
-def _remembered(candidate: Candidate, data: Dataset) -> list[int]:
-    """Returns the examples whose inputs a function spells out, and which so test nothing."""
-    function = inspect.unwrap(candidate.function)
-    if not inspect.isfunction(function):
-        return []
-    cells = list(inspect.getclosurevars(function).nonlocals.values())
-    held = set(_data_in([function.__code__, cells, function.__defaults__], function))
-
-    def is_held(x: Value) -> bool:
-        arguments = parts_of(x) if candidate._star else None
-        return (
-            x in held or shown(x) in held or (bool(arguments) and held.issuperset(arguments or ()))
-        )
-
-    return [index for index in data.order if is_held(data.pairs[index][0])]
-
-
 def fit_candidates(candidates: Sequence[Candidate], data: Dataset) -> list[Fit]:
     """Returns each candidate with its cost and its exceptions, the best first."""
     inputs, fits = [data.pairs[index][0] for index in data.order], []
     for candidate in candidates:
+        remembered = remembered_examples(candidate.function, data)  # Calls could fill a cache.
         wrong = data.wrong(data.order, candidate.answer_all(inputs))
-        remembered = [index for index in _remembered(candidate, data) if index not in wrong]
-        bits = _BITS + math.log2(len(candidates)) + data.baseline_of(remembered)
-        fits.append(Fit(candidate, bits, wrong))
+        untested = data.baseline_of([index for index in remembered if index not in wrong])
+        fits.append(Fit(candidate, _BITS + math.log2(len(candidates)) + untested, wrong))
     return sorted(fits, key=lambda fit: fit.total(data))

@@ -30,14 +30,19 @@ class Hypothesis:
     """One guess at the function: a program, a table under laws, a grammar or a user's candidate.
 
     Attributes:
-        kind: names the subclass in a saved theory.
+        tag: names the subclass in a saved theory.
         on_words: whether it reads an input as a sentence, so that most lists get no answer.
         knows_inputs: whether it tells well-formed inputs from others better than an input model.
     """
 
-    kind: ClassVar[str]
+    tag: ClassVar[str]
     on_words: ClassVar[bool] = False
     knows_inputs: bool = False
+
+    @property
+    def stands_alone(self) -> bool:
+        """Whether it stays a rival of those that agree on every probe. Probes are no sentences."""
+        return self.on_words
 
     def answer(self, x: Value) -> Value | None:
         """Returns the output for `x`, or `None` where the hypothesis leaves it open."""

@@ -147,7 +147,9 @@ def joined_dsl(dsl: DSL, data: Dataset) -> DSL:
 def _covering(dsl: DSL, data: Dataset) -> Iterator[Language]:
     """Yields each part that covers the examples alone. One that the user named is always tried."""
     for part in dsl.parts or [dsl]:
-        if part.subject.covers(data) and (promise := part.subject.promise(data) or part is dsl):
+        if not part.subject.covers(data):
+            continue
+        if promise := part.subject.promise(data) if dsl.parts else 1.0:
             yield Language(Prior(_with_records(_within(part, dsl), data), data), promise)
 
 

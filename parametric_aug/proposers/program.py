@@ -20,7 +20,7 @@ _MAX_CELLS = 2**20
 class Program(Hypothesis):
     """The function is this term, between values of these kinds."""
 
-    kind = "program"
+    tag = "program"
     term: Term
     kinds: Kinds = TOKEN_LISTS
 

@@ -143,7 +143,8 @@ def _rounds(prior: Prior, searched: list[int], judge: _Judge, budget: Budget) ->
         if (clear := _is_clear(judge, level, searched)) or budget.exhausted:
             break
         yield False
-    # Rivals come from aliases. An alias has parts with aliases of their own, so this goes on.
+    # Rivals come from swapping a part for another term with the same values on the examples. A
+    # rival has such parts too, so the best few are each varied in turn.
     varied: list[Term] = []
     for _ in range(_VARIED):
         if term := next((s.term for s in judge.ranked() if s.term not in varied), None):

@@ -36,8 +36,8 @@ class Proposer:
             interrupted starts late, since a cheaper one often makes most of its work needless.
         least_share: how much of its pool it keeps, however little another leaves to explain. That
             is enough for its shortest hypotheses.
-        has_closed_forms: whether it looks for a rule, and not for a table. Its `finished` then
-            says whether the rule may have been missed.
+        only_generalises: whether it just carries the examples over to other inputs, as laws do. To
+            have finished then does not show that the function's own rule was not missed.
     """
 
     turns: Turns
@@ -45,7 +45,7 @@ class Proposer:
     promise: float = 1.0
     wait: float = 0.0
     least_share: float = 0.01
-    has_closed_forms: bool = True
+    only_generalises: bool = False
 
 
 def in_one_turn(search: Callable[[Budget, float], Sequence[Fit]]) -> Turns:

@@ -28,6 +28,9 @@ _GRAMMAR_POOL, _LAW_POOL = 5, 0.3
 _SHORT_WAIT = 0.05
 """The share of the budget in which most short programs are found."""
 
+_INTEGERS_AS_WORDS = 0.05
+"""The promise of a grammar on integers, which are seldom the words of a language."""
+
 _TABLE_BITS = 7.0
 """The cost of being a table of laws, as users' functions mostly have a closed form."""
 
@@ -65,7 +68,7 @@ def _grammars(data: Dataset, prior: Prior, steps: float) -> Iterator[Proposer]:
     # Templates suit outputs of new words, and list functions outputs that copy their inputs.
     is_new = [token not in x for x, y in data.pairs for token in y]
     new_share = (sum(is_new) + 1) / (len(is_new) + 2)
-    promise = _SHORT_WAIT if data.ordered else 1.0  # Integers are seldom the words of a language.
+    promise = _INTEGERS_AS_WORDS if data.ordered else 1.0
 
     def templates(budget: Budget, bound: float) -> list[Fit]:
         return _best_first(data, search_grammars(data, budget))
@@ -93,7 +96,7 @@ def _tables(data: Dataset, prior: Prior, steps: float) -> Iterator[Proposer]:
     pool = Budget(_LAW_POOL * steps + reading)
     last = _GRAMMAR_POOL * steps
     # A table is given up once it costs more than the best description, so it needs no other limit.
-    yield Proposer(in_one_turn(laws), pool, wait=last, least_share=1, has_closed_forms=False)
+    yield Proposer(in_one_turn(laws), pool, wait=last, least_share=1, only_generalises=True)
     yield Proposer(in_one_turn(patterns), Budget(reading), wait=last)
 
 
@@ -121,4 +124,4 @@ def laws_alone(data: Dataset, steps: float) -> list[Proposer]:
         return _best_first(data, search_laws(data, budget, bound + MARGIN))
 
     pool = Budget(steps + _STEPS_PER_EXAMPLE * len(data.order))
-    return [Proposer(in_one_turn(laws), pool, has_closed_forms=False)]
+    return [Proposer(in_one_turn(laws), pool, only_generalises=True)]

@@ -46,7 +46,7 @@ class DSL:
         primitives: the functions that a program may use. Each carries its witnesses.
         counts: for each slot of the grammar, how often each choice filled it in solved tasks.
         smoothing: how many counts a slot borrows from the other slots of its type.
-        added: the primitives that `add` brought. They have no counts, and cost their own `bits`.
+        added: those of the user, or of one task. They have no counts, and cost their own `bits`.
         constants: makes the types and the constants of a task, from its examples.
         rates: the rates of doubt that differ for this DSL from those in `doubts.py`.
         subject: which examples it is for.
@@ -61,6 +61,10 @@ class DSL:
     rates: Mapping[str, float] = field(default_factory=dict)
     subject: Subject = field(default_factory=Subject)
     parts: tuple["DSL", ...] = ()
+
+    def __post_init__(self) -> None:
+        own = (member for member in self.primitives if not member.is_ours)
+        object.__setattr__(self, "added", self.added.union(own))
 
     def __repr__(self) -> str:
         return f"<DSL of {', '.join(self.names)}>"

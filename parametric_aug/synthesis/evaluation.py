@@ -6,7 +6,7 @@ A combinator's body runs on one row for each item of each list, and may use thes
 - A recurrent one, such as scan or fold, binds `STEP_VARIABLES`. Its function is given the body's
   value after each item, and the value to start from.
 
-A body also sees the input, and the variables of any body around it. `^v` is the enclosing item.
+A body also sees the input, and the variables of the body around it. `^v` is the enclosing item.
 """
 
 import itertools

@@ -9,8 +9,8 @@ from typing import Any
 
 from parametric_aug.synthesis.definitions import Definitions, renamed, syntax_tree
 from parametric_aug.synthesis.evaluation import ITEM_VARIABLES
+from parametric_aug.synthesis.let import lets
 from parametric_aug.synthesis.primitives import Primitive
-from parametric_aug.synthesis.sharing import lets
 from parametric_aug.synthesis.terms import ENCLOSING, Term
 from parametric_aug.values.recognition import TOKEN_LISTS, Kinds
 from parametric_aug.values.types import BOOL, FLOAT, Type
@@ -73,7 +73,9 @@ class _Writer:
             return f"({self._combinator(primitive, term, names, depth)})"
         arguments = [self._write(argument, names, depth) for argument in term.arguments]
         if written := primitive.written(arguments, self._class_name):
-            return f"({written})"
+            # A field may hold a tuple, which exported code must be able to compare with a list.
+            is_field = self.needs is not None and primitive.reads_record
+            return f"({with_lists(written, primitive.result) if is_field else written})"
         if not primitive.inline or not primitive.is_ours:
             return self._call(primitive, arguments)
         tree: Any = syntax_tree(primitive.function)
@@ -138,6 +140,13 @@ def _converted(expression: str, type_: Type, sequence: str = "list") -> str:
     return f"{sequence}({expression})" if type_.depth else expression
 
 
+def with_lists(expression: str, type_: Type) -> str:
+    """Returns an expression for the same value, with lists where it may have other sequences."""
+    if type_.name == "dict" and (item := with_lists("v", type_.arguments[1])) != "v":
+        return f"{{k: {item} for k, v in {expression}.items()}}"
+    return _converted(expression, type_) if type_.depth else expression
+
+
 def describe(term: Term) -> str:
     """Returns a term as a Python expression in `x`."""
     shared, expression = _Writer(None).with_let(term)
@@ -165,8 +174,8 @@ def to_python(
         expression = f"list({expression})"  # A row of objects is held as a tuple.
     lines = [f"y = {shared}"] * bool(shared)
     lines.append(f"return {around.format(kinds.output.python(expression))}")
-    if kinds.input.type.depth and not kinds.are_text:
-        lines.insert(0, f"x = {_converted('x', kinds.input.type)}")
+    if (given := with_lists("x", kinds.input.type)) != "x" and not kinds.are_text:
+        lines.insert(0, f"x = {given}")
     blocks = needs.blocks()
     if table is not None:
         blocks.append(f"TABLE = {pprint.pformat(table, sort_dicts=False)}")

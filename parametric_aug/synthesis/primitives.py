@@ -85,7 +85,7 @@ class Primitive:
         undo: the function that `inverse` was given.
     """
 
-    builds_record = False
+    reads_record = builds_record = False
 
     name: str
     function: Callable[..., Any]

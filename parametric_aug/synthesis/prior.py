@@ -4,8 +4,8 @@ import math
 from collections.abc import Iterator
 
 from parametric_aug.synthesis.dsl import DSL
+from parametric_aug.synthesis.let import lets
 from parametric_aug.synthesis.pcfg import Choice, Frame, Hole, Production, pcfg_of
-from parametric_aug.synthesis.sharing import lets
 from parametric_aug.synthesis.terms import SHARED, Term
 from parametric_aug.values.noise import Dataset
 

@@ -119,4 +119,4 @@ def apply(primitive: Primitive, *arguments: Term) -> Term:
 INPUT = variable("x")
 
 SHARED = variable("y")
-"""The part that `let` names. See `sharing.py`."""
+"""The part that `let` names. See `let.py`."""

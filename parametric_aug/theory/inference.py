@@ -27,7 +27,7 @@ from parametric_aug.theory.posterior import Belief, weigh
 from parametric_aug.theory.scheduler import run_proposers
 from parametric_aug.theory.theory import Theory
 from parametric_aug.theory.unused import why_unused
-from parametric_aug.values.frozen import leaves
+from parametric_aug.values.frozen import parts_of
 from parametric_aug.values.noise import Dataset, pair_order
 from parametric_aug.values.recognition import Kinds, recognise
 
@@ -67,7 +67,10 @@ def check_consistent(pairs: Sequence[Pair]) -> None:
 
 def _check_lengths(kinds: Kinds, pairs: Sequence[Pair]) -> None:
     def length(value: Value) -> int:
-        return sum(len(leaf) if isinstance(leaf, str) else 1 for leaf in leaves(value))
+        if (parts := parts_of(value)) is None:
+            return len(value) if isinstance(value, str) else 1
+        longest_key = max(map(length, value), default=0) if isinstance(value, dict) else 0
+        return max(sum(map(length, parts)), longest_key)
 
     if (longest := max(map(len if kinds.are_tokens else length, chain(*pairs)))) > MAX_LENGTH:
         what = "characters" if kinds.are_text else "items and characters"

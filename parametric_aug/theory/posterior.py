@@ -24,12 +24,15 @@ _NO_RULE_BITS, _SEARCH_PENALTY = 6.0, 0.2
 """Users bring functions, so "none of these" starts this far behind. But the noise model misses some
 regularities, which a long hypothesis can exploit, so it must save this share of its cost again."""
 
+_PROGRAM_CEILING, _TABLE_CEILING = 1000.0, 60.0
+"""The most bits that are penalised so. A table's cost says little about the search for it."""
+
 _LEAD_SHARE = 1 / 3
 """Only so much of a lead for "none of these" counts. A hypothesis that trails it is often right."""
 
 _MAX_BELIEFS = 32
 _MIN_WEIGHT = 2e-4
-_PROBES = 200
+_MERGING_PROBES = 200
 
 _NEGLIGIBLE = 0.004
 """The total weight of the rivals that a theory of text leaves out. It has many that are alike."""
@@ -98,16 +101,51 @@ class _Scored(NamedTuple):
 
 def _merged(data: Dataset, fits: Sequence[Fit], new_inputs: Sequence[Value]) -> list[list[Fit]]:
     """Groups the fits that give the same answers on many new inputs, and on the given ones."""
-    compared = [fit for fit in fits if not fit.hypothesis.on_words]
+    compared = [fit for fit in fits if not fit.hypothesis.stands_alone]
     groups: dict[object, list[Fit]] = {
-        number: [fit] for number, fit in enumerate(fits) if fit.hypothesis.on_words
+        number: [fit] for number, fit in enumerate(fits) if fit.hypothesis.stands_alone
     }
-    inputs = [data.pairs[index][0] for index in data.order[:: 1 + len(data.order) // _PROBES]]
+    inputs = [
+        data.pairs[index][0] for index in data.order[:: 1 + len(data.order) // _MERGING_PROBES]
+    ]
     inputs += new_inputs
     answers = answers_of([fit.hypothesis for fit in compared], inputs, data.kinds)
     for fit, row in zip(compared, answers, strict=True):
         groups.setdefault(tuple(row), []).append(fit)
     return list(groups.values())
+
+
+def _scored(data: Dataset, fits: Sequence[Fit], model: InputModel) -> list[_Scored]:
+    """Returns a fit for each group that answers alike, with the group's total cost, best first."""
+    # A user may ask about any input, so rivals that differ outside the format are kept apart too.
+    groups = _merged(data, fits, model.probes(_MERGING_PROBES) + model.strangers(_MERGING_PROBES))
+    # A program stands for its group, as it says the most and can run under jit.
+    leaders = [
+        min(g, key=lambda f: (not isinstance(f.hypothesis, Program), f.bits)) for g in groups
+    ]
+    scored = []
+    for leader, group in zip(with_exceptions(data, leaders), groups, strict=True):
+        least = min(fit.bits for fit in group)
+        bits = least - math.log2(sum(2 ** (least - fit.bits) for fit in group))
+        scored.append(
+            _Scored(bits + data.data_bits(leader.wrong or {}), leader._replace(bits=least))
+        )
+    return sorted((s for s in scored if s.total < math.inf), key=lambda entry: entry.total)
+
+
+def _odds_of_no_rule(best: Fit, saving: float) -> float:
+    """Returns the odds of "none of these" against the best hypothesis."""
+    searched = min(
+        best.bits, _PROGRAM_CEILING if isinstance(best.hypothesis, Program) else _TABLE_CEILING
+    )
+    lead = _SEARCH_PENALTY * searched - _NO_RULE_BITS - saving
+    return 2 ** min(lead, lead * _LEAD_SHARE)
+
+
+def _without_lightest(beliefs: list[Belief], negligible: float) -> list[Belief]:
+    """Drops rivals of so much weight in all. Each is run on every input, so that saves time."""
+    tails = itertools.accumulate(belief.weight for belief in reversed(beliefs[1:]))
+    return beliefs[: len(beliefs) - sum(tail < negligible for tail in tails)]
 
 
 def weigh(
@@ -118,46 +156,23 @@ def weigh(
     If `stated`, the user vouches for the form of the hypotheses: none of them may have an
     exception, and no weight is kept for "none of these".
     """
-    # A user may ask about any input, so rivals that differ outside the format are kept apart too.
-    groups = _merged(data, fits, model.probes(_PROBES) + model.strangers(_PROBES))
-    # A closed form stands for its group, as it says the most.
-    leaders = [min(g, key=lambda f: (f.hypothesis.kind == "laws", f.bits)) for g in groups]
-    scored = []
-    for leader, group in zip(with_exceptions(data, leaders), groups, strict=True):
-        least = min(fit.bits for fit in group)
-        bits = least - math.log2(sum(2 ** (least - fit.bits) for fit in group))
-        if not (stated and leader.wrong):
-            scored.append(
-                _Scored(bits + data.data_bits(leader.wrong or {}), leader._replace(bits=least))
-            )
-    if not (scored := [entry for entry in scored if entry.total < math.inf]):
+    if not (scored := [s for s in _scored(data, fits, model) if not (stated and s.fit.wrong)]):
         return [], -math.inf
-    scored.sort(key=lambda entry: entry.total)
     best, saving = scored[0], data.baseline_bits - scored[0].total
-    odds = [2 ** (best.total - total) for total, _ in scored]
     doubts = [Doubts(data, fit, finished) for _, fit in scored[:_MAX_BELIEFS]]
     # The noise model expects outputs that are all alike or unchanged too, so it casts no doubt.
-    is_trivial = not best.fit.wrong and (doubts[0].constant or doubts[0].unchanged)
-    if saving < -MARGIN and not stated and not is_trivial:
+    is_granted = stated or (not best.fit.wrong and (doubts[0].constant or doubts[0].unchanged))
+    if saving < -MARGIN and not is_granted:
         return [], saving
-    # A table's cost says little about how hard it was searched for, so its penalty has a ceiling.
-    cost = min(best.fit.bits, 1000 if isinstance(best.fit.hypothesis, Program) else 60)
-    lead = _SEARCH_PENALTY * cost - _NO_RULE_BITS - saving
-    none = 0 if stated or is_trivial else 2 ** min(lead, lead * _LEAD_SHARE)
+    odds = [2 ** (best.total - total) for total, _ in scored]
+    all_odds = sum(odds) + (0 if is_granted else _odds_of_no_rule(best.fit, saving))
     beliefs = []
     for odd, (_, fit), doubt in zip(odds, scored, doubts, strict=False):
-        belief = Belief(
-            fit.hypothesis, odd / (sum(odds) + none), 1.0, tuple(sorted(fit.wrong or ()))
-        )
+        belief = Belief(fit.hypothesis, odd / all_odds, 1.0, tuple(sorted(fit.wrong or ())))
         if not stated:
             belief = belief._replace(
-                trust=doubt.trust,
-                factors=doubt.factors,
-                blames_labels=doubt.blames_labels,
+                trust=doubt.trust, factors=doubt.factors, blames_labels=doubt.blames_labels
             )
         if odd >= _MIN_WEIGHT:
             beliefs.append(belief)
-    # Every rival is run on every input, so leaving out the lightest saves time.
-    tails = list(itertools.accumulate(belief.weight for belief in reversed(beliefs[1:])))
-    negligible = _NEGLIGIBLE * data.kinds.are_text
-    return beliefs[: len(beliefs) - sum(tail < negligible for tail in tails)], saving
+    return _without_lightest(beliefs, _NEGLIGIBLE * data.kinds.are_text), saving

@@ -65,7 +65,7 @@ class _Entrant:
 
 
 def _left_to_explain(leader: _Entrant, data: Dataset) -> float:
-    """Returns a share for the description that is left, and one for the examples that are wrong."""
+    """Returns a power of the share of the description that is left, plus the share of errors."""
     assert leader.best
     left = (leader.total / data.baseline_bits) ** _STEEPNESS
     return min(left + len(leader.best.wrong or ()) / len(data.order), 1.0)
@@ -95,8 +95,8 @@ def run_proposers(
             shortest, left = entrant.total, _left_to_explain(entrant, data)
             for other in entrants:
                 other.share = 1.0 if other is entrant else _share(left, other.proposer)
-    rules = [entrant for entrant in entrants if entrant.proposer.has_closed_forms]
-    # Where nothing was found, the first search speaks for all, as it is the likeliest.
+    rules = [entrant for entrant in entrants if not entrant.proposer.only_generalises]
+    # If nothing was found, `min` picks the first proposer, so its `finished` is reported.
     best_rule = min(rules, key=lambda entrant: entrant.total, default=None)
     finished = best_rule is None or best_rule.proposal.finished
     fits = [fit for entrant in entrants for fit in entrant.proposal.fits]

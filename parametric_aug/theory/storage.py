@@ -48,7 +48,7 @@ def dumps(fields: Fields) -> str:
     given, wanted = fields.kinds
     beliefs = [
         belief._asdict()
-        | {"kind": belief.hypothesis.kind, "hypothesis": belief.hypothesis.to_json()}
+        | {"kind": belief.hypothesis.tag, "hypothesis": belief.hypothesis.to_json()}
         for belief in fields.beliefs
     ]
     stored = {
@@ -121,15 +121,15 @@ class _Reader(NamedTuple):
 
     def _hypothesis(self, kind: str, stored: Any) -> Hypothesis:
         find = self.dsl.__getitem__
-        if kind == Grammar.kind:
+        if kind == Grammar.tag:
             return Grammar.from_json(stored, self.dsl)
-        if kind == PatternTable.kind:
+        if kind == PatternTable.tag:
             return PatternTable.from_json(stored)
-        if kind == Program.kind:
+        if kind == Program.tag:
             return Program(Term.from_json(stored, find), self.kinds)
-        if kind == Lawful.kind:
+        if kind == Lawful.tag:
             return Lawful.from_json(stored, self.pairs, Term.from_json(stored["view"], find))
-        if kind != Candidate.kind:
+        if kind != Candidate.tag:
             raise KeyError(kind)
         for candidate in self.candidates:
             if candidate.name == stored:

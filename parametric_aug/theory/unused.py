@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from parametric_aug.proposers.candidates import Candidate
+from parametric_aug.proposers.remembering import remembered_examples
 from parametric_aug.synthesis.pcfg import PCFG
 from parametric_aug.synthesis.primitives import Primitive
 from parametric_aug.theory.posterior import Belief
@@ -49,7 +50,11 @@ def _of_candidate(candidate: Candidate, data: Dataset) -> str:
     answers = candidate.answer_all([data.pairs[index][0] for index in data.order])
     if wrong := len(data.wrong(data.order, answers)):
         return f"it gets {wrong} of {len(data.order)} examples wrong"
-    return "it fits the examples, but another hypothesis gives the same answers or is far shorter"
+    if remembered := remembered_examples(candidate.function, data):
+        return (
+            f"its code or its data holds {len(remembered)} of the examples, so they do not test it"
+        )
+    return "it fits the examples, but they are too few for it, or a far shorter program fits too"
 
 
 def why_unused(

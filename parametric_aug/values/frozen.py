@@ -8,6 +8,7 @@ import datetime
 import math
 import numbers
 import reprlib
+import zoneinfo
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NoReturn
 
@@ -45,7 +46,7 @@ class FrozenDict(dict):
     clear = pop = popitem = setdefault = update = _refuse  # type: ignore[assignment]
 
 
-def is_instance(value: Any) -> bool:
+def is_dataclass_instance(value: Any) -> bool:
     """Whether a value is an instance of a dataclass."""
     return hasattr(type(value), "__dataclass_fields__")
 
@@ -87,12 +88,31 @@ def checked(value: Any, depth: int = 0) -> Any:
         return tuple(items) if isinstance(value, tuple) else items
     if isinstance(value, Mapping):
         return {checked(k, depth + 1): checked(v, depth + 1) for k, v in value.items()}
-    if is_instance(value):
+    if is_dataclass_instance(value):
         if not value.__dataclass_params__.frozen:
             raise TypeError(f"{abridged(value)} can be changed; declare it with frozen=True")
+        compared = (field.compare for field in dataclasses.fields(value))
+        if not value.__dataclass_params__.eq or not all(compared):
+            raise TypeError(
+                f"{abridged(value)} is not compared by all its fields; leave out eq=False and "
+                "compare=False"
+            )
         fields = {name: checked(field, depth + 1) for name, field in fields_of(value).items()}
         return instance_with(type(value), fields)
     return _checked_scalar(value)
+
+
+def date_as_text(day: datetime.date) -> str:
+    """Returns ISO 8601, and then any named time zone in brackets, as RFC 9557 has it."""
+    zone = getattr(getattr(day, "tzinfo", None), "key", None)
+    return day.isoformat() + (f"[{zone}]" if zone else "")
+
+
+def date_from_text(cls: Any, text: str) -> datetime.date:
+    """The inverse of `date_as_text`. `cls` is `date` or `datetime`."""
+    moment, _, zone = text.removesuffix("]").partition("[")
+    day = cls.fromisoformat(moment)
+    return day.astimezone(zoneinfo.ZoneInfo(zone)) if zone else day
 
 
 def _checked_scalar(value: Any) -> Any:
@@ -104,7 +124,7 @@ def _checked_scalar(value: Any) -> Any:
         return float(value)
     if isinstance(value, datetime.date) and value == value:  # The `NaT` of pandas equals nothing.
         cls = datetime.datetime if isinstance(value, datetime.datetime) else datetime.date
-        return value if type(value) is cls else cls.fromisoformat(value.isoformat())
+        return date_from_text(cls, date_as_text(value))
     raise TypeError(f"{abridged(value)} is not accepted: {_ACCEPTED}")
 
 
@@ -118,7 +138,7 @@ def frozen(value: Any) -> Value:
         return tuple(value if _ALWAYS_VALID.issuperset(map(type, value)) else map(frozen, value))
     if isinstance(value, dict):
         return FrozenDict({key: frozen(item) for key, item in value.items()})
-    if is_instance(value):
+    if is_dataclass_instance(value):
         return instance_with(type(value), {k: frozen(v) for k, v in fields_of(value).items()})
     return value
 
@@ -130,7 +150,7 @@ def thawed(value: Value) -> Any:
     """
     if isinstance(value, dict):
         return {key: _with_lists(item) for key, item in value.items()}
-    if is_instance(value):
+    if is_dataclass_instance(value):
         fields = {}
         for field in dataclasses.fields(value):
             thaw = _with_lists if "list" in str(field.type).lower() else thawed
@@ -149,7 +169,7 @@ def parts_of(value: Any) -> tuple | None:
         return tuple(value)
     if isinstance(value, dict):
         return tuple(value.values())
-    return tuple(fields_of(value).values()) if is_instance(value) else None
+    return tuple(fields_of(value).values()) if is_dataclass_instance(value) else None
 
 
 def leaves(value: Any) -> Iterator[Any]:

@@ -24,13 +24,14 @@ class Kind:
     """A kind of value, such as floats, or lists of dates. `recognition.py` finds it from examples.
 
     A list or a record builds each method from those of its parts. So the examples' kinds give the
-    noise model, the input model and the types of the search, and no other code asks what they are.
+    noise model, the input model and the types of the search.
     This base class takes any value, as a theory with no examples must.
 
     Attributes:
         name: names the subclass in a saved theory.
         type: the type of terms that give such a value.
         parts: the kinds of the values inside it.
+        is_equality: whether its own `same` adds nothing to `==`. Floats have a tolerance.
         no_rule_bits: the prior against outputs that follow no rule. Users bring functions.
         noisy_bits: the cost of saying that some labels are wrong. Most data sets have none.
         unrelated_bits: the cost of saying that a wrong label has nothing to do with the right one.
@@ -40,6 +41,7 @@ class Kind:
     name: ClassVar[str] = "any"
     type: Type = TOKEN
     parts: Sequence["Kind"] = ()
+    is_equality = True
     no_rule_bits, noisy_bits, unrelated_bits, stray_bits = 3.0, 2.0, 0.0, 0.0
 
     def __str__(self) -> str:
@@ -100,8 +102,8 @@ class Kind:
 
     @cached_property
     def is_exact(self) -> bool:
-        """Whether two values are the same only if they are equal. Floats have a tolerance."""
-        return all(kind.name != "float" for kind in self.walk())
+        """Whether `same` is `==` for it and for all its parts, which is far quicker to test."""
+        return all(kind.is_equality for kind in self.walk())
 
     def same(self, answer: Value, label: Value) -> bool:
         """Whether an answer counts as right."""

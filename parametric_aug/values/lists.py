@@ -89,7 +89,7 @@ class TokenLists(Lists):
         return {}
 
     def take(self, value: Any) -> Value:
-        if isinstance(value, set | frozenset):  # It has no order.
+        if isinstance(value, set | frozenset | bytes):
             raise self.refusal(value)
         return plain_tokens(value)
 

@@ -6,7 +6,13 @@ from collections.abc import Hashable, Iterable, Sequence
 from typing import Any, NamedTuple
 
 from parametric_aug.examples import Pair, Value
-from parametric_aug.values.frozen import abridged, checked, fields_of, is_instance, parts_of
+from parametric_aug.values.frozen import (
+    abridged,
+    checked,
+    fields_of,
+    is_dataclass_instance,
+    parts_of,
+)
 from parametric_aug.values.kind import Kind
 from parametric_aug.values.lists import Dicts, Lists, TokenLists
 from parametric_aug.values.records import DictRecords, TupleRecords, Variants
@@ -65,22 +71,28 @@ TOKEN_LISTS = Kinds(TokenLists(), TokenLists())
 
 def _form(value: Any) -> Any:
     """Names the class of a value, where a list is like a tuple and all dataclasses are alike."""
-    return "dataclass" if is_instance(value) else list if type(value) is tuple else type(value)
+    return (
+        "dataclass"
+        if is_dataclass_instance(value)
+        else list
+        if type(value) is tuple
+        else type(value)
+    )
 
 
-def _are_unlike_places(rows: Sequence[Sequence[Any]]) -> bool:
-    """Whether some lists are records: of one length, and with unlike things in their places."""
+def _are_records(rows: Sequence[Sequence[Any]]) -> bool:
+    """Whether some lists or tuples are records: of one length, with a role for each place."""
     if len(set(map(len, rows))) > 1 or len(rows[0]) < 2:
         return False
     places = [frozenset(map(_form, place)) for place in zip(*rows, strict=True)]
-    holds_arguments = all(type(row) is tuple and list in map(type, row) for row in rows)
-    is_steady = all(len(forms) == 1 or forms == {int, float} for forms in places)
-    # A whole number among a few floats says nothing, so numbers must differ in every row.
-    are_numbers = frozenset().union(*places) == {int, float}
-    differ = len(set(places)) > 1 and not (
-        are_numbers and ({int, float} in places or len(rows) < 3)
-    )
-    return is_steady and (differ or holds_arguments)
+    if any(len(forms) > 1 and forms != {int, float} for forms in places):
+        return False  # A place holds unlike things, as in [1, "a"] and ["b", 2].
+    if all(type(row) is tuple and list in map(type, row) for row in rows):
+        return True  # A tuple of lists holds a function's arguments, as in ([1, 2], [3]).
+    if frozenset().union(*places) == {int, float}:
+        # (3, 0.5) is a record only if every row is like it. [3, 0.5] may be a list of floats.
+        return {int, float} not in places and len(rows) > 2
+    return len(set(places)) > 1  # The places differ, as in ("Ada", 36).
 
 
 class _Recogniser:
@@ -99,7 +111,7 @@ class _Recogniser:
             self._variants[cls].records[cls].fields = fields
 
     def _collect(self, value: Any, place: tuple) -> None:
-        if is_instance(value):
+        if is_dataclass_instance(value):
             self._instances[type(value)].append(value)
             self._places[place][type(value)] = None
             for name, field in fields_of(value).items():
@@ -131,7 +143,7 @@ class _Recogniser:
             if classes.issubset(scalar.accepts):
                 return scalar.of(values)
         if classes <= {list, tuple}:
-            if _are_unlike_places(values):
+            if _are_records(values):
                 places = list(map(self.kind_of, zip(*values, strict=True)))
                 return TupleRecords(places, list not in classes)
             return Lists(self.kind_of(list(itertools.chain(*values))), list not in classes)
@@ -207,7 +219,8 @@ def recognise(examples: Iterable[tuple[Any, Any]]) -> tuple[Kinds, tuple[Pair, .
         except TypeError as error:
             raise TypeError(f"in example {index}, {error}") from None
     kinds = _kinds(inputs, outputs)
-    frozen = zip(map(kinds.input.freeze, inputs), map(kinds.output.freeze, outputs), strict=True)
+    freeze_input = kinds.input.take if kinds.are_text else kinds.input.freeze
+    frozen = zip(map(freeze_input, inputs), map(kinds.output.freeze, outputs), strict=True)
     return kinds, tuple(frozen)
 
 

@@ -26,11 +26,11 @@ class Records(Kind):
     def parts(self) -> Sequence[Kind]:  # type: ignore[override]
         return list(self.fields.values())
 
-    def opened(self, value: Any) -> Mapping[Any, Any] | None:
+    def fields_or_none(self, value: Any) -> Mapping[Any, Any] | None:
         """Returns the fields of a value by key, or `None` if it has another form."""
         raise NotImplementedError
 
-    def joined(self, items: Sequence[Any]) -> Value:
+    def from_fields(self, items: Sequence[Any]) -> Value:
         """Returns the frozen record that has these items in its fields, in their order."""
         raise NotImplementedError
 
@@ -39,17 +39,17 @@ class Records(Kind):
         """The fields from which a record is built. A dataclass may work others out itself."""
         return list(self.fields)
 
-    def constructed(self, *items: Any) -> Value:
+    def construct(self, *items: Any) -> Value:
         """Returns the record that a program builds from a frozen value for each of `arguments`."""
-        return self.joined(items)
+        return self.from_fields(items)
 
     def field(self, value: Value, key: Any) -> Value:
         """Returns one field of a frozen record."""
         return value[key]
 
-    def built(self, items: Sequence[Any]) -> Value | None:
-        """Returns `joined` for made-up items, or `None` if the user's class refuses them."""
-        return self.joined(items)
+    def try_construct(self, items: Sequence[Any]) -> Value | None:
+        """Returns the record of made-up items, or `None` if the user's class refuses them."""
+        return self.from_fields(items)
 
     def access(self, key: Any) -> str:
         """Returns the Python that follows a record to give one field."""
@@ -60,8 +60,8 @@ class Records(Kind):
         raise NotImplementedError
 
     def items(self, value: Any) -> list[Any]:
-        """The inverse of `joined`. It raises `TypeError` unless the value has just these fields."""
-        found = self.opened(value)
+        """The inverse of `from_fields`. It raises `TypeError` unless the value has just these fields."""
+        found = self.fields_or_none(value)
         if found is None or found.keys() != self.fields.keys():
             raise self.refusal(value)
         return [found[key] for key in self.fields]
@@ -72,16 +72,16 @@ class Records(Kind):
         return [getattr(kind, method)(*items) for kind, *items in rows]
 
     def freeze(self, value: Any) -> Value:
-        return self.joined(self._each("freeze", value))
+        return self.from_fields(self._each("freeze", value))
 
     def give(self, value: Value) -> Any:
-        return self.joined(self._each("give", value))
+        return self.from_fields(self._each("give", value))
 
     def to_json(self, value: Value) -> Any:
         return self._each("to_json", value)
 
     def from_json(self, stored: Any) -> Value:
-        return self.joined([k.from_json(v) for k, v in zip(self.parts, stored, strict=True)])
+        return self.from_fields([k.from_json(v) for k, v in zip(self.parts, stored, strict=True)])
 
     def same(self, answer: Value, label: Value) -> bool:
         return all(self._each("same", answer, label))
@@ -121,10 +121,10 @@ class DictRecords(Records):
     def settings(self) -> dict[str, Any]:
         return {"fields": self.fields}
 
-    def opened(self, value: Any) -> Mapping[Any, Any] | None:
+    def fields_or_none(self, value: Any) -> Mapping[Any, Any] | None:
         return value if isinstance(value, dict) else None
 
-    def joined(self, items: Sequence[Any]) -> Value:
+    def from_fields(self, items: Sequence[Any]) -> Value:
         return FrozenDict(zip(self.fields, items, strict=True))
 
     def give(self, value: Value) -> Any:
@@ -150,10 +150,10 @@ class TupleRecords(Records):
     def settings(self) -> dict[str, Any]:
         return {"places": self.parts, "as_tuples": self.as_tuples}
 
-    def opened(self, value: Any) -> Mapping[Any, Any] | None:
+    def fields_or_none(self, value: Any) -> Mapping[Any, Any] | None:
         return dict(enumerate(value)) if isinstance(value, list | tuple) else None
 
-    def joined(self, items: Sequence[Any]) -> Value:
+    def from_fields(self, items: Sequence[Any]) -> Value:
         return tuple(items)
 
     def give(self, value: Value) -> Any:
@@ -174,24 +174,24 @@ class ClassRecords(Records):
     def __str__(self) -> str:
         return f"a {self.cls.__name__}"
 
-    def opened(self, value: Any) -> Mapping[Any, Any] | None:
+    def fields_or_none(self, value: Any) -> Mapping[Any, Any] | None:
         return fields_of(value) if type(value) is self.cls else None
 
-    def joined(self, items: Sequence[Any]) -> Value:
+    def from_fields(self, items: Sequence[Any]) -> Value:
         return instance_with(self.cls, dict(zip(self.fields, items, strict=True)))
 
     @property
     def arguments(self) -> list[Any]:
         return [field.name for field in dataclasses.fields(self.cls) if field.init]
 
-    def constructed(self, *items: Any) -> Value:
+    def construct(self, *items: Any) -> Value:
         named = zip(self.arguments, items, strict=True)
         return self.take(self.cls(**{key: self.fields[key].give(item) for key, item in named}))
 
-    def built(self, items: Sequence[Any]) -> Value | None:
+    def try_construct(self, items: Sequence[Any]) -> Value | None:
         named = dict(zip(self.fields, items, strict=True))
         try:
-            return self.constructed(*map(named.get, self.arguments))
+            return self.construct(*map(named.get, self.arguments))
         except Exception:  # Its `__post_init__` may refuse in any way.
             return None
 

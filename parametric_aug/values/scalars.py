@@ -11,6 +11,7 @@ from typing import Any, Self
 
 from parametric_aug.examples import Tokens, Value
 from parametric_aug.inputs.model import Fitting, InputModel
+from parametric_aug.values.frozen import abridged, date_as_text, date_from_text
 from parametric_aug.values.kind import Kind, integer_bits
 from parametric_aug.values.models.cells import CellModel
 from parametric_aug.values.types import BOOL, DATE, FLOAT, INT, TOKEN
@@ -138,6 +139,7 @@ class Floats(Scalar):
     """
 
     name, type, accepts, phrase = "float", FLOAT, (int, float), "a number"
+    is_equality = False
 
     def __init__(self, tolerance: float = TOLERANCE, scale: float = 1.0) -> None:
         self.tolerance, self.scale = float(tolerance), float(scale)
@@ -147,14 +149,16 @@ class Floats(Scalar):
         # Short numbers such as 0.5 fit single precision by chance, and so show nothing.
         long = [v for v in values if type(v) is float and float(f"{v:.{_SINGLE_DIGITS}g}") != v]
         is_single = len(set(long)) > 2 and all(map(_is_single, long))
-        scale = statistics.median([abs(value) for value in values if value] or [1])
+        scale = statistics.median_low([min(abs(value), 1e300) for value in values if value] or [1])
         return cls(SINGLE_TOLERANCE if is_single else TOLERANCE, scale)
 
     def settings(self) -> dict[str, Any]:
         return {"tolerance": self.tolerance, "scale": self.scale}
 
     def freeze(self, value: Any) -> Value:
-        return float(super().freeze(value))
+        if type(super().freeze(value)) is int and abs(value) > 2**53:
+            raise TypeError(f"{abridged(value)} stands among floats, which would round it")
+        return float(value)
 
     def same(self, answer: Value, label: Value) -> bool:
         least = self.tolerance * self.scale / 1000
@@ -188,7 +192,7 @@ class Dates(Scalar):
     name, type, accepts, phrase = "date", DATE, (datetime.date,), "a date"
 
     def to_json(self, value: Value) -> Any:
-        return value.isoformat()
+        return date_as_text(value)
 
     def from_json(self, stored: Any) -> Value:
         return self.from_cell(stored)
@@ -197,7 +201,7 @@ class Dates(Scalar):
         return tuple(value.isoformat())
 
     def from_cell(self, text: str) -> Value:
-        return self.accepts[0].fromisoformat(text)  # type: ignore[attr-defined]
+        return date_from_text(self.accepts[0], text)
 
     def stranger(self, rng: random.Random, value: Value) -> Value:
         days = rng.choice([31, 366, 20_000])
@@ -209,6 +213,11 @@ class Datetimes(Dates):
     """Dates with a time of day, and perhaps an offset from UTC."""
 
     name, accepts, phrase = "datetime", (datetime.datetime,), "a datetime"
+    is_equality = False
+
+    def same(self, answer: Value, label: Value) -> bool:
+        """Python takes one instant in two time zones for equal, but people see two answers."""
+        return answer == label and answer.utcoffset() == label.utcoffset()
 
     def region(self, value: Value) -> Hashable:
         return value.utcoffset()

@@ -10,7 +10,7 @@ from typing import Any
 from parametric_aug.examples import Tokens, Value
 from parametric_aug.inputs.model import Fitting, InputModel
 from parametric_aug.inputs.strings import StringModel, with_a_lexeme_changed
-from parametric_aug.values.frozen import abridged
+from parametric_aug.values.frozen import abridged, checked
 from parametric_aug.values.kind import Kind
 from parametric_aug.values.scalars import Scalar
 from parametric_aug.values.types import STR, list_of
@@ -50,12 +50,12 @@ class Text(Scalar):
     no_rule_bits, noisy_bits, unrelated_bits, stray_bits = 22.0, 6.0, 4.0, 5.0
 
     def take(self, value: Any) -> Value:
-        return value if type(value) is str else super().take(value)
-
-    def freeze(self, value: Any) -> Value:
-        if isinstance(value, list | tuple) and value and all(type(v) is str for v in value):
-            return Columns(1).freeze(value)[0]  # A row of one column is as good as a string.
-        return super().freeze(value)
+        if type(value) is str:
+            return value
+        value = checked(value)
+        is_row = isinstance(value, list | tuple) and value and all(type(v) is str for v in value)
+        # A row of one column is as good as a string.
+        return Columns(1).freeze(value)[0] if is_row else self.freeze(value)
 
     def spell(self, value: Value) -> Tokens:
         return tuple(value)
@@ -74,7 +74,7 @@ class Text(Scalar):
         return with_a_lexeme_changed(rng, value)
 
     def model(self, values: Sequence[Value], fitting: Fitting) -> InputModel:
-        # Only text on both sides has an alphabet. Inside other values, a string is one more cell.
+        # Only a function from text to text has an alphabet. Otherwise a string is one more cell.
         if not fitting.alphabet:
             return super().model(values, fitting)
         return StringModel(values, fitting.alphabet)

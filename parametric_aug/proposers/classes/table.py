@@ -55,7 +55,7 @@ class PatternTable(Hypothesis):
         noise: the share of the labels that seem wrong.
     """
 
-    kind = "patterns"
+    tag = "patterns"
     on_words = True
     knows_inputs = True
 

@@ -63,7 +63,7 @@ class Grammar(Hypothesis):
         tested: for some operators, the lengths of argument that the examples vouch for.
     """
 
-    kind = "grammar"
+    tag = "grammar"
     on_words = True
 
     def __init__(

@@ -69,7 +69,7 @@ def _maps_from_json(stored: dict[str, Any], evidence: Evidence) -> Relabelling:
 class Lawful(Hypothesis):
     """The function obeys these laws, and is known as far as they carry the examples."""
 
-    kind = "laws"
+    tag = "laws"
     structure: Structure
 
     def answer(self, x: Tokens) -> Tokens | None:

@@ -4,7 +4,8 @@ A witness function belongs to a primitive. It takes a goal and the production th
 the top of the solution, works out from the wanted values what the arguments must give, solves those
 smaller goals, and yields terms. They need not be right, as `Goal.solve` runs each of them.
 
-A bank remembers the goals that were set on it, so a later round does not solve them again.
+A bank remembers the goals that were set on it, so a later round does not solve again one that has
+a short solution, nor try again one that failed with as much room.
 """
 
 import itertools
@@ -295,7 +296,7 @@ class Goal:
             # An attempt that was cut short shows nothing about what its level can reach.
             past = now._replace(level=0) if self.is_late else now
         self.bank.goals[key] = past._replace(terms=[solution.term for solution in self.ranked()])
-        self._share_solution()
+        self._add_solution_to_bank()
         return self.ranked(most)
 
     def _may_improve_on(self, past: _Attempt) -> bool:
@@ -304,7 +305,7 @@ class Goal:
             return False
         return self.level > past.level or self.depth > past.depth or self.bound > past.bound
 
-    def _share_solution(self) -> None:
+    def _add_solution_to_bank(self) -> None:
         """Lets the bank build on the best solution, if it is right on every row."""
         is_whole = self.bank is self.bank.root and len(self.rows) == len(self.values)
         if is_whole and self.is_main and not self.charge:
@@ -335,9 +336,9 @@ class Goal:
     def extend_deadline(self, shares: float) -> None:
         """Gives a witness of a main goal steps for its work, or for a second part of it."""
         if self.is_main:
-            self.deadline = self.bank.space.budget.used + shares * self._share()
+            self.deadline = self.bank.space.budget.used + shares * self._steps_per_witness()
 
-    def _share(self) -> float:
+    def _steps_per_witness(self) -> float:
         """Returns the steps for one witness. It gets a third once some solution has no fault."""
         steps = _STEPS_AT_LEVEL_0 * 2 ** (self.level / _BITS_PER_DOUBLING)
         return steps / 3 if self.is_solved else steps

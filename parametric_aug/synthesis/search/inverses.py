@@ -23,7 +23,8 @@ def by_inverse(goal: "Goal", production: Production) -> Iterator[Term]:
     options, spent = [], goal.bits(production) + goal.charge_for(lost)
     for index, hole in enumerate(goal.holes(production)):
         inner = goal.sub(hole, [row and row[index] for row in rows], spent, lost)
-        if member.builds_record:  # The type leaves no other way, so a field is no deeper a goal.
+        # A record can only be built from its fields, so each keeps the parent's depth and level.
+        if member.builds_record:
             inner.depth, inner.level, inner.is_main = goal.depth, goal.level, goal.is_main
             inner.extend_deadline(1)
         # Every argument is tried, even after one fails, as the next round remembers the solutions.

@@ -130,6 +130,8 @@ class DictModel(InputModel):
         return max(self.keys.novelty(tuple(x)), self.items.novelty(tuple(x.values())))
 
     def stranger(self, rng: random.Random, x: Value) -> Value:
+        if rng.random() < 0.5:  # A program may read the order of the keys.
+            return FrozenDict(rng.sample(list(x.items()), len(x)))
         return FrozenDict(zip(x, self.items.stranger(rng, tuple(x.values())), strict=False))
 
     def for_new_rows(self, find: FunctionFinder, outputs: Sequence[str]) -> Self:

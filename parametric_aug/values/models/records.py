@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self
 from parametric_aug.examples import Value
 from parametric_aug.inputs.model import Fitting, InputModel, Novelty
 from parametric_aug.inputs.text.relations import FunctionFinder
-from parametric_aug.values.frozen import is_instance, parts_of
+from parametric_aug.values.frozen import is_dataclass_instance, parts_of
 from parametric_aug.values.models.cells import RowModel
 from parametric_aug.values.types import INT
 
@@ -142,7 +142,9 @@ class RecordModel(InputModel):
         if any(item is None for item in items):
             return None
         self._impose(rng, items)
-        record = self.kind.built(items) if all(b.holds(items) for b in self.bounds) else None
+        record = (
+            self.kind.try_construct(items) if all(b.holds(items) for b in self.bounds) else None
+        )
         return record if record is not None and length in (None, self.kind.size(record)) else None
 
     def _impose(self, rng: random.Random, items: list[Any]) -> None:
@@ -180,7 +182,7 @@ class RecordModel(InputModel):
             singles = self.row.stranger(rng, tuple(items[place] for place in self.cells))
             for place, value in zip(self.cells, singles, strict=True):
                 items[place] = value
-        return self.kind.built(items) or x
+        return self.kind.try_construct(items) or x
 
     def for_new_rows(self, find: FunctionFinder, outputs: Sequence[str]) -> Self:
         others = {at: model.for_new_rows(find, outputs) for at, model in self.others.items()}
@@ -198,7 +200,7 @@ class RecordModel(InputModel):
 
 def _instances(value: Value) -> Iterator[Value]:
     """Yields the dataclasses in a value, at any depth."""
-    if is_instance(value):
+    if is_dataclass_instance(value):
         yield value
     for part in parts_of(value) or ():
         yield from _instances(part)

@@ -1,5 +1,7 @@
 """The user's own functions as hypotheses."""
 
+import calendar
+import functools
 import math
 import random
 
@@ -51,11 +53,19 @@ def test_a_candidate_has_exceptions_and_makes_new_examples():
     assert len(new.pairs) == 30 and all(y == lcm(**x) for x, y in new.pairs)
 
 
-def test_candidates_that_fit_are_rivals_and_the_question_tells_them_apart():
+def test_candidates_that_fit_are_rivals_and_ask_tells_them_apart():
     theory = infer(pairs(), candidates=[lcm, lcm_of_small], budget=SMALL)
     agreed, disputed = {"a": 12, "b": 18}, {"a": 60, "b": 18}
     assert theory.label([agreed, disputed]) == [36, None]
     assert theory.ask([agreed, disputed]) is disputed
+
+
+def test_candidates_that_differ_only_in_a_rare_case_stay_rivals():
+    years = range(1951, 2090, 9)
+    given = [(year, 365 + calendar.isleap(year)) for year in [*years, 1960, 1984, 2012, 2040, 2076]]
+    candidates = [lambda year: 365 + (year % 4 == 0), lambda year: 365 + calendar.isleap(year)]
+    theory = infer(given, candidates=candidates, budget=SMALL)
+    assert theory.predict(2100).confidence < 0.6 and theory.predict(2024).output == 366
 
 
 def test_a_candidate_has_no_answer_where_it_raises_and_cannot_change_its_input():
@@ -77,11 +87,28 @@ def test_a_candidate_has_no_answer_where_it_raises_and_cannot_change_its_input()
 def test_a_candidate_that_only_remembers_the_examples_is_not_trusted():
     table = {(x["a"], x["b"]): y for x, y in pairs()}
 
-    def remembers(a, b):
+    def look(a, b, table=table):
         return table.get((a, b), 1)
 
-    theory = infer(pairs(), candidates=[remembers], budget=SMALL)
-    assert theory.predict({"a": 12, "b": 18}).confidence < 0.5
+    class Looker:
+        known = table
+
+        def __call__(self, a, b):
+            return self.known.get((a, b), 1)
+
+    for remembers in (lambda a, b: look(a, b), functools.partial(look, table=table), Looker()):
+        theory = infer(pairs(), candidates=[remembers], budget=SMALL)
+        assert theory.predict({"a": 12, "b": 18}).confidence < 0.5
+        assert "holds 12 of the examples" in str(*theory.unused.values())
+
+
+def test_a_table_that_knows_more_than_the_examples_is_trusted():
+    names = list(calendar.month_name)[1:]
+    numbers, loop = {name: 7 * n for n, name in enumerate(names)}, {}
+    loop["itself"] = loop
+    for candidate in (lambda s: loop and numbers[s], lambda s: 7 * names.index(s)):
+        theory = infer([(s, numbers[s]) for s in names[:9]], candidates=[candidate], budget=SMALL)
+        assert theory.label(["November"]) == [70]
 
 
 def test_a_saved_theory_needs_its_candidates_and_notices_a_changed_one():

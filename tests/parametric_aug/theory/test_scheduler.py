@@ -1,5 +1,9 @@
 """How the budget is shared, on proposers that only count their steps."""
 
+import functools
+
+import pytest
+
 from parametric_aug.proposers.hypothesis import Fit
 from parametric_aug.proposers.program import Program
 from parametric_aug.proposers.proposer import Proposal, Proposer
@@ -28,7 +32,7 @@ def steps_of(*proposers):
 
 
 def test_where_nothing_is_found_each_uses_its_whole_pool():
-    used, outcome = steps_of(proposer(10**9, 1), proposer(10**9, 1, promise=0.1))
+    used, outcome = steps_of(proposer(10**9, 1), proposer(10**9, 1))
     assert used == [10_000, 10_000] and outcome.exhausted and not outcome.fits
 
 
@@ -40,3 +44,20 @@ def test_the_more_a_leader_explains_the_less_the_others_get_but_never_nothing():
 def test_a_trailing_proposer_can_take_the_lead_and_both_hypotheses_are_kept():
     used, outcome = steps_of(proposer(10, 0.8), proposer(3000, 0.1))
     assert used[0] < 3100 and used[1] == 10_000 and len(outcome.fits) == 2
+
+
+def test_promise_and_wait_set_the_pace_within_a_shared_pool():
+    def steps_alone(**options):
+        taken, pool = [0, 0], Budget(1000)
+
+        def turns(budget, bound, number):
+            while budget.spend(10):
+                taken[number] += 10
+                yield Proposal([])
+
+        first, second = (functools.partial(turns, number=number) for number in (0, 1))
+        run_proposers([Proposer(first, pool), Proposer(second, pool, **options)], DATA, None)
+        return taken
+
+    assert steps_alone(promise=0.25) == pytest.approx([800, 200], abs=20)
+    assert steps_alone(wait=400) == pytest.approx([700, 300], abs=20)

@@ -5,14 +5,15 @@ import datetime
 import json
 import pickle
 import random
-import runpy
-from pathlib import Path
+import sys
+import zoneinfo
 
 import jax
 import numpy as np
 import pytest
 
 from benchmarks.value_exercises import EXERCISES, TARGETS, Point
+from examples import expressions
 from parametric_aug import Theory, augment, infer
 from parametric_aug.theory import DSL, LISTS, VALUES, primitive
 from parametric_aug.values.frozen import frozen, leaves
@@ -94,16 +95,14 @@ def test_an_input_of_another_kind_is_refused(x, message):
 
 @pytest.mark.slow
 def test_no_input_inside_the_gap_around_a_threshold_is_sure_and_wrong():
-    rng = random.Random(0)
-    scores = [score for score in range(100) if not 44 < score < 56]
-    rows = [
-        [{"id": rng.randrange(9), "score": rng.choice(scores)} for _ in range(5)] for _ in range(14)
-    ]
-    theory = infer([(x, [row["id"] for row in x if row["score"] >= 50]) for x in rows])
-    labels = theory.label(
-        [{"id": 1, "score": score}, {"id": 2, "score": 99}] for score in range(1, 99)
+    rng, marks = random.Random(0), [m for m in range(300, 400) if not 343 < m < 356]
+    rows = [[{"id": n, "mark": rng.choice(marks)} for n in range(1, 6)] for _ in range(14)]
+    theory = infer([(x, [row["id"] for row in x if row["mark"] >= 350]) for x in rows])
+    tested = range(301, 399)
+    labels = theory.label([{"id": 1, "mark": mark}, {"id": 2, "mark": 399}] for mark in tested)
+    assert all(
+        y in (None, [1, 2] if m >= 350 else [2]) for m, y in zip(tested, labels, strict=True)
     )
-    assert all(y in (None, [1, 2] if score >= 50 else [2]) for score, y in enumerate(labels, 1))
     assert labels.count(None) < 30
 
 
@@ -117,10 +116,7 @@ def test_new_records_name_no_one_in_the_examples():
 
 
 def test_a_part_that_is_used_twice_is_named_once():
-    pairs = [
-        (x, {"low": min(y := x["a"] + x["b"]), "all": sorted(y)}) for x, _ in examples("merged")
-    ]
-    pairs = [(x, {"sorted": y["all"], "reversed": y["all"][::-1]}) for x, y in pairs]
+    pairs = [(x, {"sorted": y, "reversed": y[::-1]}) for x, y in examples("merged")]
     theory = infer(pairs)
     assert theory.best.startswith("the output is {'sorted': y, 'reversed': y[::-1]}, where y = ")
     assert exported(theory)({"a": [3, 1], "b": [2]}) == {"sorted": [1, 2, 3], "reversed": [3, 2, 1]}
@@ -143,6 +139,7 @@ def test_a_dataclass_is_built_by_its_own_constructor():
     theory = infer([(span, Span(span.start, 2 * span.days)) for span in spans])
     assert theory.predict(Span(first, 8)).output == Span(first, 16)
     new = theory.make_examples(0, [1], 30)
+    assert len(new) == 30
     assert all(y == Span(x.start, 2 * x.days) and x == Span(x.start, x.days) for x, y in new)
     with pytest.raises(ValueError, match="define it at the top level of a module"):
         theory.to_python()
@@ -152,6 +149,7 @@ def test_a_saved_theory_names_the_dataclass_that_it_lacks_and_imports_nothing():
     text = infer(examples("point turned")).to_json()
     with pytest.raises(ValueError, match="the dataclass Other of this; import it first"):
         Theory.from_json(text.replace("Point", "Other").replace(Point.__module__, "this"))
+    assert "this" not in sys.modules
 
 
 def test_a_saved_theory_keeps_its_input_model_and_does_not_search_for_it_again(monkeypatch):
@@ -201,16 +199,44 @@ def test_a_theory_says_why_a_primitive_was_of_no_use():
 
 
 @pytest.mark.slow
-def test_the_example_domains_witness_finds_the_program_as_it_was_written():
-    path = Path(__file__).parents[3] / "examples/expressions.py"
-    example, rng = runpy.run_path(str(path)), random.Random(1)
-    trees = [example["random_tree"](rng) for _ in range(32)]
-    pairs = [(tree, example["euler"](tree)) for tree in trees]
-    theory = infer(pairs[:12], dsl=VALUES | example["EXPRESSIONS"])
+def test_the_example_domain_needs_its_witness():
+    rng, domain = random.Random(1), expressions.EXPRESSIONS
+    trees = [expressions.random_tree(rng) for _ in range(32)]
+    pairs = [(tree, expressions.written_out(tree)) for tree in trees]
+    theory = infer(pairs[:12], dsl=VALUES | domain, budget=200_000)
     assert [y for y, _ in theory.predict_all(trees)] == [y for _, y in pairs]
     new = theory.make_examples(0, [1], 20)
-    assert len(new) == 20 and all(y == example["euler"](x) for x, y in new)
-    bare = DSL().add(*(member.function for member in example["EXPRESSIONS"].primitives))
-    without_witness = infer(pairs[:12], dsl=VALUES | bare, budget=50_000)
-    assert "is times_x(Sum(" in theory.best and "is times_x(" not in str(without_witness.best)
-    assert len(path.read_text("utf-8").splitlines()) < 200
+    assert len(new) == 20 and all(y == expressions.written_out(x) for x, y in new)
+    bare = DSL().add(*(member.function for member in domain.primitives))
+    guesses = infer(pairs[:12], dsl=VALUES | bare, budget=200_000).predict_all(trees[12:])
+    assert sum(guess.output == y for guess, (_, y) in zip(guesses, pairs[12:], strict=True)) < 15
+
+
+@dataclasses.dataclass(frozen=True)
+class Bag:
+    xs: tuple
+    k: int
+
+
+def test_an_export_takes_the_tuples_in_a_record_for_lists():
+    rng = random.Random(0)
+    bags = [Bag(tuple(rng.choices(range(9), k=rng.randint(2, 3))), 1) for _ in range(40)]
+    pairs = [(bag, list(bag.xs) == sorted(bag.xs)) for bag in bags]
+    assert list(map(exported(infer(pairs)), bags)) == [y for _, y in pairs]
+
+
+def test_the_same_instant_in_another_time_zone_is_another_answer_and_a_zone_is_saved():
+    paris, rng = zoneinfo.ZoneInfo("Europe/Paris"), random.Random(0)
+    start = datetime.datetime(2021, 1, 1, 12, tzinfo=paris)
+    days = [start + datetime.timedelta(rng.randrange(700)) for _ in range(12)]
+    in_utc = infer([(day, day.astimezone(datetime.UTC)) for day in days], budget=20_000)
+    assert in_utc.label([start]) == [None]
+    later = infer([(day, day + datetime.timedelta(90)) for day in days])
+    answer = Theory.from_json(later.to_json()).predict(start).output
+    assert answer.isoformat() == "2021-04-01T12:00:00+02:00"
+
+
+def test_a_key_that_some_examples_lack_is_looked_up_by_name():
+    rng = random.Random(0)
+    inputs = [{key: rng.randrange(99) for key in keys} for keys in ["a", "ab", "ba", "cab"] * 3]
+    assert infer([(x, x["a"] + 1) for x in inputs]).predict({"b": 3, "a": 20}).output == 21

@@ -30,6 +30,11 @@ class Leaf:
     value: int
 
 
+@dataclasses.dataclass(frozen=True)
+class Uncompared:
+    value: int = dataclasses.field(compare=False)
+
+
 @dataclasses.dataclass
 class Loose:
     value: int
@@ -66,8 +71,9 @@ def test_any_examples_come_back_from_json_as_they_were_given(examples):
     for given_pair, pair in zip(examples, pairs, strict=True):
         for kind, restored, value, held in zip(kinds, again, given_pair, pair, strict=True):
             assert restored.from_json(json.loads(json.dumps(kind.to_json(held)))) == frozen(value)
-            assert restored.give(held) == value or kinds.are_tokens or kinds.are_text
-    assert len(set(pairs)) >= 1
+            gives_tuples = kinds.are_tokens or kinds.are_text
+            assert restored.give(held) == (frozen(value) if gives_tuples else value)
+            assert hash(held) == hash(frozen(value))
 
 
 @given(EXAMPLES)
@@ -86,7 +92,9 @@ def test_the_model_of_any_inputs_draws_inputs_of_their_kind(examples):
     alphabet = ("a", "b", "Z") if kinds.are_text else ()
     model = input_model(kinds, pairs, alphabet, find_formats(kinds, pairs, alphabet))
     assert str(model) and all(model.is_familiar(x) for x, _ in pairs)
-    for x in model.probes(12) + model.strangers(12):
+    probes = model.probes(12)
+    assert probes or kinds.are_text
+    for x in probes + model.strangers(12):
         assert kinds.input.take(kinds.input.give(x)) == x
 
 
@@ -122,6 +130,8 @@ def test_a_kind_is_found_from_all_the_examples(values, expected):
         ([b"ab"], "b'ab' is not accepted"),
         ([Loose(1)], "declare it with frozen=True"),
         ([1, 2.5, [3]], r"1 and \[3\] stand in the same place"),
+        ([Uncompared(1)], "not compared by all its fields"),
+        ([0.5, 10**17 + 1], "would round it"),
         ([1, True], "1 and True stand in the same place"),
         ([{"a": 1, "b": [2]}, {"a": 1, "c": [2]}], "have different keys"),
     ],
