@@ -4,24 +4,29 @@ import itertools
 import logging
 from collections import Counter
 from collections.abc import Container, Mapping, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from absl import flags
 
 from experiments.augmenter_flags import check_assumptions, searching, theory_options
-from experiments.fewshot.own_code import blamed
+from experiments.candidates import unused_lines
+from experiments.guessing import NO_ANSWER, guess_all, takes
 from experiments.io.reading.examples import distinct_examples
 from experiments.io.reading.parsing import ParsedFile
 from experiments.io.reading.rows import Row
+from experiments.io.reading.values.json_form import json_value
 from experiments.io.storage.paths import opened_folder
 from experiments.runner.names import label
+from experiments.runner.user_code import blamed
 from experiments.text_or_tokens import AS_TEXT, could_be_text
 from parametric_aug import Theory, infer
-from parametric_aug.examples import Token, Tokens, shown, tokens_in
+from parametric_aug.examples import Token, Tokens, tokens_in
 from parametric_aug.theory import Guess
 from parametric_aug.theory.posterior import SURE
+from parametric_aug.values.frozen import leaves
 
-NO_ANSWER = Guess(None, 0.0)
+if TYPE_CHECKING:
+    from experiments.fewshot.saved import SavedLearner
 
 _NO_THEORY = "%s: no theory was found for the examples, so each output is null or a mere guess"
 _WARNINGS_SHOWN, _RIVALS_SHOWN = 10, 3
@@ -52,17 +57,22 @@ def _first_unknown(inputs: Sequence[Tokens], known: Container[Token]) -> dict[in
     return {index: tokens[0] for index, tokens in enumerate(unknown) if tokens}
 
 
-def from_saved(folder: str, rows: Sequence[Row], file: str) -> Answers:
-    """Answers the rows of `file` with the learner that is saved in `folder`."""
+def load(folder: str) -> "SavedLearner":
+    """Returns the learner that is saved in `folder`, and says which it is."""
     from experiments.fewshot.saved import load_learner  # A theory of examples needs no JAX.
 
     with opened_folder(folder, "load") as path:
         saved = load_learner(path)
     print(f"loaded {label(saved.cell)}")
-    inputs = [row.input for row in rows]
-    unknown = _first_unknown(inputs, set(saved.vocabulary.tokens))
     if isinstance(saved.model, Theory) and not saved.model.supported:
         logging.getLogger(__name__).warning(_NO_THEORY, folder)
+    return saved
+
+
+def from_saved(saved: "SavedLearner", rows: Sequence[Row], file: str) -> Answers:
+    """Answers the rows of `file` with a saved learner."""
+    inputs = [row.input for row in rows]
+    unknown = _first_unknown(list(map(saved.tokens_of, inputs)), set(saved.vocabulary.tokens))
     _warn_of_unknown(unknown, rows, file, "the learner was not trained with it")
     with blamed(f"the learner {saved.cell['learner']} failed"):
         guesses = iter(saved.predict_all(x for i, x in enumerate(inputs) if i not in unknown))
@@ -80,6 +90,8 @@ def _theory_of(source: ParsedFile, values: flags.FlagValues) -> Theory:
         print(f"inputs: {theory.input_model}")
     for rival in theory.rivals[:_RIVALS_SHOWN]:
         print(f"rival ({rival.weight:.1%}): {rival.description}")
+    for line in unused_lines(theory):
+        print(line)
     for heading, indices in [
         (f"Suspect labels in {file}, on lines", theory.suspects),
         ("Not explained, though they may well be right: lines", theory.unexplained),
@@ -97,13 +109,14 @@ def from_examples(
 ) -> Answers:
     """Answers the rows of `file` from examples. An input that is an example gets its label."""
     theory, inputs = _theory_of(source, values), [row.input for row in rows]
-    guesses, labels = theory.predict_all(inputs), dict(theory.pairs)
-    if theory.is_text:  # A row with an empty input asks nothing.
+    guesses = guess_all(theory, inputs) if source.is_values else theory.predict_all(inputs)
+    labels = dict(theory.pairs)
+    if source.is_text:  # A row with an empty input asks nothing.
         guesses = [
             guess if "".join(x).strip() else NO_ANSWER
             for x, guess in zip(inputs, guesses, strict=True)
         ]
-    elif theory.supported:
+    elif theory.supported and not source.is_values:
         # A theory can often place a new token, as when it only moves tokens or compares numbers.
         unknown = {
             index: token
@@ -121,7 +134,7 @@ def _to_label(doubtful: Sequence[tuple[Row, Guess]], theory: Theory | None) -> l
     waiting = sorted(doubtful, key=lambda pair: pair[1].confidence)[:_ROWS_TO_CHOOSE_FROM]
     chosen: list[Row] = []
     while waiting and len(chosen) < _ROWS_TO_LABEL:
-        x = theory.ask(row.input for row, _ in waiting) if theory else None
+        x = theory and theory.ask(row.input for row, _ in waiting if takes(theory, row.input))
         row, guess = next((pair for pair in waiting if pair[0].input == x), waiting[0])
         chosen.append(row)
         waiting = [
@@ -151,7 +164,8 @@ def report(rows: Sequence[Row], answers: Answers, left: Mapping[int, str]) -> li
     doubtful = [
         (row, guess)
         for row, guess in written
-        if (guess.output is None or not guess.confidence >= SURE) and any(map(str, row.input))
+        if (guess.output is None or not guess.confidence >= SURE)
+        and any(map(str, leaves(row.input)))
     ]
     next_rows = _to_label(doubtful, answers.theory)
-    return lines + [f"label line {row.line} next: {shown(row.input)}" for row in next_rows]
+    return lines + [f"label line {row.line} next: {json_value(row.input)!r}" for row in next_rows]

@@ -6,34 +6,43 @@ python -m experiments.ask --examples=mine.csv --inputs=new.csv --answers=labels.
 Each answer is saved at once. Stop with Ctrl-C or Ctrl-D, and run the same command to go on.
 """
 
+import dataclasses
 import functools
+import json
 import random
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 from absl import flags
 
 from experiments import augmenter_flags, cli
 from experiments.augmenter_flags import (
-    FOR_TOKENS,
     check_assumptions,
+    check_tokens,
+    flag_for_tokens,
     read_for_theory,
     searching,
     theory_options,
 )
+from experiments.candidates import unused_lines
 from experiments.errors import UserError
+from experiments.guessing import takes
 from experiments.io.reading import flags as file_flags
 from experiments.io.reading.columns import Column
-from experiments.io.reading.examples import distinct_examples, read_and_warn
+from experiments.io.reading.examples import ExampleFile, distinct_examples, read_source, warn_of
 from experiments.io.reading.opening import for_inputs
-from experiments.io.reading.parsing import MAX_CHARACTERS, MAX_LENGTHS, ParsedFile
-from experiments.io.reading.rows import TEXT_MODE, Options
+from experiments.io.reading.parsing import MAX_LENGTHS, ParsedFile
+from experiments.io.reading.rows import MAX_CHARACTERS, TEXT_MODE, VALUES_MODE, Options
 from experiments.io.reading.unlabelled import check_spelled_alike
+from experiments.io.reading.values.cells import typed_answer
+from experiments.io.reading.values.json_form import json_value
+from experiments.io.reading.values.rows import check_new_output
 from experiments.io.storage.paths import local_path
-from experiments.io.writing.answers import append_answers, read_answers
+from experiments.io.writing.answers import append_answers, read_answers, reading_of
 from parametric_aug import Theory, infer
-from parametric_aug.examples import Tokens, Value, tokens_in
-from parametric_aug.values.recognition import recognise
+from parametric_aug.examples import Pair, Tokens, Value, tokens_in
+from parametric_aug.values.frozen import frozen, thawed
+from parametric_aug.values.recognition import kinds_by_structure, recognise
 
 _SAMPLE = 2000
 """A question comes from this many of the inputs, for as long as one of them needs a label."""
@@ -50,17 +59,39 @@ def _define_flags(values: flags.FlagValues) -> None:
     file_flags.define_flags(values)
 
 
+def _check_like_saved(source: ParsedFile, line: int, pair: Pair, saved: ExampleFile) -> None:
+    """Refuses an example of another kind than the answers, which would make those unreadable."""
+    try:
+        recognise([*saved.pairs, pair])
+        check_new_output(pair[1], [y for _, y in saved.pairs])
+    except (TypeError, ValueError) as error:
+        raise UserError(f"{source.paths[0]}, line {line} is unlike --answers: {error}") from error
+
+
+def _check_same_inputs(pool: ParsedFile, saved: ExampleFile) -> None:
+    """Refuses inputs of another kind than those of the answers so far."""
+    try:
+        kinds_by_structure(
+            [*(x for x, _ in saved.pairs), *(thawed(r.input) for r in pool.rows)], ()
+        )
+    except TypeError as error:
+        raise UserError(f"{pool.paths[0]} is unlike --answers: {error}") from error
+
+
 def _copy_examples(source: ParsedFile, answers: Path) -> None:
     """Adds the examples that the answers lack, so that this one file holds every label."""
     given, saved = distinct_examples(source), read_answers(answers)
-    outputs = {x: (y, line) for (x, y), line in zip(*saved, strict=True)}
-    for (x, y), line in zip(*given, strict=True):
-        if x in outputs and outputs[x][0] != y:
+    outputs = {x: (y, line) for (x, y), line in zip(frozen(saved.pairs), saved.lines, strict=True)}
+    pairs, kinds = frozen(given.pairs), source.options.kinds
+    for (x, y), line in zip(pairs, given.lines, strict=True):
+        if kinds and saved.pairs:
+            _check_like_saved(source, line, (x, y), saved)
+        if x in outputs and not source.same_output(outputs[x][0], y):
             raise UserError(
                 f"{source.paths[0]}, line {line} and {answers}, line {outputs[x][1]} give one "
                 "input two outputs; make them agree"
             )
-    append_answers(answers, [(x, y) for x, y in given.pairs if x not in outputs])
+    append_answers(answers, [(x, y) for x, y in pairs if x not in outputs], source.is_values)
 
 
 def _theory(answers: Path, values: flags.FlagValues) -> Theory:
@@ -77,7 +108,12 @@ def _theory(answers: Path, values: flags.FlagValues) -> Theory:
 
 
 def _parse(text: str, x: Tokens, theory: Theory, tokens: str | None) -> Value:
-    """Returns the tokens of a typed answer, or raises `ValueError`."""
+    """Returns the answer that the user typed, or raises `ValueError`."""
+    if tokens == VALUES_MODE:
+        outputs = [y for _, y in theory.pairs]
+        value = typed_answer(text, bool(outputs) and isinstance(outputs[0], str))
+        check_new_output(value, outputs)
+        return value
     if tokens == TEXT_MODE:
         if len(text) > MAX_CHARACTERS:
             raise ValueError(f"it has {len(text)} characters, and the limit is {MAX_CHARACTERS}")
@@ -91,9 +127,10 @@ def _parse(text: str, x: Tokens, theory: Theory, tokens: str | None) -> Value:
     return tuple(spelled.get(str(token), token) for token in typed)
 
 
-def _answer(x: Tokens, theory: Theory, pool: ParsedFile) -> Tokens | None:
+def _answer(x: Value, theory: Theory, pool: ParsedFile) -> Value | None:
     """Asks for one label until it can be read. Returns `None` if the user skips the input."""
-    shown, tokens = str(pool.columns[0].join(x)), pool.columns[0].tokens
+    column, tokens = pool.columns[0], pool.columns[0].tokens
+    shown = json.dumps(json_value(x), ensure_ascii=False) if pool.is_values else str(column.join(x))
     while text := input(f"{shown if shown.isprintable() else repr(shown)} -> "):
         try:
             return _parse(text, x, theory, tokens)
@@ -102,32 +139,48 @@ def _answer(x: Tokens, theory: Theory, pool: ParsedFile) -> Tokens | None:
     return None
 
 
+def _question(theory: Theory, waiting: Sequence[Value]) -> Value | None:
+    """Returns the input to ask about. One of a kind that the labels have not shown comes first."""
+    for inputs in (waiting[:_SAMPLE], waiting[_SAMPLE:]):
+        x = next((x for x in inputs if not takes(theory, x)), None)
+        if x is not None or (x := theory.ask(inputs)) is not None:
+            return x
+    return None
+
+
+def _count_sure(theory: Theory, inputs: Iterable[Value]) -> int:
+    """Counts the inputs that have a label or a sure answer."""
+    given, taken = dict(theory.pairs), [x for x in inputs if takes(theory, x)]
+    return sum(y is not None or x in given for x, y in zip(taken, theory.label(taken), strict=True))
+
+
 def _ask_until_sure(pool: ParsedFile, answers: Path, values: flags.FlagValues) -> None:
-    inputs, skipped = list(dict.fromkeys(row.input for row in pool.rows)), set[Tokens]()
+    inputs, skipped = list(dict.fromkeys(row.input for row in pool.rows)), set[Value]()
     random.Random(0).shuffle(inputs)
     theory = _theory(answers, values)
     print("Type each output. [] is the empty one, Enter alone skips, and Ctrl-D stops.")
     while True:
         waiting = [x for x in inputs if x not in skipped]
-        if (x := theory.ask(waiting[:_SAMPLE])) is None:
-            x = theory.ask(waiting[_SAMPLE:])
-        if x is None:
+        if (x := _question(theory, waiting)) is None:
             break
         if (y := _answer(x, theory, pool)) is None:
             skipped.add(x)
             continue
-        append_answers(answers, [(x, y)])
+        append_answers(answers, [(x, y)], pool.is_values)
         theory = _theory(answers, values)
-        given, sample = dict(theory.pairs), inputs[:_SAMPLE]
-        sure = sum(
-            y is not None or x in given for x, y in zip(sample, theory.label(sample), strict=True)
-        )
+        sure = _count_sure(theory, sample := inputs[:_SAMPLE])
         print(
             f"  saved label {len(theory.pairs)}; sure of {sure * 100 // len(sample)}% of the inputs"
         )
-    unsure = theory.label(skipped).count(None)
-    print(theory.summary())
+    unsure = len(skipped) - _count_sure(theory, skipped)
+    print(theory.summary(), *unused_lines(theory), sep="\n")
     print(f"{len(inputs) - unsure} of {len(inputs)} inputs have a label or a sure answer.")
+
+
+def _read(path: Path, options: Options) -> ParsedFile:
+    source = read_source(path, options)
+    warn_of(path, source.notes)
+    return source
 
 
 def _command(values: flags.FlagValues) -> int:
@@ -139,24 +192,29 @@ def _command(values: flags.FlagValues) -> int:
     if answers.exists() and answers.samefile(inputs):
         raise UserError("--answers and --inputs name the same file")
     saved = read_answers(answers)
-    if recognise(saved.pairs)[0].are_text:
-        options = options.as_text
-    # The first file that has labels settles whether all are text.
+    theory_options(values)  # A candidate that cannot be imported shows before any question.
+    reading = reading_of(answers) if saved.pairs else None
+    if reading and not options.tokens:
+        options = dataclasses.replace(options, tokens=reading, is_implied=True)
+    # The first file that has labels settles whether all are tokens, text or values.
     read: Callable[[Path, Options], ParsedFile] = (
-        read_and_warn if saved.pairs else functools.partial(read_for_theory, values=values)
+        _read if saved.pairs else functools.partial(read_for_theory, values=values)
     )
     source = read(local_path(values.examples, "examples"), options) if values.examples else None
     if source:
-        options, read = source.alike(options), read_and_warn
+        options, read = source.alike(options), _read
     pool = read(inputs, for_inputs(inputs, options))
-    if saved.pairs and pool.is_text != recognise(saved.pairs)[0].are_text:
+    if saved.pairs and reading != (pool.options.tokens if pool.options.keeps_cells_whole else None):
         raise UserError(f"{answers} was made with another --tokens; give that, or other --answers")
-    if pool.is_text and (values.assume or values.uniform_inputs):
-        raise UserError(FOR_TOKENS.format("--assume, like --uniform_inputs,"))
+    if flag := flag_for_tokens(values):
+        check_tokens(pool, flag)
     check_assumptions(values.assume, saved.pairs, f"{answers}: ", saved.lines, values.trust_labels)
-    check_spelled_alike(inputs, pool.rows, saved.pairs)
+    if pool.is_values:
+        _check_same_inputs(pool, saved)
+    else:
+        check_spelled_alike(inputs, pool.rows, saved.pairs)
+        check_spelled_alike(inputs, pool.rows, [row[1:] for row in source.rows] if source else [])
     if source:
-        check_spelled_alike(inputs, pool.rows, [row[1:] for row in source.rows])
         _copy_examples(source, answers)
     append_answers(answers, [])  # If the file cannot be written, that shows before any question.
     try:

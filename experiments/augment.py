@@ -17,9 +17,10 @@ from absl import flags
 
 from experiments import augmenter_flags, cli
 from experiments.augmenter_flags import TAKE_ASSUMPTIONS, check_assumptions, searching
+from experiments.candidates import unused_lines
 from experiments.errors import UserError, check_choice
 from experiments.io.reading import flags as file_flags
-from experiments.io.reading.examples import ExampleFile, distinct_examples, read_source
+from experiments.io.reading.examples import ExampleFile, distinct_examples, read_by_form
 from experiments.io.reading.parsing import ParsedFile
 from experiments.io.reading.rows import MAX_EXAMPLES, Options, Row
 from experiments.io.reading.unlabelled import check_spelled_alike, stream_inputs
@@ -33,6 +34,7 @@ from parametric_aug.augmenters import in_parts, make_problem
 from parametric_aug.augmenters.laws import Labeller
 from parametric_aug.examples import shown
 from parametric_aug.theory.validation import cross_validate
+from parametric_aug.values.frozen import frozen
 
 _COMMON_FLAGS = ("examples", "out_dir", "inputs", "out_format", "augmenter", "per_length")
 _SUSPECTS_SHOWN = 10
@@ -73,6 +75,8 @@ def _settings(values: flags.FlagValues) -> _Settings:
     for flag in (*augmenter_flags.THEORY_FLAGS, "inputs"):
         if values[flag].value and not laws:
             raise UserError(f"--{flag} works with --augmenter={' or '.join(TAKE_ASSUMPTIONS)} only")
+    if laws and laws.symmetries_only and laws.candidates:
+        raise UserError("--candidates works with --augmenter=laws only")
     for flag in ("per_length", "fill_lengths"):
         if values.inputs and values[flag].present:
             raise UserError(f"--{flag} has no use with --inputs, which are all labelled; omit it")
@@ -90,7 +94,8 @@ def _count_inputs(path: Path, options: Options, given: ExampleFile, same_form: b
     """Reads the whole file once, so that a bad row is refused before any work is done."""
     count = 0
     for rows in stream_inputs(path, options, warns=True):
-        check_spelled_alike(path, rows, given.pairs)
+        if not options.kinds:
+            check_spelled_alike(path, rows, given.pairs)
         if (count := count + len(rows)) > MAX_EXAMPLES and same_form:
             raise UserError(
                 f"{path}: --out_format=same takes up to {MAX_EXAMPLES:,} inputs; omit it, as "
@@ -154,7 +159,7 @@ def _write(
         parts = (augmented.json_rows(source, given, part, settings.augmenter) for part in results)
         augmented.write_stamped(paths[0], json_lines(itertools.chain.from_iterable(parts)))
         return 0
-    pairs = [pair for result in results for pair in result.pairs]
+    pairs = [frozen(pair) for result in results for pair in result.pairs]
     texts, count = as_many_as_fit(source, pairs)
     paths[0].parent.mkdir(parents=True, exist_ok=True)
     for path, text in zip(paths, texts, strict=True):
@@ -193,16 +198,15 @@ def _command(values: flags.FlagValues) -> int:
     read = [
         augmenter_flags.read_for_theory(file, options, values)
         if takes_text
-        else read_source(file, options)
+        else read_by_form(file, options)
         for file in files
     ]
     options = read[0].alike(options)  # Unlabelled inputs go with one file, and are read as it is.
     sources = list({tuple(s.paths): s for s in read}.values())  # A pair may be named twice.
     contents = [distinct_examples(source) for source in sources]
     for source, given in zip(sources, contents, strict=True):
-        if source.is_text and not takes_text:
-            subject = f"--augmenter={settings.augmenter}"
-            raise UserError(f"{source.paths[0]}: {augmenter_flags.FOR_TOKENS.format(subject)}")
+        if not takes_text:
+            augmenter_flags.check_tokens(source, f"--augmenter={settings.augmenter}")
         check_assumptions(
             values.assume, given.pairs, f"{source.paths[0]}: ", given.lines, values.trust_labels
         )
@@ -220,6 +224,7 @@ def _command(values: flags.FlagValues) -> int:
                 with searching(f"{file.name}: searching") as progress:
                     theory = replace(laws, progress=progress).infer(given.pairs)
                 labeller, suspects = Labeller(theory), theory.suspects
+                unused = unused_lines(theory)
                 results = _labelled(labeller, stream_inputs(pool, options), total)
                 lost = _write(source, given, results, settings, paths)
                 count, report = labeller.labelled, f"{labeller.tally()}\n{labeller.report()}"
@@ -228,11 +233,13 @@ def _command(values: flags.FlagValues) -> int:
                 lost = _write(source, given, making, settings, paths)
                 count, report = making.count, making.last.report
                 suspects = making.last.details.get("suspects", ())
+                # An augmenter's result does not hold its theory, so that is inferred again.
+                unused = unused_lines(laws.infer(given.pairs)) if laws and laws.candidates else []
             names_shown = " and ".join(
                 f"{values.out_dir.rstrip('/')}/{path.name}" for path in paths
             )
             print(f"{file}: {count - lost} new examples in {names_shown}")
-            print(textwrap.indent(report, "  "))
+            print(textwrap.indent("\n".join([report, *unused]), "  "))
             if lost:
                 print(f"  left out {lost} that this form cannot hold; --out_format=jsonl keeps all")
             if laws and not count and could_be_text(source):

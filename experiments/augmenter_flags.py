@@ -10,11 +10,12 @@ from typing import Any
 from absl import flags
 from tqdm import tqdm
 
+from experiments.candidates import find_candidates
+from experiments.choosing import read_in_best_way
 from experiments.errors import UserError
-from experiments.io.reading.examples import read_source, warn_of
+from experiments.io.reading.examples import read_by_form, warn_of
 from experiments.io.reading.parsing import ParsedFile
 from experiments.io.reading.rows import Options
-from experiments.text_or_tokens import read_text_or_tokens
 from parametric_aug.examples import Pair
 from parametric_aug.theory import check_stated
 from parametric_aug.theory.inference import check_consistent
@@ -22,10 +23,8 @@ from parametric_aug.theory.inference import check_consistent
 TAKE_ASSUMPTIONS = ("laws", "symmetries")
 """The augmenters that `THEORY_FLAGS` and --inputs apply to."""
 
-THEORY_FLAGS = ("assume", "uniform_inputs", "trust_labels")
+THEORY_FLAGS = ("assume", "uniform_inputs", "trust_labels", "candidates")
 """The flags that are options of `infer` and of `Laws`, under the same names."""
-
-FOR_TOKENS = "{} works on lists of tokens, not on text; give --tokens=characters or --tokens=words"
 
 _SECONDS_BEFORE_PROGRESS = 2.0
 _SECONDS_BETWEEN_LINES = 10.0
@@ -37,19 +36,45 @@ def define_theory_flags(values: flags.FlagValues) -> None:
     flags.DEFINE_list("assume", "", "Laws that you know, such as increasing,any_order.", **on)
     flags.DEFINE_bool("uniform_inputs", False, "Take any list for an input, of any format.", **on)
     flags.DEFINE_bool("trust_labels", False, "No label is wrong, so allow no exceptions.", **on)
+    flags.DEFINE_list(
+        "candidates",
+        "",
+        "Your own functions, to compete as hypotheses: MODULE:FUNCTION, MODULE:LIST of them, or "
+        "MODULE for all its public ones.",
+        **on,
+    )
 
 
 def theory_options(values: flags.FlagValues) -> dict[str, Any]:
-    """Returns the values of `THEORY_FLAGS`."""
-    return {name: values[name].value for name in THEORY_FLAGS} | {"assume": tuple(values.assume)}
+    """Returns the values of `THEORY_FLAGS`, with the candidates imported."""
+    if values.assume and values.candidates:
+        raise UserError("--assume allows nothing but laws, and so no --candidates; omit one")
+    options = {name: values[name].value for name in THEORY_FLAGS}
+    candidates = find_candidates(values.candidates)
+    return options | {"assume": tuple(values.assume), "candidates": candidates}
+
+
+def flag_for_tokens(values: flags.FlagValues) -> str | None:
+    """Returns a flag that was given and that only lists of tokens have a use for."""
+    return next((f"--{name}" for name in ("assume", "uniform_inputs") if values[name].value), None)
+
+
+def check_tokens(source: ParsedFile, subject: str) -> None:
+    """Refuses a file of text or values for a `subject` that needs lists of tokens."""
+    problem = f"{source.paths[0]}: {subject} works on lists of tokens"
+    if source.is_text:
+        raise UserError(f"{problem}, not on text; give --tokens=characters or --tokens=words")
+    if source.is_values:
+        raise UserError(f"{problem}, not on typed values; leave it out")
 
 
 def read_for_theory(path: Path, options: Options, values: flags.FlagValues) -> ParsedFile:
-    """Reads a file as text or as tokens, whichever suits it and `THEORY_FLAGS`."""
-    flag = next((name for name in ("assume", "uniform_inputs") if values[name].value), None)
-    source = read_source(path, options) if flag else read_text_or_tokens(path, options)
-    if flag and source.is_text:
-        raise UserError(f"{path}: {FOR_TOKENS.format(f'--{flag}')}")
+    """Reads a file as tokens, text or values, whichever suits it and `THEORY_FLAGS`."""
+    candidates = theory_options(values)["candidates"]
+    if flag := flag_for_tokens(values):
+        check_tokens(source := read_by_form(path, options), flag)
+    else:
+        source = read_in_best_way(path, options, candidates)
     warn_of(path, source.notes)
     return source
 

@@ -6,10 +6,10 @@ python -m experiments.predict --examples=partly_filled.csv --out_format=same --o
 """
 
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from absl import flags
 
@@ -21,13 +21,17 @@ from experiments.io.reading.examples import read_source, warn_of
 from experiments.io.reading.opening import for_inputs
 from experiments.io.reading.parsing import ParsedFile
 from experiments.io.reading.rows import Options, Row
+from experiments.io.reading.values.cells import CellWriter
 from experiments.io.storage.atomic import json_lines
 from experiments.io.storage.paths import local_path, opened_folder
 from experiments.io.writing import augmented
 from experiments.io.writing.filling import Filling, labelled_records
-from experiments.io.writing.predictions import as_json
-from parametric_aug.examples import Tokens, columns_of
+from experiments.io.writing.predictions import VALUES_VERSION, as_json
+from parametric_aug.examples import Value, columns_of
 from parametric_aug.theory import Guess
+
+if TYPE_CHECKING:
+    from experiments.fewshot.saved import SavedLearner
 
 FORMAT_VERSION = 1
 TEXT_VERSION = 2
@@ -44,6 +48,7 @@ class _Output(NamedTuple):
 
     examples: ParsedFile | None
     pool: ParsedFile
+    saved: "SavedLearner | None"
 
 
 def _define_flags(values: flags.FlagValues) -> None:
@@ -65,8 +70,12 @@ def _define_flags(values: flags.FlagValues) -> None:
 
 
 def _read(values: flags.FlagValues, options: Options) -> _Output:
-    examples = None
-    if values.examples:
+    examples, saved = None, None
+    if values.load:
+        saved = answering.load(values.load)
+        if saved.spelling:
+            options = replace(options.as_values, kinds=saved.spelling.kinds)
+    else:
         path = local_path(values.examples, "examples")
         examples = augmenter_flags.read_for_theory(path, options, values)
         options = examples.alike(options)
@@ -74,15 +83,15 @@ def _read(values: flags.FlagValues, options: Options) -> _Output:
     pool = read_source(path, for_inputs(path, options))
     if values.inputs:
         warn_of(path, pool.notes)
-    if pool.is_text and not (examples and examples.is_text):
-        raise UserError(f"{path}: {augmenter_flags.FOR_TOKENS.format('what was learned')}")
+    if not (options.kinds if pool.is_values else examples and examples.is_text):
+        augmenter_flags.check_tokens(pool, "what was learned")
     if examples and examples.is_text:
         counts = [len(columns_of(source.rows[0].input)) for source in (pool, examples)]
         if counts[0] != counts[1]:
             raise UserError(
                 f"{path}: its inputs have {counts[0]} columns, and the examples {counts[1]}"
             )
-    return _Output(examples, pool)
+    return _Output(examples, pool, saved)
 
 
 def _read_each_output(values: flags.FlagValues, fills: bool) -> list[_Output]:
@@ -102,19 +111,37 @@ def _read_each_output(values: flags.FlagValues, fills: bool) -> list[_Output]:
 
 def _answers(values: flags.FlagValues, output: _Output, rows: Sequence[Row]) -> answering.Answers:
     file = values.inputs or values.examples
-    if output.examples:
-        return answering.from_examples(output.examples, values, rows, file)
-    return answering.from_saved(values.load, rows, file)
+    if output.saved:
+        return answering.from_saved(output.saved, rows, file)
+    assert output.examples
+    return answering.from_examples(output.examples, values, rows, file)
 
 
-def _labels(examples: ParsedFile) -> list[str]:
-    """Returns the user's outputs as cells, which are typed if they come from a sheet."""
-    if examples.table and (column := examples.table.layout.output) is not None:
+def _cell_writer(output: _Output) -> Callable[[Value], Any]:
+    """Returns what turns an answer into a cell that is written like the labels."""
+    examples, pool, _ = output
+    if pool.is_values and (not examples or examples.options.is_json):
+        return CellWriter([]).cell
+    return (examples.columns[1] if examples else pool.columns[0]).join
+
+
+def _labels(output: _Output, answers: answering.Answers) -> list[str]:
+    """Returns cells that show the answers' type. Those of a sheet, and values, are typed."""
+    examples, write = output.examples, _cell_writer(output)
+    table = examples and examples.table
+    if output.pool.is_values and (not table or table.delimiter):
+        given = (
+            [row.output for row in examples.rows] if examples else [y for y, _ in answers.guesses]
+        )
+        return [write(y) for y in given[-_LABELS_SEEN:] if y is not None]
+    if not examples:
+        return []
+    if table and (column := table.layout.output) is not None:
         return [record.exact(column) for record in labelled_records(examples)][-_LABELS_SEEN:]
-    return [str(examples.columns[1].join(row.output)) for row in examples.rows[-_LABELS_SEEN:]]
+    return [str(write(row.output)) for row in examples.rows[-_LABELS_SEEN:]]
 
 
-def _own_labels(pool: ParsedFile) -> dict[Tokens, str]:
+def _own_labels(pool: ParsedFile) -> dict[Value, str]:
     """Returns the outputs that the user has typed into a table of inputs, as they stand."""
     inputs = {row.line: row.input for row in pool.rows}
     column = pool.table and pool.table.layout.output
@@ -129,15 +156,16 @@ def _fill(values: flags.FlagValues, outputs: Sequence[_Output], target: Path) ->
     filling = Filling([output.pool for output in outputs])
     lines, answered, total = list[str](), 0, 0
     for output in outputs:
-        examples, pool = output
+        pool = output.pool
         rows = [row for row in pool.rows if pool.table and row.line in pool.table.unlabelled]
-        answers, form = _answers(values, output, rows), (examples or pool).columns[bool(examples)]
+        answers, write = _answers(values, output, rows), _cell_writer(output)
+        labels = _labels(output, answers)
         own, cells = _own_labels(pool) if values.inputs else {}, {}
         for index, (row, (y, confidence)) in enumerate(zip(rows, answers.guesses, strict=True)):
-            cells[row.line] = None if y is None else form.join(y), confidence
+            cells[row.line] = None if y is None else write(y), confidence
             if row.input in own:
                 cells[row.line] = answers.guesses[index] = Guess(own[row.input], 1.0)
-        left = filling.add(pool, cells, _labels(examples) if examples else [])
+        left = filling.add(pool, cells, labels)
         answered += sum(y is not None and line not in left for line, (y, _) in cells.items())
         total += len(rows)
         name = f"{pool.options.output_field}: " * (len(outputs) > 1)
@@ -152,7 +180,8 @@ def _fill(values: flags.FlagValues, outputs: Sequence[_Output], target: Path) ->
 def _write_predictions(values: flags.FlagValues, output: _Output, target: Path) -> None:
     rows = output.pool.rows
     answers = _answers(values, output, rows)
-    version = {"format_version": TEXT_VERSION if output.pool.is_text else FORMAT_VERSION}
+    number = TEXT_VERSION if output.pool.is_text else FORMAT_VERSION
+    version = {"format_version": VALUES_VERSION if output.pool.is_values else number}
     pairs = zip(rows, answers.guesses, strict=True)
     made = (as_json(row.input, guess) | {"line": row.line} | version for row, guess in pairs)
     target.parent.mkdir(parents=True, exist_ok=True)
@@ -173,7 +202,7 @@ def _command(values: flags.FlagValues) -> int:
         if values[name].value and values.load:
             raise UserError(f"--{name} goes with --examples, not with --load")
     outputs = _read_each_output(values, fills)
-    examples, pool = outputs[0]
+    examples, pool, _ = outputs[0]
     with opened_folder(values.out_dir, "out_dir") as folder:
         target = folder / (pool.paths[0].name if fills else "predictions.jsonl")
         augmented.check_targets([pool], [[target]], examples.paths if examples else ())

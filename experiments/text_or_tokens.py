@@ -8,13 +8,14 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+from experiments.candidates import Candidates
 from experiments.errors import UserError
 from experiments.io.reading.examples import read_source
 from experiments.io.reading.formats import FORMATS
 from experiments.io.reading.outliers import NotDataError
 from experiments.io.reading.parsing import ParsedFile
 from experiments.io.reading.rows import TEXT_MODE, Options, Row
-from parametric_aug import infer
+from parametric_aug import Theory, infer
 from parametric_aug.examples import columns_of
 from parametric_aug.theory import TEXT
 
@@ -45,11 +46,19 @@ def _may_be_personal(word: str) -> bool:
     return (word.istitle() and word.isalpha() and len(word) > 2) or "@" in word
 
 
-def _has_theory(source: ParsedFile, line: int | None = None) -> bool:
-    """Whether a short search finds a theory, which also predicts the row on `line`, unseen."""
+def trial(source: ParsedFile, candidates: Candidates, line: int | None = None) -> Theory:
+    """Returns what a short search finds in a sample of the rows, without the one on `line`."""
     sample = source.rows[:: 1 + len(source.rows) // _SAMPLE]
     pairs = [row[1:] for row in sample if row.line != line]
-    theory = infer(pairs, budget=_BUDGET, dsl=TEXT if source.is_text else None)
+    if kinds := source.options.kinds:
+        pairs = [(kinds.input.give(x), kinds.output.give(y)) for x, y in pairs]
+    dsl = TEXT if source.is_text else None
+    return infer(pairs, budget=_BUDGET, dsl=dsl, candidates=candidates)
+
+
+def _has_theory(source: ParsedFile, candidates: Candidates, line: int | None = None) -> bool:
+    """Whether a short search finds a theory, which also predicts the row on `line`, unseen."""
+    theory = trial(source, candidates, line)
     rows = [row for row in source.rows if row.line == line]
     return theory.supported and all(theory.predict(x).output == y for _, x, y in rows)
 
@@ -71,15 +80,15 @@ def _as_text(path: Path, options: Options) -> ParsedFile | None:
     return source if are_strings and not is_published and not _are_lists(source.rows) else None
 
 
-def _suits_text(text: ParsedFile, tokens: ParsedFile | None) -> bool:
+def _suits_text(text: ParsedFile, tokens: ParsedFile | None, candidates: Candidates) -> bool:
     if text.options.inputs_only:
         return _have_own_words(text.rows)
     if tokens is None or text.unlabelled or _have_own_words(text.rows, _may_be_personal):
-        return _has_theory(text)
-    return not _has_theory(tokens) and _has_theory(text)
+        return _has_theory(text, candidates)
+    return not _has_theory(tokens, candidates) and _has_theory(text, candidates)
 
 
-def read_text_or_tokens(path: Path, options: Options) -> ParsedFile:
+def read_text_or_tokens(path: Path, options: Options, candidates: Candidates = ()) -> ParsedFile:
     """Reads a file as text or as tokens, whichever gives its examples a theory.
 
     If both would, it is text where some outputs are empty or the inputs hold names.
@@ -91,14 +100,15 @@ def read_text_or_tokens(path: Path, options: Options) -> ParsedFile:
     try:
         tokens = read_source(path, options)
     except UserError as error:
-        is_text = _suits_text(text, None)
+        is_text = _suits_text(text, None, candidates)
         odd = error.__cause__
         if isinstance(odd, NotDataError) and any(row.line == odd.line for row in text.rows):
-            is_text = is_text and not options.inputs_only and _has_theory(text, odd.line)
+            is_text = (
+                is_text and not options.inputs_only and _has_theory(text, candidates, odd.line)
+            )
         if not is_text:
             raise UserError(f"{error}; {AS_TEXT}") from error
     else:
-        if tokens.is_text or not _suits_text(text, tokens):
+        if tokens.is_text or not _suits_text(text, tokens, candidates):
             return tokens
-    print(f"{path}: read as text; give --tokens=words or --tokens=characters to split it instead")
     return text

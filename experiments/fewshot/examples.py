@@ -8,8 +8,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from experiments.fewshot.parts import find_task
+from experiments.fewshot.spelling import Spelling
 from parametric_aug.examples import Pair, Token, Tokens
 from parametric_aug.tasks import TEST_LENGTHS, TRAIN_LENGTHS, VOCAB_SIZE
+from parametric_aug.theory import Guess, Theory
 
 TESTS_PER_LENGTH = 500
 
@@ -25,20 +27,36 @@ class CellExamples(NamedTuple):
         """Returns every token of a training or test input."""
         return {token for x, _ in [*self.train, *self.test] for token in x}
 
+    def size(self, x: Tokens) -> int:
+        """Returns the length by which an input is grouped."""
+        return len(x)
+
+    def agrees(self, answer: Sequence[Any] | None, label: Tokens) -> bool:
+        """Whether an answer counts as right."""
+        return answer is not None and tuple(answer) == label
+
+    def guesses(self, theory: Theory, inputs: Sequence[Tokens]) -> list[Guess]:
+        """Returns a theory's answers to some inputs."""
+        return theory.predict_all(inputs)
+
 
 @dataclass(frozen=True)
 class UserData:
     """A user's examples. Without `test`, each seed holds out the share `holdout` of them.
 
-    `unlabelled` are further inputs, which `laws` labels in place of making its own.
+    `unlabelled` are further inputs, which `laws` labels in place of making its own. Typed values
+    are held as tokens, and then have a `spelling`.
     """
 
     train: tuple[Pair, ...]
     test: tuple[Pair, ...] | None
     holdout: float
     unlabelled: tuple[Tokens, ...] | None = None
+    spelling: Spelling | None = None
 
-    def split(self, shots: int | None, seed: int) -> CellExamples:
+    def split(
+        self, shots: int | None, seed: int, size: Callable[[Tokens], int] = len
+    ) -> CellExamples:
         """Returns the split, with at most `shots` training examples of each length."""
         train = [self.train[i] for i in np.random.default_rng(seed).permutation(len(self.train))]
         test: Sequence[Pair] | None = self.test
@@ -47,7 +65,7 @@ class UserData:
             test, train = train[:count], train[count:]
         by_length = defaultdict(list)
         for pair in train:
-            by_length[len(pair[0])].append(pair)
+            by_length[size(pair[0])].append(pair)
         return CellExamples(
             [pair for pairs in by_length.values() for pair in pairs[:shots]], test, None
         )

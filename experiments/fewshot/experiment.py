@@ -12,12 +12,15 @@ from typing import Any, cast
 
 import jax
 
-from experiments.fewshot import parts, scoring, tensorboard
+from experiments.candidates import candidates_revision, find_candidates, unused_lines
+from experiments.fewshot import parts, scoring, spelling, tensorboard
 from experiments.fewshot.examples import CellExamples, task_split
 from experiments.fewshot.networks import Network, decode_together
 from experiments.fewshot.options import FewShotOptions
 from experiments.fewshot.own_code import is_own
 from experiments.fewshot.saved import DESCRIPTION, SavedLearner, load_learner, save_learner
+from experiments.fewshot.spelled import SpelledExamples, typed_split
+from experiments.fewshot.typed_tasks import TypedTask, typed_task
 from experiments.io.storage.atomic import write_json_lines
 from experiments.runner.interface import Experiment, Outcome, Row, Training
 from experiments.runner.names import Cell, digest, label
@@ -34,7 +37,7 @@ from parametric_aug import (
     augment,
     infer,
 )
-from parametric_aug.augmenters import make_problem
+from parametric_aug.augmenters import ORACLE, make_problem
 from parametric_aug.augmenters.interface import NoAugmentation
 from parametric_aug.augmenters.swaps import Swaps
 from parametric_aug.candidates import LONG
@@ -53,10 +56,10 @@ def _predictions_path(model_path: Path) -> Path:
     return model_path.parents[1] / "predictions" / f"{model_path.name}.jsonl"
 
 
-def _write_predictions(model_path: Path, model: Network | Theory, test: Sequence[Pair]) -> None:
+def _write_predictions(model_path: Path, model: Network | Theory, split: CellExamples) -> None:
     path = _predictions_path(model_path)
     path.parent.mkdir(exist_ok=True)
-    write_json_lines(path, scoring.prediction_rows(model, test))
+    write_json_lines(path, scoring.prediction_rows(model, split))
 
 
 @dataclass(frozen=True)
@@ -85,7 +88,7 @@ class FewShot(FewShotOptions, Experiment):
             "test_examples_fingerprint": user and user.test and digest(user.test),
             "holdout": user.holdout if user and not user.test else None,
             **unlabelled,
-        } | unless_default(self, *later)
+        } | unless_default(self, *later, "candidates")
 
     def blank_row(self, cell: Cell) -> Row:
         """See `Experiment`."""
@@ -93,10 +96,20 @@ class FewShot(FewShotOptions, Experiment):
 
     def revisions(self, cell: Cell) -> Revisions:
         """See `Experiment`."""
-        found = parts.revisions(cell, from_file=self.user_data is not None)
-        if isinstance(AUGMENTERS.get(cell["augmenter"]), Swaps) and self._longest_input > LONG:
-            return {**found, "long_inputs": Swaps.revision_on_long_inputs}
+        found = dict(parts.revisions(cell, from_file=self.user_data is not None))
+        if is_typed := bool(self.typed_task(cell) or (self.user_data and self.user_data.spelling)):
+            found["spelling"] = spelling.REVISION
+        may_be_long = is_typed or self._longest_input > LONG
+        if isinstance(AUGMENTERS.get(cell["augmenter"]), Swaps) and may_be_long:
+            found["long_inputs"] = Swaps.revision_on_long_inputs
+        has_theory = parts.takes_candidates(cell["augmenter"]) or cell["learner"] == parts.THEORY
+        if self.candidates and has_theory:
+            found["candidates"] = candidates_revision(self.candidates)
         return found
+
+    def typed_task(self, cell: Cell) -> TypedTask | None:
+        """Returns the cell's task, if it is the user's own and takes typed values."""
+        return typed_task(cell["task"]) if is_own(cell["task"]) and not self.user_data else None
 
     @functools.cached_property
     def _longest_input(self) -> int:
@@ -109,13 +122,20 @@ class FewShot(FewShotOptions, Experiment):
 
     def split(self, cell: Cell) -> CellExamples:
         """Returns the cell's examples."""
-        if self.user_data:
-            return self.user_data.split(cell["shots"], cell["seed"])
+        if (user := self.user_data) and user.spelling:
+            size = SpelledExamples.of((), (), user.spelling).size
+            train, test, _ = user.split(cell["shots"], cell["seed"], size)
+            return SpelledExamples.of(train, test, user.spelling)
+        if user:
+            return user.split(cell["shots"], cell["seed"])
         sizes = self.vocab_size, self.train_lengths, self.test_lengths
+        if task := self.typed_task(cell):
+            return typed_split(task, cell["shots"], cell["seed"], *sizes)
         return task_split(cell["task"], cell["shots"], cell["seed"], *sizes)
 
     def _alphabet(self, split: CellExamples) -> set[Token]:
-        return split.input_tokens() if self.user_data else set(range(self.vocab_size))
+        is_uniform = not self.user_data and not isinstance(split, SpelledExamples)
+        return set(range(self.vocab_size)) if is_uniform else split.input_tokens()
 
     def _request(self, split: CellExamples) -> dict[str, Any]:
         """Returns the augmenter's options. Of the test set they hold only the inputs' tokens."""
@@ -123,18 +143,38 @@ class FewShot(FewShotOptions, Experiment):
             "alphabet": self._alphabet(split),
             "per_length": self.per_length,
             "fill_lengths": self.fill_lengths,
-            "lengths": self.augment_lengths,
+            # The lengths of typed values are not those of their spellings.
+            "lengths": None if isinstance(split, SpelledExamples) else self.augment_lengths,
         }
 
     def augment(self, cell: Cell, split: CellExamples) -> Augmentation:
         """Returns the cell's new examples."""
         name, request = cell["augmenter"], self._request(split)
+        key, unlabelled = _keys(cell)[0], self.user_data and self.user_data.unlabelled
+        if isinstance(split, SpelledExamples) and name == ORACLE:
+            lengths = self.augment_lengths or self.train_lengths
+            return split.oracle(key, lengths, self.per_length, self.vocab_size)
+        candidates = find_candidates(self.candidates) if parts.takes_candidates(name) else ()
         augmenter = parts.find_augmenter(
-            name, self.assume, split.function or list, **self._switches
+            name, self.assume, split.function or list, candidates=candidates, **self._switches
         )
-        if self.user_data and self.user_data.unlabelled and isinstance(augmenter, Laws):
-            request = {"alphabet": request["alphabet"], "inputs": self.user_data.unlabelled}
-        return augment(_keys(cell)[0], split.train, augmenter, **request)
+        if unlabelled and isinstance(augmenter, Laws):
+            request = {"alphabet": request["alphabet"], "inputs": unlabelled}
+        if isinstance(split, SpelledExamples) and parts.takes_candidates(name):
+            given = split.spelling.values(split.train)
+            if unlabelled:
+                request = {"inputs": list(map(split.spelling.input, unlabelled))}
+            else:
+                request |= {"alphabet": None, "lengths": self.augment_lengths}
+            new = split.spelled(augment(key, given, augmenter, **request))
+        else:
+            given = list(split.train)
+            new = augment(key, given, augmenter, **request)
+        if candidates and isinstance(augmenter, Laws):
+            # An augmenter's result does not hold its theory, so that is inferred again.
+            theory = augmenter.infer(given, request.get("alphabet"))
+            new = replace(new, report="\n".join([new.report, *unused_lines(theory)]))
+        return new
 
     def prepare(self, cell: Cell, model_path: Path) -> Training | Outcome:
         """See `Experiment`."""
@@ -189,6 +229,8 @@ class FewShot(FewShotOptions, Experiment):
         longest = 0
         if self.user_data:
             typical: Sequence[Pair] = self.user_data.train
+        elif isinstance(split, SpelledExamples):
+            typical = split.train
         else:
             longest = max([*self.train_lengths, *(self.augment_lengths or ())])
             typical = [(x, y) for x, y in split.test if len(x) <= longest]
@@ -202,11 +244,17 @@ class FewShot(FewShotOptions, Experiment):
         pairs, alphabet = [*split.train, *new.pairs], self._alphabet(split)
         vocabulary = Vocabulary(tokens_in(pairs) | alphabet)
         if cell["learner"] == parts.THEORY:
-            theory = infer(pairs, alphabet=alphabet, assume=self.assume, **self._switches)
+            options = {"candidates": find_candidates(self.candidates), **self._switches}
+            if isinstance(split, SpelledExamples):
+                theory = infer(split.spelling.values(pairs), **options)
+            else:
+                theory = infer(pairs, alphabet=alphabet, assume=self.assume, **options)
             return augmented.outcome(theory, vocabulary)
         learner = parts.find_learner(cell["learner"])(len(vocabulary))
         widths = self._widths(cell, split, pairs)
-        room = len(self.augment_lengths or {len(x) for x, _ in split.train}) * self.per_length
+        room = (
+            len(self.augment_lengths or {split.size(x) for x, _ in split.train}) * self.per_length
+        )
         rows = max(room, len(new.examples)) + math.ceil(len(split.train) / 256) * 256
         ids = [(vocabulary.ids(x), vocabulary.ids(y)) for x, y in pairs]
         data = TrainingSet.of(Examples.from_pairs(ids, *widths), rows)
@@ -245,7 +293,7 @@ class FewShot(FewShotOptions, Experiment):
                 label(cell),
             )
         else:
-            _write_predictions(model_path, load_learner(model_path).model, self.split(cell).test)
+            _write_predictions(model_path, load_learner(model_path).model, self.split(cell))
 
 
 @dataclass(frozen=True)
@@ -270,7 +318,7 @@ class _Augmented:
         def answer(inputs: list[Tokens]) -> scoring.Outputs:
             if isinstance(model, Network):
                 return model.decode(inputs, scoring.decoding_limit(model, split.test))
-            return [guess.output for guess in model.predict_all(inputs)]
+            return [guess.output for guess in split.guesses(model, inputs)]
 
         outputs = outputs or answer([x for x, _ in split.test])
         row = scoring.result_row(split, self.new, outputs)
@@ -279,10 +327,16 @@ class _Augmented:
             row["learner_config"] = repr(model.learner) if is_dataclass(model.learner) else None
         else:
             row["learner_config"], details["theory"] = None, model.summary()
+            row["report"] = "\n".join(
+                dict.fromkeys([*row["report"].split("\n"), *unused_lines(model)])
+            )
         is_copy = split.function and self.cell["task"] == "copy"
         if is_copy and experiment.vocab_size <= _MAX_VOCAB_FOR_CONFUSION:
             details["confusion"] = scoring.confusion(split, experiment.vocab_size, answer)
-        self._keep(SavedLearner(model, vocabulary, self.cell, experiment.revisions(self.cell)))
+        saved = SavedLearner(model, vocabulary, self.cell, experiment.revisions(self.cell))
+        if isinstance(split, SpelledExamples):
+            saved = replace(saved, spelling=split.spelling)
+        self._keep(replace(saved, candidates=experiment.candidates * isinstance(model, Theory)))
         return Outcome([row], details)
 
     def _keep(self, saved: SavedLearner) -> None:
@@ -293,7 +347,7 @@ class _Augmented:
         if self.experiment.save_learners:
             save_learner(self.model_path, saved)
         if self.experiment.save_predictions:
-            _write_predictions(self.model_path, saved.model, self.split.test)
+            _write_predictions(self.model_path, saved.model, self.split)
 
 
 @dataclass(frozen=True)

@@ -25,3 +25,4 @@ class FewShotOptions:
     tensorboard: bool = False
     uniform_inputs: bool = False
     trust_labels: bool = False
+    candidates: tuple[str, ...] = ()

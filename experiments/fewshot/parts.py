@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from experiments.errors import check_choice
 from experiments.fewshot import own_code
 from experiments.fewshot.own_code import is_own
+from experiments.runner import user_code
 from experiments.runner.names import Cell, digest
 from experiments.runner.revisions import Revisions, revision_of
 from parametric_aug import AUGMENTERS, LEARNERS, TASKS, Laws
@@ -58,12 +59,17 @@ def takes_assumptions(name: str) -> bool:
     return hasattr(AUGMENTERS.get(name), "assume")
 
 
+def takes_candidates(name: str) -> bool:
+    """Whether the augmenter of this name looks for any theory, and so takes typed values too."""
+    return isinstance(augmenter := AUGMENTERS.get(name), Laws) and not augmenter.symmetries_only
+
+
 def find_augmenter(
-    name: str, assume: Sequence[str] = (), function: Callable = list, **options: bool
+    name: str, assume: Sequence[str] = (), function: Callable = list, **options: Any
 ) -> Augmenter:
     """Returns an augmenter of the table, the oracle of `function`, or the user's own.
 
-    `options` are the switches of `Laws` to turn on.
+    `options` are the fields of `Laws` to set.
     """
     if is_own(name):
         return own_code.augmenter(name)
@@ -73,7 +79,7 @@ def find_augmenter(
     if assume and takes_assumptions(name):
         augmenter = dataclasses.replace(augmenter, assume=assume)
     if isinstance(augmenter, Laws):
-        switched: dict[str, Any] = {option: True for option, is_on in options.items() if is_on}
+        switched: dict[str, Any] = {option: value for option, value in options.items() if value}
         augmenter = dataclasses.replace(augmenter, **switched)
     return augmenter
 
@@ -82,10 +88,10 @@ def find_learner(name: str) -> Callable[[int], "Learner"]:
     """Returns what builds a network of the table, or the user's own, from a vocabulary's size."""
     if not is_own(name):
         return networks()[check_choice("learner", name, [*networks(), THEORY, OWN])]
-    factory = own_code.find("learner", name)
+    factory = user_code.find("learner", name)
 
     def build(vocab_size: int) -> "Learner":
-        with own_code.blamed(f"the learner {name} failed on a vocabulary of {vocab_size}"):
+        with user_code.blamed(f"the learner {name} failed on a vocabulary of {vocab_size}"):
             return factory(vocab_size)
 
     return build
@@ -95,15 +101,15 @@ def learner_revision(name: str) -> int | str:
     """Returns the revision of a learner."""
     if name == THEORY:  # It changes when the search behind the `laws` augmenter does.
         return revision_of(AUGMENTERS["laws"])
-    parts: list[Any] = [own_code.find("learner", name) if is_own(name) else networks()[name]]
+    parts: list[Any] = [user_code.find("learner", name) if is_own(name) else networks()[name]]
     # A factory that raises fails its cell later, with its own message.
     with contextlib.suppress(Exception):
         parts.append(parts[0](VOCAB_SIZE))
-    return own_code.revision(name, *parts) if is_own(name) else revision_of(*parts)
+    return user_code.revision(name, *parts) if is_own(name) else revision_of(*parts)
 
 
 def _own_revision(kind: str, name: str) -> int | str:
-    return own_code.revision(name, own_code.find(kind, name))
+    return user_code.revision(name, user_code.find(kind, name))
 
 
 def _additions() -> list[tuple[str, int | str]]:

@@ -11,14 +11,22 @@ from absl import flags
 
 from experiments import augmenter_flags, cli
 from experiments.augmenter_flags import check_assumptions
+from experiments.choosing import say_how_read
 from experiments.errors import UserError
 from experiments.fewshot import parts
 from experiments.fewshot.examples import UserData
 from experiments.fewshot.experiment import FewShot
 from experiments.fewshot.own_code import is_own
 from experiments.fewshot.parts import OWN, THEORY
+from experiments.fewshot.spelling import Spelling, spell
 from experiments.io.reading import flags as file_flags
-from experiments.io.reading.examples import ExampleFile, distinct_examples, read_source
+from experiments.io.reading.examples import (
+    ExampleFile,
+    distinct_examples,
+    read_by_form,
+    read_source,
+    warn_of,
+)
 from experiments.io.reading.formats import FORMATS, stem
 from experiments.io.reading.opening import for_inputs
 from experiments.io.reading.parsing import MAX_LENGTHS, ParsedFile
@@ -29,8 +37,10 @@ from experiments.runner.names import Cell
 from experiments.runner.sweep import grid
 from parametric_aug import TASKS
 from parametric_aug.augmenters import ORACLE
+from parametric_aug.examples import Pair, shown
+from parametric_aug.values.frozen import frozen
 
-_MAX_SHOTS = 10_000
+_MAX_SHOTS, _PROBES = 10_000, 25
 _LONGEST = {
     "train_lengths": MAX_LENGTHS["input"],
     "augment_lengths": MAX_LENGTHS["input"],
@@ -62,14 +72,16 @@ def _lengths(values: flags.FlagValues, flag: str) -> tuple[int, ...] | None:
 
 def _check_agreement(given: ExampleFile, test: ParsedFile) -> None:
     """Refuses an input that has one output in training and another in the test file."""
-    outputs = dict(given.pairs)
-    clashes = [row for row in test.rows if outputs.get(row.input, row.output) != row.output]
+    outputs = dict(frozen(given.pairs))
+    clashes = [
+        r for r in test.rows if not test.same_output(outputs.get(r.input, r.output), r.output)
+    ]
     if not clashes:
         return
     line, x, y = clashes[0]
     problem = (
-        f"{test.paths[0]}, line {line}: input {list(x)} has output {list(y)} here "
-        f"and {list(outputs[x])} in --examples"
+        f"{test.paths[0]}, line {line}: input {shown(x)} has output {shown(y)} here "
+        f"and {shown(outputs[x])} in --examples"
     )
     published = FORMATS[str(test.options.format)].published
     if (test.options.conflicts or ("majority" if published else "refuse")) == "refuse":
@@ -79,10 +91,19 @@ def _check_agreement(given: ExampleFile, test: ParsedFile) -> None:
 
 def _user_data(values: flags.FlagValues) -> UserData:
     reading = Options(**file_flags.from_flags(values))
-    source = read_source(local_path(values.examples, "examples"), reading)
+    source = read_by_form(path := local_path(values.examples, "examples"), reading)
     if source.is_text:
-        raise UserError(f"{values.examples}: {augmenter_flags.FOR_TOKENS.format('a learner')}")
-    given = distinct_examples(source)
+        augmenter_flags.check_tokens(source, "a learner")
+    if flag := augmenter_flags.flag_for_tokens(values):
+        augmenter_flags.check_tokens(source, flag)
+    say_how_read(path, source)
+    warn_of(path, source.notes)
+    given, reading = distinct_examples(source), source.alike(reading)
+    spelling = reading.kinds and Spelling(reading.kinds)
+
+    def as_tokens(pairs: tuple[Pair, ...]) -> tuple[Pair, ...]:
+        return tuple(spelling.spelled(pairs)) if spelling else pairs
+
     check_assumptions(
         values.assume, given.pairs, f"{values.examples}: ", given.lines, values.trust_labels
     )
@@ -90,17 +111,21 @@ def _user_data(values: flags.FlagValues) -> UserData:
     if values.inputs:
         path = local_path(values.inputs, "inputs")
         rows = read_source(path, for_inputs(path, reading)).rows
-        check_spelled_alike(path, rows, given.pairs)
-        inputs = tuple(row.input for row in rows)
+        if spelling:
+            inputs = tuple(spell(spelling.kinds.input, row.input) for row in rows)
+        else:
+            check_spelled_alike(path, rows, given.pairs)
+            inputs = tuple(row.input for row in rows)
     if not values.test_examples:
         if not 0 < values.holdout < 1:
             raise UserError(f"--holdout is a share between 0 and 1, not {values.holdout}")
         if len(given.pairs) < 2:
             raise UserError(f"{values.examples} has one example; add more, or give --test_examples")
-        return UserData(given.pairs, None, values.holdout, inputs)
+        return UserData(as_tokens(given.pairs), None, values.holdout, inputs, spelling)
     test = read_source(local_path(values.test_examples, "test_examples"), reading)
     _check_agreement(given, test)
-    return UserData(given.pairs, distinct_examples(test).pairs, values.holdout, inputs)
+    sets = as_tokens(given.pairs), as_tokens(distinct_examples(test).pairs)
+    return UserData(*sets, values.holdout, inputs, spelling)
 
 
 def _refuse_unused(values: flags.FlagValues, names: Sequence[str], needs: str, has: str) -> None:
@@ -114,11 +139,26 @@ def _check_task(experiment: FewShot, cell: Cell) -> None:
     train, _, function = experiment.split(cell)
     assert function is not None
     for x, y in train:
-        if (again := tuple(function(list(x)))) != y:
+        if (again := tuple(function(list(x)) or ())) != y:
             raise UserError(
                 f"the task {cell['task']} gave {list(y)} and then {list(again)} for the input "
                 f"{list(x)}; its output must depend on its input alone"
             )
+    if not (task := experiment.typed_task(cell)):
+        return
+    if experiment.assume or experiment.uniform_inputs:
+        raise UserError(
+            f"the task {task.name} takes typed values, and --assume and --uniform_inputs work on "
+            "lists of tokens; leave them out"
+        )
+    if failures := task.failures(experiment.train_lengths, _PROBES, experiment.vocab_size):
+        logging.getLogger(__name__).warning(
+            "the task %s raises an error on %.0f%% of its inputs, such as %s; others are drawn in "
+            "their place",
+            task.name,
+            100 * len(failures) / (_PROBES * len(experiment.train_lengths)),
+            shown(failures[0]),
+        )
 
 
 def _methods(values: flags.FlagValues) -> tuple[list[str], list[str]]:
@@ -133,6 +173,9 @@ def _methods(values: flags.FlagValues) -> tuple[list[str], list[str]]:
     for name in augmenter_flags.THEORY_FLAGS:
         if values[name].value and not (has_laws or THEORY in learners):
             raise UserError(f"--{name} needs laws among the --augmenters, or theory as a learner")
+    has_candidates = bool(augmenter_flags.theory_options(values)["candidates"])
+    if has_candidates and not (any(map(parts.takes_candidates, augmenters)) or THEORY in learners):
+        raise UserError("--candidates needs laws among the --augmenters, or theory as a learner")
     if values.inputs and not has_laws:
         raise UserError("--inputs needs laws among the --augmenters")
     return augmenters, learners
@@ -165,7 +208,7 @@ def from_flags(values: flags.FlagValues) -> tuple[FewShot, list[Cell]]:
         tasks = list(dict.fromkeys([*TASKS, *named] if "all" in named else named))
         tasks = [name for name in tasks if name != "all" and parts.find_task(name)]
     seeds = cli.integers(values, "seeds", 0)
-    experiment = FewShot(assume=tuple(values.assume), **fields)
+    experiment = FewShot(assume=tuple(values.assume), candidates=tuple(values.candidates), **fields)
     for cell in grid(task=tasks, shots=shots, seed=seeds) if values.task else ():
         if is_own(cell["task"]) and (cell["shots"], cell["seed"]) == (shots[0], seeds[0]):
             _check_task(experiment, cell)

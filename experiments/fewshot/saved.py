@@ -14,20 +14,28 @@ import jax
 import numpy as np
 from flax import serialization
 
+from experiments.candidates import candidates_revision, find_candidates
 from experiments.errors import UserError
 from experiments.fewshot.networks import Network
 from experiments.fewshot.own_code import is_own
 from experiments.fewshot.parts import THEORY, find_learner, learner_revision
+from experiments.fewshot.spelling import Spelling, spell
+from experiments.guessing import guess_all
 from experiments.io.storage.atomic import write_atomically
 from experiments.io.storage.versioned import read_versioned
 from experiments.runner.names import Cell
 from experiments.runner.revisions import Revisions
+from experiments.runner.user_code import find
 from parametric_aug import Examples, Vocabulary
-from parametric_aug.examples import Token, Tokens, plain_tokens
+from parametric_aug.examples import Token, Tokens, Value, plain_tokens
 from parametric_aug.learners.pointer import PointerLearner
 from parametric_aug.theory import Guess, Theory
+from parametric_aug.values.storage import kinds_from_json, kinds_to_json
 
 FORMAT_VERSION = 1
+VALUES_VERSION = 2
+"""A learner that has the `kinds` of its typed values, or the names of its `candidates`."""
+
 DESCRIPTION, _PARAMS, _THEORY = "learner.json", "params.msgpack", "theory.json"
 
 _NAMES_SHOWN = 12
@@ -48,12 +56,23 @@ class SavedLearner:
         vocabulary: the tokens that it knows, and their ids.
         cell: its task, shots, augmenter, learner and seed.
         revisions: the revisions of the code that trained it.
+        spelling: how its typed values are written in tokens, if it takes such values.
+        candidates: the `--candidates` of a theory.
     """
 
     model: Network | Theory
     vocabulary: Vocabulary
     cell: Cell
     revisions: Revisions
+    spelling: Spelling | None = None
+    candidates: tuple[str, ...] = ()
+
+    def tokens_of(self, x: Any) -> Tokens:
+        """Returns the tokens that it must know to answer `x`. A theory of values needs none."""
+        if not self.spelling:
+            return plain_tokens(x)
+        tokens = spell(self.spelling.kinds.input, x)
+        return () if isinstance(self.model, Theory) else tokens
 
     def check(self, inputs: Iterable[Sequence[Token]], places: Iterable[str]) -> None:
         """Raises `ValueError` for the first input with an unknown token, and names its place."""
@@ -65,11 +84,11 @@ class SavedLearner:
                     f"{_listed(list(map(repr, self.vocabulary.tokens)))}"
                 )
 
-    def predict_all(self, inputs: Iterable[Sequence[Token]]) -> list[Guess]:
+    def predict_all(self, inputs: Iterable[Any]) -> list[Guess]:
         """Answers many inputs, in batches.
 
         Args:
-            inputs: lists of tokens, of any lengths and without padding.
+            inputs: lists of tokens, of any lengths and without padding, or else typed values.
 
         Returns:
             An `output` and a `confidence` for each. The output is `None` if there is no answer,
@@ -77,12 +96,16 @@ class SavedLearner:
 
         Raises:
             ValueError: an input has a token outside the vocabulary.
+            TypeError: a typed input is not of the examples' kind.
         """
-        lists: list[Tokens] = list(map(plain_tokens, inputs))
+        if self.spelling and isinstance(self.model, Theory):
+            return guess_all(self.model, self.spelling.kinds.take_inputs(inputs))
+        lists = list(map(self.tokens_of, inputs))
         self.check(lists, (f"input {list(x)}" for x in lists))
-        return self.model.predict_all(lists)
+        guesses = self.model.predict_all(lists)
+        return list(map(self.spelling.guess, guesses)) if self.spelling else guesses
 
-    def predict(self, x: Sequence[Token]) -> Guess:
+    def predict(self, x: Value) -> Guess:
         """Answers one input, as `predict_all` does."""
         return self.predict_all([x])[0]
 
@@ -109,6 +132,12 @@ def save_learner(path: Path, saved: SavedLearner) -> None:
         "revisions": saved.revisions,
         "tokens": saved.vocabulary.tokens,
     }
+    if saved.spelling or saved.candidates:
+        description |= {
+            "format_version": VALUES_VERSION,
+            "kinds": saved.spelling and kinds_to_json(saved.spelling.kinds),
+            "candidates": saved.candidates,
+        }
     if isinstance(saved.model, Network):
         network = saved.model
         arrays = {key: np.asarray(leaf) for key, leaf in _by_path(network.params).items()}
@@ -168,10 +197,19 @@ def _load_network(folder: Path, stored: dict[str, Any], vocabulary: Vocabulary) 
     return Network(learner, jax.device_put(params), vocabulary, *widths)
 
 
+def _load_spelling(stored: dict[str, Any]) -> Spelling | None:
+    if not (kinds := stored.get("kinds")):
+        return None
+    if any("classes" in entry for entry in kinds["entries"]):
+        find("task", stored["cell"]["task"])  # Its module defines the dataclasses.
+    return Spelling(kinds_from_json(kinds))
+
+
 def load_learner(path: str | os.PathLike[str]) -> SavedLearner:
     """Loads what a cell of `experiments.fewshot` learned.
 
-    A learner of your own is imported by its `MODULE:FUNCTION`, so load only folders that you trust.
+    Your own learner, candidates and dataclasses are imported by their modules' names, so load only
+    folders that you trust.
 
     Args:
         path: a folder in a sweep's `models/`, or a sweep that has only one.
@@ -186,14 +224,20 @@ def load_learner(path: str | os.PathLike[str]) -> SavedLearner:
     (1, 2, 3)
     """
     folder = _find_one(Path(path).expanduser())
-    stored = read_versioned(folder / DESCRIPTION, FORMAT_VERSION)
+    stored = read_versioned(folder / DESCRIPTION, VALUES_VERSION)
     try:
         vocabulary = Vocabulary(stored["tokens"])
+        spelling, names = _load_spelling(stored), tuple(stored.get("candidates", ()))
         if stored["cell"]["learner"] == THEORY:
-            model: Network | Theory = Theory.from_json((folder / _THEORY).read_text("utf-8"))
+            text, candidates = (folder / _THEORY).read_text("utf-8"), find_candidates(names)
+            if names and candidates_revision(names) != stored["revisions"]["candidates"]:
+                logging.getLogger(__name__).warning(
+                    "%s: the code of its candidates has changed since it was saved", folder
+                )
+            model: Network | Theory = Theory.from_json(text, candidates=candidates)
         else:
             model = _load_network(folder, stored, vocabulary)
-        return SavedLearner(model, vocabulary, stored["cell"], stored["revisions"])
+        return SavedLearner(model, vocabulary, stored["cell"], stored["revisions"], spelling, names)
     except UserError:
         raise
     except (FileNotFoundError, KeyError, TypeError, ValueError) as error:

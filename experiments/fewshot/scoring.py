@@ -9,7 +9,9 @@ import numpy as np
 
 from experiments.fewshot.examples import CellExamples
 from experiments.fewshot.networks import Network
-from experiments.io.writing.predictions import as_json
+from experiments.fewshot.spelled import SpelledExamples
+from experiments.io.reading.values.json_form import json_value
+from experiments.io.writing.predictions import VALUES_VERSION, as_json
 from experiments.runner.interface import Row
 from parametric_aug import Augmentation
 from parametric_aug.examples import Pair, Tokens
@@ -21,11 +23,11 @@ _PREDICTIONS_SHOWN = 3
 Outputs = Sequence[Tokens | None]
 
 
-def label_precision(pairs: Sequence[Pair], function: Callable | None) -> float | None:
-    """The share of `pairs` that the function confirms, if there are both."""
-    if function is None or not pairs:
+def label_precision(pairs: Sequence[Pair], split: CellExamples) -> float | None:
+    """The share of `pairs` that the true function confirms, if there are both."""
+    if split.function is None or not pairs:
         return None
-    return sum(tuple(function(list(x))) == y for x, y in pairs) / len(pairs)
+    return sum(split.agrees(split.function(list(x)), y) for x, y in pairs) / len(pairs)
 
 
 def decoding_limit(network: Network, test: Sequence[Pair]) -> int:
@@ -41,12 +43,12 @@ def result_row(split: CellExamples, new: Augmentation, outputs: Outputs) -> Row:
     """Returns the cell's measures. An input with no answer counts as wrong."""
     right = defaultdict(list)
     for (x, y), predicted in zip(split.test, outputs, strict=True):
-        right[len(x)].append(predicted == y)
+        right[split.size(x)].append(split.agrees(predicted, y))
     trained_on = {x for x, _ in [*split.train, *new.pairs]}
     return {
         "accuracy": sum(map(sum, right.values())) / len(split.test),
         "accuracy_by_length": {str(n): float(np.mean(right[n])) for n in sorted(right)},
-        "label_precision": label_precision(new.pairs, split.function),
+        "label_precision": label_precision(new.pairs, split),
         "train_examples": len(split.train),
         "new_examples": len(new.examples),
         "test_examples": len(split.test),
@@ -61,9 +63,13 @@ def details(split: CellExamples, new: Augmentation, outputs: Outputs) -> dict[st
     shown = np.unique(np.linspace(0, len(outputs) - 1, _PREDICTIONS_SHOWN).astype(int))
     return {
         **new.details,
-        "predictions": [[*split.test[i], outputs[i]] for i in shown],
-        "given_lengths": sorted({len(x) for x, _ in split.train}),
-        "augmented_lengths": sorted({len(x) for x, _ in new.pairs}),
+        "predictions": [
+            [x, y, y if split.agrees(outputs[i], y) else outputs[i]]
+            for i in shown
+            for x, y in [split.test[i]]
+        ],
+        "given_lengths": sorted({split.size(x) for x, _ in split.train}),
+        "augmented_lengths": sorted({split.size(x) for x, _ in new.pairs}),
     }
 
 
@@ -79,20 +85,25 @@ def confusion(
     }
 
 
-def _test_predictions(model: Network | Theory, test: Sequence[Pair]) -> Sequence[Guess]:
-    inputs = [x for x, _ in test]
+def _test_predictions(model: Network | Theory, split: CellExamples) -> Sequence[Guess]:
+    inputs = [x for x, _ in split.test]
     if not isinstance(model, Network):
-        return model.predict_all(inputs)
-    limit = decoding_limit(model, test)
+        return split.guesses(model, inputs)
+    limit = decoding_limit(model, split.test)
     outputs = [y if len(y) < limit else None for y in model.decode(inputs, limit)]
     return model.with_confidence(inputs, outputs)
 
 
-def prediction_rows(model: Network | Theory, test: Sequence[Pair]) -> Iterator[dict[str, Any]]:
+def prediction_rows(model: Network | Theory, split: CellExamples) -> Iterator[dict[str, Any]]:
     """Yields a network's or a theory's answer to each test example, beside the true output."""
-    for (x, y), predicted in zip(test, _test_predictions(model, test), strict=True):
-        yield as_json(x, predicted) | {
-            "true_output": y,
-            "right": predicted.output == y,
-            "format_version": PREDICTIONS_VERSION,
+    for (x, y), guess in zip(split.test, _test_predictions(model, split), strict=True):
+        is_right, version = split.agrees(guess.output, y), PREDICTIONS_VERSION
+        if isinstance(split, SpelledExamples):
+            spelling, version = split.spelling, VALUES_VERSION
+            x, y = spelling.input(x), spelling.output(y)
+            guess = spelling.guess(guess)
+        yield as_json(x, guess) | {
+            "true_output": json_value(y),
+            "right": is_right,
+            "format_version": version,
         }

@@ -12,12 +12,11 @@ from functools import cached_property
 from typing import Any
 
 from experiments.io.reading import lists
-from experiments.io.reading.lists import AS_WORDS, MISSING, Tokens
-from experiments.io.reading.rows import TEXT_MODE
+from experiments.io.reading.lists import AS_WORDS, MISSING, MISSING_AMONG_NUMBERS, Tokens
+from experiments.io.reading.rows import TEXT_MODE, VALUES_MODE
 
-TOKEN_KINDS = ("words", "characters", TEXT_MODE)
+TOKEN_KINDS = ("words", "characters", TEXT_MODE, VALUES_MODE)
 
-_MISSING_AMONG_NUMBERS = MISSING | {"NA", "N/A", "n/a", "null", "NULL", "inf", "-inf"}
 _NUMBER = re.compile(r"-?\d+|-?[1-9]\d{0,2}(?:,\d{3})+")
 _HUNDREDS = re.compile(r"-?\d{3},")
 _SPACED_BRACKETS = re.compile(r"[(\[] (?:[^'\"]* )?[)\]]|\[[A-Z]+\]")
@@ -28,7 +27,7 @@ def _items(text: str) -> list[str]:
 
 
 def _has_words(text: str) -> bool:
-    return any(lists.LETTER.search(i) and i not in _MISSING_AMONG_NUMBERS for i in _items(text))
+    return any(lists.LETTER.search(i) and i not in MISSING_AMONG_NUMBERS for i in _items(text))
 
 
 def _as_text(value: Any) -> str:
@@ -80,7 +79,7 @@ class Column:
     @cached_property
     def _markers(self) -> frozenset[str]:
         """The words that mean a missing value here. One that a sentence uses is just a word."""
-        markers = MISSING if self._worded else _MISSING_AMONG_NUMBERS
+        markers = MISSING if self._worded else MISSING_AMONG_NUMBERS
         return markers.difference(*map(_items, self._worded))
 
     @cached_property

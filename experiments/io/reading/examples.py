@@ -1,5 +1,6 @@
 """Reads a user's examples. docs/files.md has the formats."""
 
+import itertools
 import logging
 import os
 from collections import Counter
@@ -9,13 +10,17 @@ from typing import Any, NamedTuple
 
 from experiments.errors import UserError
 from experiments.io.reading.formats import FORMATS
-from experiments.io.reading.lists import Tokens
 from experiments.io.reading.opening import for_inputs, on_other_sheets, opened
 from experiments.io.reading.parsing import ParsedFile, parsed
 from experiments.io.reading.rows import (
+    MAX_EXAMPLES,
     Options,
     Row,
 )
+from experiments.io.reading.values.json_form import json_value
+from experiments.io.reading.values.rows import are_plainly_values
+from parametric_aug.examples import Value
+from parametric_aug.values.frozen import abridged
 
 _NOTES_SHOWN = 10
 
@@ -38,6 +43,33 @@ def read_source(path: str | os.PathLike[str], options: Options) -> ParsedFile:
     return source
 
 
+def holds_values(path: Path, options: Options) -> bool:
+    """Whether a file's form says that it holds values. One that cannot be opened holds none."""
+    try:
+        with opened(path, options.as_values) as (_, found, content):
+            if FORMATS[str(found.format)].published or content.is_text:
+                return False
+            cells = list(itertools.islice(content.rows, MAX_EXAMPLES))
+            return bool(cells) and are_plainly_values(cells, found, content)
+    except UserError:
+        return False
+
+
+def read_by_form(path: str | os.PathLike[str], options: Options) -> ParsedFile:
+    """Reads a file as tokens or text where it can be, and as values where it plainly holds them."""
+    path = Path(path).expanduser()
+    try:
+        source = read_source(path, options)
+    except UserError:
+        if options.tokens or not holds_values(path, options):
+            raise
+    else:
+        # Any cells can be read as text, so that several fields could be shows nothing.
+        if options.tokens or not source.options.more_inputs or not holds_values(path, options):
+            return source
+    return read_source(path, options.as_values)
+
+
 def warn_of(path: Path, notes: Sequence[str]) -> None:
     """Shows the notes on a file, once its reading is chosen."""
     for note in notes[:_NOTES_SHOWN]:
@@ -48,25 +80,36 @@ def warn_of(path: Path, notes: Sequence[str]) -> None:
 
 def read_and_warn(path: str | os.PathLike[str], options: Options) -> ParsedFile:
     """Reads a file that will be read in no other way, and so shows its notes at once."""
-    source = read_source(path, options)
+    source = read_by_form(path, options)
     warn_of(source.paths[0], source.notes)
     return source
 
 
-def _shown(tokens: Tokens | str) -> str:
-    if isinstance(tokens, str):
-        return repr(tokens[:80])
-    return str(list(tokens)) if len(tokens) <= 40 else f"{str(list(tokens[:40]))[:-1]}, ...]"
+def _shown(value: Value) -> str:
+    if isinstance(value, str):
+        return repr(value[:80])
+    if not isinstance(value := json_value(value), list):
+        return abridged(value)
+    return str(value) if len(value) <= 40 else f"{str(value[:40])[:-1]}, ...]"
+
+
+def _commonest(source: ParsedFile, group: Sequence[Row]) -> Row:
+    """Returns the first of some rows whose output most of them have."""
+    counts = Counter(row.output for row in group)
+    if source.options.kinds and not source.options.kinds.output.is_exact:
+        near = {y: sum(n for z, n in counts.items() if source.same_output(y, z)) for y in counts}
+        counts = Counter(near)
+    return max(group, key=lambda row: counts[row.output])
 
 
 def distinct_examples(source: ParsedFile) -> ExampleFile:
     """Returns one example for each input, by the file's rule for an input with two outputs."""
-    groups: dict[Tokens, list[Row]] = {}
+    groups: dict[Value, list[Row]] = {}
     conflicts: list[Row] = []
     for row in source.rows:
         group = groups.setdefault(row.input, [])
         group.append(row)
-        if row.output != group[0].output:
+        if not source.same_output(row.output, group[0].output):
             conflicts.append(row)
     kept = {x: group[0] for x, group in groups.items()}
     if conflicts:
@@ -82,15 +125,17 @@ def distinct_examples(source: ParsedFile) -> ExampleFile:
             )
         inputs = {row.input for row in conflicts}
         for x in inputs:
-            ((commonest, _),) = Counter(row.output for row in groups[x]).most_common(1)
-            kept[x] = next(row for row in groups[x] if row.output == commonest)
+            kept[x] = _commonest(source, groups[x])
         logging.getLogger(__name__).warning(
             "%s. Inputs with several outputs: %d. Each keeps its commonest, or else its first.",
             problem,
             len(inputs),
         )
     rows: Sequence[Row] = list(kept.values())
-    return ExampleFile(tuple(row[1:] for row in rows), tuple(row.line for row in rows))
+    pairs = tuple(row[1:] for row in rows)
+    if kinds := source.options.kinds:  # Candidates and answers then have lists, as the file does.
+        pairs = tuple((kinds.input.give(x), kinds.output.give(y)) for x, y in pairs)
+    return ExampleFile(pairs, tuple(row.line for row in rows))
 
 
 def _text(field: str | int | None) -> str | None:
@@ -116,11 +161,12 @@ def read_examples(
         format: jsonl, json, csv, tsv, scan, cogs, parallel or unimorph. By default the name's
             ending gives it, or else the first line.
         input_field: the input's name, a nested name such as `translation.en`, or its column
-            counted from 0. For a pair of files, the ending of the file of inputs. Several columns
-            of text are named with commas between them.
+            counted from 0. For a pair of files, the ending of the file of inputs. Several fields
+            are named with commas between them.
         output_field: the same for the output, which is one column.
         tokens: "words" splits text at spaces and "characters" everywhere, and "text" keeps it
-            whole. By default, text that looks like a list is read as one.
+            whole. "values" gives each cell a type. By default, text that looks like a list is read
+            as one, and a file that plainly holds floats, dates or nested values is read as values.
         task: which task to read from a JSON file of many.
         conflicts: for an input with two outputs, "refuse" the file or keep the "majority". The
             default refuses JSON and tables, and keeps the majority in the other formats.
@@ -128,7 +174,8 @@ def read_examples(
         sheet: the name of a workbook's sheet. By default, the first that is visible and not empty.
 
     Returns:
-        The distinct examples as `(input, output)` pairs of tokens or text, and the line of each.
+        The distinct examples as `(input, output)` pairs of tokens, text or values, and the line
+        of each.
 
     Raises:
         ValueError: the file is malformed or ambiguous. The message names it and the line.
@@ -156,7 +203,7 @@ def read_inputs(
     conflicts: str | None = None,
     encoding: str | None = None,
     sheet: str | None = None,
-) -> tuple[tuple[Tokens, ...], tuple[int, ...]]:
+) -> tuple[tuple[Value, ...], tuple[int, ...]]:
     """Reads the inputs of a file whose outputs may be absent, and ignores any outputs.
 
     It takes the arguments of `read_examples`. One set of them can serve a file of examples and a
@@ -168,4 +215,6 @@ def read_inputs(
     fields = _text(input_field), _text(output_field)
     options = Options(format, *fields, tokens, task, conflicts, encoding, sheet)
     source = read_and_warn(path, for_inputs(Path(path), options))
-    return tuple(row.input for row in source.rows), tuple(row.line for row in source.rows)
+    inputs, kinds = (row.input for row in source.rows), source.options.kinds
+    lines = tuple(row.line for row in source.rows)
+    return tuple(map(kinds.input.give, inputs) if kinds else inputs), lines

@@ -9,9 +9,10 @@ from experiments.io.reading.formats import FORMATS
 _HELP = {
     "format": f"One of {', '.join(FORMATS)}. By default the file's ending or first line gives it.",
     "input_field": "The input's name, a nested name such as translation.en, or a column from 0. "
-    "Columns of text take commas between them.",
+    "Several take commas between them.",
     "output_field": "The same for the output. To fill several columns, put commas between them.",
-    "tokens": "words or characters split each cell, and text keeps it whole. By default, guess.",
+    "tokens": "words or characters split each cell, text keeps it whole, and values gives it a "
+    "type. By default, guess.",
     "encoding": "How a text file's bytes are read, such as cp1252 or utf-16. By default, UTF-8.",
     "sheet": "A workbook's sheet, by name. By default, the first visible one with data.",
     "task_name": "Which task to read from a JSON file of many.",

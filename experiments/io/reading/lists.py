@@ -14,6 +14,8 @@ MISSING = frozenset(
 )
 """What Python, pandas and spreadsheets print where there is no value."""
 
+MISSING_AMONG_NUMBERS = MISSING | {"NA", "N/A", "n/a", "null", "NULL", "inf", "-inf"}
+
 LETTER = re.compile(r"(?<![\d.])[^\W\d_]")
 """Finds a letter, but not the e of 1.e+03."""
 

@@ -16,7 +16,6 @@ from experiments.io.reading.formats.layouts import TOP_ROWS
 from experiments.io.reading.formats.tables import read_records
 from experiments.io.reading.rows import (
     MAX_EXAMPLES,
-    TEXT_MODE,
     Content,
     LineError,
     Options,
@@ -32,8 +31,8 @@ def _with_columns(options: Options, top: str) -> Options:
     name = options.input_field or ""
     if "," not in name or re.search(f'[\t;"]{re.escape(name)}|{re.escape(name)}[\t;"]', top):
         return options
-    if options.tokens not in (None, TEXT_MODE):
-        raise UserError("several input columns are always read as text; leave out --tokens")
+    if options.tokens and not options.keeps_cells_whole:
+        raise UserError("several input columns are read as text or as values; leave out --tokens")
     first, *others = names = [part.strip() for part in name.split(",")]
     if not all(names) or options.output_field in names:
         raise UserError(f"--input_field={name} has an empty name, or that of the output")
@@ -68,7 +67,7 @@ def check_options(options: Options) -> None:
 def for_inputs(path: Path, options: Options) -> Options:
     """Returns the options for a file of inputs, given those for a file of examples."""
     is_json = formats.by_ending(path) in ("jsonl", "json")
-    name = None if is_json and options.format not in ("jsonl", "json") else options.format
+    name = None if is_json and not options.is_json else options.format
     return dataclasses.replace(options, format=name, inputs_only=True)
 
 

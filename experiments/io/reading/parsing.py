@@ -1,4 +1,4 @@
-"""Splits the rows of a file into tokens or text, and checks them against the limits."""
+"""Splits the rows of a file into tokens, text or values, and checks them against the limits."""
 
 import dataclasses
 import io
@@ -13,8 +13,10 @@ from experiments.io.reading.formats import FORMATS
 from experiments.io.reading.formats.tables import Table
 from experiments.io.reading.outliers import check_rows
 from experiments.io.reading.rows import (
+    MAX_CHARACTERS,
     MAX_EXAMPLES,
     TEXT_MODE,
+    VALUES_MODE,
     Cells,
     Content,
     LineError,
@@ -22,9 +24,10 @@ from experiments.io.reading.rows import (
     Row,
     too_many_rows,
 )
+from experiments.io.reading.values.rows import value_rows
+from parametric_aug.examples import Value
 
 MAX_LENGTHS = {"input": 128, "output": 1024}
-MAX_CHARACTERS = 1024
 
 _LIST_OF_NUMBERS = re.compile(r"\[[-\d\s,.]*\]|-?\d+(?:, ?-?\d+)*")
 
@@ -35,7 +38,7 @@ class ParsedFile(NamedTuple):
     Attributes:
         paths: the file, or the two files of a pair.
         options: how it was read, with the format filled in.
-        rows: every example as tokens, repeats included.
+        rows: every example as tokens, text or frozen values, repeats included.
         columns: how its inputs and its outputs are written.
         render: returns the text of each file, given the cells of other examples.
         table: the whole file, if it is a table.
@@ -53,13 +56,25 @@ class ParsedFile(NamedTuple):
     notes: Sequence[str] = ()
 
     def alike(self, options: Options) -> Options:
-        """Returns `options`, changed to read another file as text if this one was."""
+        """Returns `options`, changed to read another file as text or values if this one was."""
+        if self.is_values:
+            return dataclasses.replace(options.as_values, kinds=self.options.kinds)
         return options.as_text if self.is_text else options
 
     @property
     def is_text(self) -> bool:
         """Whether its rows are strings, and not lists of tokens."""
         return self.options.tokens == TEXT_MODE
+
+    @property
+    def is_values(self) -> bool:
+        """Whether its rows are typed values. `options.kinds` then has their kinds."""
+        return self.options.tokens == VALUES_MODE
+
+    def same_output(self, first: Value, second: Value) -> bool:
+        """Whether two of its outputs count as the same. Floats have a tolerance."""
+        kinds = self.options.kinds
+        return kinds.output.same(first, second) if kinds else first == second
 
 
 def _column(values: list[Any], options: Options) -> Column:
@@ -96,6 +111,15 @@ def _check_text(row: Row, first: Row) -> None:
         )
 
 
+def _as_values(
+    paths: list[Path], options: Options, content: Content, cells: list[Row]
+) -> ParsedFile:
+    rows, kinds, columns, notes = value_rows(cells, options, content)
+    options, left_out = dataclasses.replace(options, kinds=kinds), len(cells) - len(rows)
+    notes = [*content.notes, *notes]
+    return ParsedFile(paths, options, rows, columns, content.render, content.table, left_out, notes)
+
+
 def parsed(
     paths: list[Path], options: Options, content: Content, limited: bool = True
 ) -> ParsedFile:
@@ -104,6 +128,8 @@ def parsed(
     cells = list(itertools.islice(content.rows, MAX_EXAMPLES + 1 if limited else None))
     if limited and len(cells) > MAX_EXAMPLES:
         raise too_many_rows(cells[-1].line)
+    if options.tokens == VALUES_MODE:
+        return _as_values(paths, options, content, cells)
     count, is_text = len(cells), options.tokens == TEXT_MODE
     if (is_text or options.skips_empty or content.table) and not options.inputs_only:
         cells = [row for row in cells if row.output is not None]
@@ -134,7 +160,7 @@ def parsed(
 
 def read_back(source: ParsedFile, texts: list[str]) -> list[Row]:
     """Returns the rows in some text that has the form of `source`, or raises `LineError`."""
-    options = dataclasses.replace(source.options, streams=True, implies_text=False)
+    options = dataclasses.replace(source.options, streams=True, is_implied=False)
     content = FORMATS[str(options.format)].read(list(map(io.StringIO, texts)), options)
     return parsed(source.paths, options, content, limited=False).rows
 

@@ -6,10 +6,15 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 if TYPE_CHECKING:
     from experiments.io.reading.formats.tables import Table
+    from parametric_aug.values.recognition import Kinds
 
 TEXT_MODE = "text"
 """The value of `Options.tokens` that keeps each cell whole, as a string."""
 
+VALUES_MODE = "values"
+"""The value of `Options.tokens` that gives each cell a type, such as a float or a dict."""
+
+MAX_CHARACTERS = 1024
 MAX_EXAMPLES = 100_000
 MAX_RECORDS = MAX_EXAMPLES + 1000
 """A table is not read past this. It may have some rows that are no examples, such as its header."""
@@ -23,8 +28,9 @@ class Options:
         inputs_only: whether the outputs may be absent.
         more_inputs: the input's other columns, after `input_field`.
         skips_empty: whether a table's row with an empty output is no example, as it is for text.
-        implies_text: whether `tokens` is `TEXT_MODE` without the user having said so.
+        is_implied: whether `tokens` was chosen without the user having said so.
         streams: whether the rows are read as they are needed, with no limit on their number.
+        kinds: those of the values, once examples have settled them.
     """
 
     format: str | None = None
@@ -38,13 +44,29 @@ class Options:
     inputs_only: bool = False
     more_inputs: tuple[str, ...] = ()
     skips_empty: bool = False
-    implies_text: bool = False
+    is_implied: bool = False
     streams: bool = False
+    kinds: "Kinds | None" = None
+
+    @property
+    def is_json(self) -> bool:
+        """Whether the format is one whose cells are JSON values."""
+        return self.format in ("json", "jsonl")
+
+    @property
+    def keeps_cells_whole(self) -> bool:
+        """Whether cells are text or values, and so are not split into tokens."""
+        return self.tokens in (TEXT_MODE, VALUES_MODE)
+
+    @property
+    def as_values(self) -> "Options":
+        """These options, for cells that are values unless the user has said what they are."""
+        return self if self.tokens else replace(self, tokens=VALUES_MODE, is_implied=True)
 
     @property
     def as_text(self) -> "Options":
         """These options, for cells that are text unless the user has said what they are."""
-        return self if self.tokens else replace(self, tokens=TEXT_MODE, implies_text=True)
+        return self if self.tokens else replace(self, tokens=TEXT_MODE, is_implied=True)
 
     @property
     def for_each_input(self) -> list["Options"]:

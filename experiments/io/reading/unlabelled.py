@@ -26,13 +26,17 @@ def stream_inputs(path: Path, options: Options, warns: bool = False) -> Iterator
         rows = iter(content.rows)
         if not (head := list(itertools.islice(rows, _HEAD))):
             raise UserError(f"{path}: no inputs")
-        batch, done = list(itertools.islice(rows, _BATCH)), 0
-        while batch or not done:
+        batch, done, notes = list(itertools.islice(rows, _BATCH)), 0, dict[str, None]()
+        while True:
             # The top goes with every batch, so that all are split into tokens in the same way.
-            yield parsed(paths, options, content._replace(rows=head + batch)).rows[done:]
-            batch, done = list(itertools.islice(rows, _BATCH)), len(head)
+            source = parsed(paths, options, content._replace(rows=head + batch))
+            yield source.rows[done:]
+            notes |= dict.fromkeys(source.notes)
+            done = done or len(parsed(paths, options, content._replace(rows=head)).rows)
+            if not (batch := list(itertools.islice(rows, _BATCH))):
+                break
     if warns:
-        warn_of(path, content.notes)
+        warn_of(path, list(notes))
 
 
 def check_spelled_alike(path: Path, rows: Iterable[Row], pairs: Iterable[Pair]) -> None:

@@ -30,6 +30,9 @@ TEXT_VERSION = 3
 In version 2 they were strings, and the source had the example's content as in version 1.
 """
 
+VALUES_VERSION = 4
+"""Rows of typed values, in their JSON form. Their source is a line alone too."""
+
 STAMP_VERSION = 1
 
 _KEYS = (
@@ -54,10 +57,12 @@ def json_rows(
 ) -> Iterator[dict[str, Any]]:
     """Yields each new example with its origin."""
     inputs, outputs = source.columns
-    is_private = _is_from_text(source, given)
+    is_private = source.is_values or _is_from_text(source, given)
+    version = VALUES_VERSION if source.is_values else TEXT_VERSION if is_private else FORMAT_VERSION
+    size = source.options.kinds.input.size if source.options.kinds else len
     suspects = set(result.details.get("suspects", ()))
     trusted = [i for i in range(len(given.pairs)) if i not in suspects] or [0]
-    by_length = {len(given.pairs[i][0]): i for i in reversed(trusted)}
+    by_length = {size(given.pairs[i][0]): i for i in reversed(trusted)}
 
     def nearest(length: int) -> int:
         return by_length[min(by_length, key=lambda other: (abs(other - length), other))]
@@ -65,7 +70,7 @@ def json_rows(
     for example in result.examples:
         # An example drawn from a theory follows from all the given ones. One stands for them, as
         # programs that read these rows expect a source.
-        first, *others = example.sources or (nearest(len(example.input)),)
+        first, *others = example.sources or (nearest(size(example.input)),)
         x, y = given.pairs[first]
         content = (
             {} if is_private else {"input": inputs.json_value(x), "output": outputs.json_value(y)}
@@ -77,7 +82,7 @@ def json_rows(
             "other_source_lines": [given.lines[index] for index in others],
             "change": example.change,
             "augmenter": "random" if result.fell_back else augmenter,
-            "format_version": TEXT_VERSION if is_private else FORMAT_VERSION,
+            "format_version": version,
         }
 
 
@@ -96,7 +101,7 @@ def _stamp(path: Path) -> Path:
 
 def _is_our_row(line: bytes) -> bool:
     try:
-        return set(row := json.loads(line)) in _KEYS and row["format_version"] <= TEXT_VERSION
+        return set(row := json.loads(line)) in _KEYS and row["format_version"] <= VALUES_VERSION
     except (ValueError, TypeError, RecursionError):
         return False
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from experiments.errors import UserError
 from experiments.io.reading.formats import cogs, json_files, parallel, scan, tables, unimorph
 from experiments.io.reading.formats.fields import USUAL_NAMES
-from experiments.io.reading.rows import TEXT_MODE, Content, Options
+from experiments.io.reading.rows import Content, Options
 from experiments.io.reading.text import unpacked_name
 
 
@@ -77,7 +77,7 @@ def recognise(path: Path, text: str, options: Options) -> str:
     if "\t" in top and not top.startswith(("{", "[\n")):
         return "tsv"
     one_list = re.compile(r"[^{,;]*|\[[^\[\]]*\]?\s*")
-    is_plain = options.tokens == TEXT_MODE or all(map(one_list.fullmatch, top.split("\n")))
+    is_plain = options.keeps_cells_whole or all(map(one_list.fullmatch, top.split("\n")))
     if options.inputs_only and is_plain:
         return "parallel"
     raise UserError(

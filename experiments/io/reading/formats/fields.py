@@ -79,5 +79,5 @@ def naming_advice(names: Sequence[str], options: Options) -> str:
     chosen = (likely if len(likely) >= count else usable)[:count]
     sides = zip(("input", "output"), chosen, strict=False)
     flags = " ".join(f"--{side}_field={shlex.quote(name)}" for side, name in sides)
-    several = " (columns of text can be joined by commas in --input_field)" * (len(likely) > 2)
+    several = " (several can be joined by commas in --input_field)" * (len(likely) > 2)
     return f"choose from {', '.join(usable[:12])}{several}, as in {flags}"

@@ -236,10 +236,10 @@ def _arc(node: Node, options: Options) -> _Table | None:
     if not isinstance(parts.get(part), list):
         raise LineError(node.line, f"it has no {part!r}; give --task_name=train or =test")
     table = _table(node.child(part), options).inside(lambda new: node.value | {part: new})
-    for line, row in table.rows:
-        if not all(_is_grid(row[k]) and len(row[k]) == 1 for k in ("input", "output") if k in row):
-            raise LineError(line, "only grids of one row can be read; write a grid as one list")
-    return _unwrapped(table, ("input", "output"))._replace(task=True)
+    grids = [row[side] for row in rows for side in ("input", "output") if side in row]
+    if all(_is_grid(grid) and len(grid) == 1 for grid in grids):  # As in 1D-ARC, they are lists.
+        table = _unwrapped(table, ("input", "output"))
+    return table._replace(task=True)
 
 
 def _object(node: Node, options: Options) -> _Table:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from experiments.io.reading.formats.fields import find_fields, naming_advice, numbered_fields
-from experiments.io.reading.rows import LineError, Options, Row
+from experiments.io.reading.rows import VALUES_MODE, LineError, Options, Row
 
 Route = tuple[Any, ...]
 """The keys or indices that lead from a row to one of its fields."""
@@ -41,7 +41,11 @@ def _array_routes(row: list[Any], options: Options) -> list[Route] | None:
     if places := numbered_fields(len(row), options):
         return [(place,) for place in places]
     if any(isinstance(item, dict) for item in row):
-        return None
+        # An object is one side of an example, unless it is a whole example itself.
+        are_sides = not any(type(item) is dict and _named_routes(item, 1, options) for item in row)
+        return (
+            [(0,), (1,)] if options.tokens == VALUES_MODE and len(row) == 2 and are_sides else None
+        )
     if options.inputs_only and not any(isinstance(item, list | str) for item in row):
         return [()]
     # Two numbers are more likely one list than an example, and so are two words among inputs.

@@ -17,6 +17,7 @@ from experiments.io.reading.outliers import is_totals_row, is_units_row
 from experiments.io.reading.rows import (
     MAX_RECORDS,
     TEXT_MODE,
+    VALUES_MODE,
     Cells,
     Content,
     LineError,
@@ -86,7 +87,7 @@ def _below_header(records: Iterable[Record], top: list[Record], layout: Layout) 
 
 
 def _data(records: Iterable[Record], layout: Layout, notes: list[str]) -> Iterator[Record]:
-    """Leaves out the rows of units and totals in a table of text, with a note on each."""
+    """Leaves out the rows of units and totals among text or values, with a note on each."""
     records = iter(records)
     top = list(itertools.islice(records, SAMPLE_ROWS))
     for record, following in itertools.pairwise(itertools.chain(top, records, [None])):
@@ -120,6 +121,8 @@ def _value(record: Record, column: int, tokens: str | None, is_padded: bool) -> 
     exact, bare = record.exact(column), record.cell(column)
     if tokens == TEXT_MODE:
         return bare if is_padded else str(exact)
+    if tokens == VALUES_MODE:
+        return exact if isinstance(exact, Cell) else bare
     if tokens == "characters":  # Spaces at a cell's ends count only inside quotes, or in a sheet.
         is_quoted = not record.text or '"' + exact.replace('"', '""') + '"' in record.text
         return str(exact) if is_quoted else bare
@@ -128,7 +131,7 @@ def _value(record: Record, column: int, tokens: str | None, is_padded: bool) -> 
 
 
 def _plain_spaces(value: Any) -> Any:
-    return _NO_BREAK_SPACE.sub(" ", value) if isinstance(value, str) else value
+    return _NO_BREAK_SPACE.sub(" ", value) if type(value) is str else value
 
 
 def _rows(
@@ -137,7 +140,7 @@ def _rows(
     layout, delimiter = table.layout, table.delimiter
     output = None if options.inputs_only else layout.output
     # Among lists, an empty cell is the empty list, unless the table is being filled in.
-    skips_empty = options.tokens == TEXT_MODE or options.skips_empty or bool(table.confidences)
+    skips_empty = options.keeps_cells_whole or options.skips_empty or bool(table.confidences)
     needed = max((*layout.inputs, -1 if skips_empty or output is None else output))
     # Spaces after a delimiter are padding if the header has them too, or every row does.
     telling = [layout.header] if layout.header else top
@@ -204,7 +207,7 @@ def read_records(
         raise too_many_rows(whole[-1].line)
     table, below = _table(layout, whole, delimiter), whole or below
     notes += _notes_on_rounded(table)
-    if options.implies_text:
+    if options.is_implied:
         below = _data(below, layout, notes)
     sample = [record for record in top if not layout.header or record.line > layout.header.line]
     render = functools.partial(_render, layout, delimiter or ",", options)

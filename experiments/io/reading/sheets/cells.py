@@ -1,6 +1,7 @@
 """A typed cell: its value, and the text that a program on text is given for it."""
 
 import ast
+import contextlib
 import datetime
 import json
 import re
@@ -22,10 +23,12 @@ class Cell(str):
     Attributes:
         value: the thing itself.
         number_format: in a workbook, how it is shown.
+        is_single: whether its column has floats of single precision.
     """
 
     value: Any
     number_format: str | None
+    is_single = False
 
     def __new__(cls, value: Any, text: str | None = None, number_format: str | None = None) -> Self:
         cell = super().__new__(cls, as_text(value) if text is None else text)
@@ -52,6 +55,11 @@ def as_text(value: Any) -> str:
     return str(value)
 
 
+def as_in_workbook(number: float) -> float:
+    """Returns a float with the digits that a workbook holds."""
+    return float(f"{number:.{_DIGITS}g}")
+
+
 def has_time_of_day(value: Any) -> bool:
     """Whether a value is a timestamp that is not at midnight. A column with none holds dates."""
     return isinstance(value, datetime.datetime) and value.time() != datetime.time.min
@@ -61,11 +69,14 @@ def _parsed_like(text: str, model: Any) -> Any:
     if isinstance(model, bool) and text.title() in ("True", "False"):
         return text.title() == "True"
     if type(model) in (int, float, Decimal) and _NUMBER.fullmatch(text):
-        if len(re.sub(r"\D", "", text).strip("0")) <= _DIGITS:
+        is_printed_float = "." in text and as_text(float(text)) == text
+        if is_printed_float or len(re.sub(r"\D", "", text).strip("0")) <= _DIGITS:
             return float(text) if "." in text or isinstance(model, float) else int(text)
     elif isinstance(model, datetime.date | datetime.time):
         return type(model).fromisoformat(text)
-    elif isinstance(model, list) and text.startswith("["):
+    elif isinstance(model, list | dict) and text.startswith(("[", "{")):
+        with contextlib.suppress(ValueError):
+            return json.loads(text)
         return ast.literal_eval(text)
     raise ValueError(f"{text!r} cannot be a value like {model!r}")
 

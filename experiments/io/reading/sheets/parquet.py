@@ -18,6 +18,7 @@ def cells_of(column: pa.Array, is_date: bool = False) -> list[str]:
     """Returns a column's cells. With `is_date`, a timestamp is shown without its time."""
     if pa.types.is_dictionary(column.type):
         column = column.dictionary_decode()
+    is_single = pa.types.is_float32(column.type)
     if pa.types.is_floating(column.type):
         # By way of text, a float32 keeps the digits that it was given, and gains none.
         column = column.cast(pa.string()).cast(pa.float64())
@@ -27,7 +28,11 @@ def cells_of(column: pa.Array, is_date: bool = False) -> list[str]:
         return [text.partition(" ")[0] for text in texts] if is_date else texts
     values = column.to_pylist()
     pairs = zip(values, map(as_text, values), strict=True)
-    return [Cell(v, text) if text and not isinstance(v, str) else text for v, text in pairs]
+    cells = [Cell(v, text) if text and not isinstance(v, str) else text for v, text in pairs]
+    for cell in cells if is_single else ():
+        if isinstance(cell, Cell):
+            cell.is_single = True
+    return cells
 
 
 def _holds_dates(file: pq.ParquetFile, field: pa.Field) -> bool:

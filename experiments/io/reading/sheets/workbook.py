@@ -16,7 +16,13 @@ from openpyxl.utils.escape import unescape
 
 from experiments.errors import UserError
 from experiments.io.reading.rows import MAX_RECORDS, LineError, Options, Record, too_many_rows
-from experiments.io.reading.sheets.cells import MIDNIGHT, Cell, as_text, has_time_of_day
+from experiments.io.reading.sheets.cells import (
+    MIDNIGHT,
+    Cell,
+    as_in_workbook,
+    as_text,
+    has_time_of_day,
+)
 from experiments.io.reading.text import damaged
 
 _STRICT = b"purl.oclc.org/ooxml"
@@ -68,7 +74,7 @@ def _cell(cell: Any) -> str:
     if isinstance(value, str):
         return unescape(value).replace("\r\n", "\n").replace("\r", "\n")
     if type(value) in (int, float):
-        value = float(f"{value:.15g}") if isinstance(value, float) else value  # As Excel shows it.
+        value = as_in_workbook(value) if isinstance(value, float) else value
         return Cell(value, shown_number(value, cell.number_format), cell.number_format)
     return Cell(value, None, cell.number_format)
 

@@ -59,9 +59,13 @@ class ParquetEditor:
 
     def stored(self, answer: Any, column: int, labels: Sequence[str]) -> str:
         """Returns the answer as it will be read back from its column."""
-        cell = Cell(answer) if isinstance(answer, list) else str(answer)
+        value = answer.value if isinstance(answer, Cell) else answer
+        is_typed = isinstance(answer, Cell | list)
+        cell = Cell(value) if is_typed else str(answer)
         if (kind := self._type(column)) is None:
-            return cell if isinstance(answer, list) else typed_like(cell, labels)
+            return cell if is_typed else typed_like(cell, labels)
+        if pa.types.is_string(kind) or pa.types.is_large_string(kind):
+            cell = str(answer)
         return cells_of(as_array([cell], kind))[0]
 
     def saved(self, edits: Edits) -> bytes:

@@ -17,7 +17,7 @@ from openpyxl.utils import get_column_letter, range_boundaries
 from openpyxl.utils.cell import coordinate_to_tuple
 from openpyxl.utils.datetime import MAC_EPOCH, WINDOWS_EPOCH, to_excel
 
-from experiments.io.reading.sheets.cells import Cell, typed_like
+from experiments.io.reading.sheets.cells import Cell, as_in_workbook, typed_like
 from experiments.io.writing.editors import Edits, by_line, width_of
 from experiments.io.writing.editors.xml_spans import (
     Element,
@@ -110,6 +110,10 @@ class WorkbookEditor:
 
     def stored(self, answer: Any, column: int, labels: Sequence[str]) -> str:
         """A date stays text in a column with no label, where no cell can lend it a format."""
+        if isinstance(answer, Cell) and isinstance(answer.value, float):
+            answer = Cell(as_in_workbook(answer.value))
+        if isinstance(answer, Cell) and isinstance(answer.value, list | dict):
+            return str(answer)
         cell = typed_like(str(answer), labels)
         is_time = isinstance(cell, Cell) and isinstance(cell.value, _TIMES)
         return str(answer) if is_time and column not in self._usual_styles else cell

@@ -1,0 +1,1 @@
+"""Reads the cells of a file as typed values: numbers, Booleans, dates, lists and dicts."""
