@@ -36,13 +36,12 @@ from experiments.io.reading.rows import MAX_CHARACTERS, TEXT_MODE, VALUES_MODE, 
 from experiments.io.reading.unlabelled import check_spelled_alike
 from experiments.io.reading.values.cells import typed_answer
 from experiments.io.reading.values.json_form import json_value
-from experiments.io.reading.values.rows import check_new_output
+from experiments.io.reading.values.rows import check_addition
 from experiments.io.storage.paths import local_path
 from experiments.io.writing.answers import append_answers, read_answers, reading_of
 from parametric_aug import Theory, infer
-from parametric_aug.examples import Pair, Tokens, Value, tokens_in
-from parametric_aug.values.frozen import frozen, thawed
-from parametric_aug.values.recognition import kinds_by_structure, recognise
+from parametric_aug.examples import Tokens, Value, tokens_in
+from parametric_aug.values.frozen import frozen
 
 _SAMPLE = 2000
 """A question comes from this many of the inputs, for as long as one of them needs a label."""
@@ -59,33 +58,22 @@ def _define_flags(values: flags.FlagValues) -> None:
     file_flags.define_flags(values)
 
 
-def _check_like_saved(source: ParsedFile, line: int, pair: Pair, saved: ExampleFile) -> None:
-    """Refuses an example of another kind than the answers, which would make those unreadable."""
-    try:
-        recognise([*saved.pairs, pair])
-        check_new_output(pair[1], [y for _, y in saved.pairs])
-    except (TypeError, ValueError) as error:
-        raise UserError(f"{source.paths[0]}, line {line} is unlike --answers: {error}") from error
-
-
-def _check_same_inputs(pool: ParsedFile, saved: ExampleFile) -> None:
-    """Refuses inputs of another kind than those of the answers so far."""
-    try:
-        kinds_by_structure(
-            [*(x for x, _ in saved.pairs), *(thawed(r.input) for r in pool.rows)], ()
-        )
-    except TypeError as error:
-        raise UserError(f"{pool.paths[0]} is unlike --answers: {error}") from error
+def _check_like_answers(source: ParsedFile, saved: ExampleFile) -> None:
+    """Refuses values of another kind than the answers so far, which would make those unreadable."""
+    for at, side in enumerate(("input", "output")[: 2 - source.options.inputs_only]):
+        try:
+            new = [row[1 + at] for row in source.rows]
+            check_addition(side, new, [pair[at] for pair in saved.pairs])
+        except ValueError as error:
+            raise UserError(f"{source.paths[0]} is unlike --answers: {error}") from error
 
 
 def _copy_examples(source: ParsedFile, answers: Path) -> None:
     """Adds the examples that the answers lack, so that this one file holds every label."""
     given, saved = distinct_examples(source), read_answers(answers)
     outputs = {x: (y, line) for (x, y), line in zip(frozen(saved.pairs), saved.lines, strict=True)}
-    pairs, kinds = frozen(given.pairs), source.options.kinds
+    pairs = frozen(given.pairs)
     for (x, y), line in zip(pairs, given.lines, strict=True):
-        if kinds and saved.pairs:
-            _check_like_saved(source, line, (x, y), saved)
         if x in outputs and not source.same_output(outputs[x][0], y):
             raise UserError(
                 f"{source.paths[0]}, line {line} and {answers}, line {outputs[x][1]} give one "
@@ -112,7 +100,7 @@ def _parse(text: str, x: Tokens, theory: Theory, tokens: str | None) -> Value:
     if tokens == VALUES_MODE:
         outputs = [y for _, y in theory.pairs]
         value = typed_answer(text, bool(outputs) and isinstance(outputs[0], str))
-        check_new_output(value, outputs)
+        check_addition("output", [value], outputs)
         return value
     if tokens == TEXT_MODE:
         if len(text) > MAX_CHARACTERS:
@@ -210,7 +198,8 @@ def _command(values: flags.FlagValues) -> int:
         check_tokens(pool, flag)
     check_assumptions(values.assume, saved.pairs, f"{answers}: ", saved.lines, values.trust_labels)
     if pool.is_values:
-        _check_same_inputs(pool, saved)
+        for file in filter(None, (source, pool)):
+            _check_like_answers(file, saved)
     else:
         check_spelled_alike(inputs, pool.rows, saved.pairs)
         check_spelled_alike(inputs, pool.rows, [row[1:] for row in source.rows] if source else [])

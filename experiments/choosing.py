@@ -89,7 +89,9 @@ def _chosen(path: Path, options: Options, candidates: Candidates) -> ParsedFile:
     merit = _merit(untyped, candidates)
     if is_plain and merit == _NO_THEORY:
         return values or read_source(path, options.as_values)  # This one names the faulty line.
-    wins_ties = is_plain and bool(untyped.options.more_inputs) and not _copies_digits(untyped)
+    # JSON states its types, while a table's numbers may be codes.
+    are_amounts = untyped.options.is_json or not (is_plain and _copies_digits(untyped))
+    wins_ties = is_plain and bool(untyped.options.more_inputs) and are_amounts
     if not values or (merit == (True, bool(candidates), 0) and not wins_ties):
         return untyped
     other = _merit(values, candidates)

@@ -327,9 +327,8 @@ class _Augmented:
             row["learner_config"] = repr(model.learner) if is_dataclass(model.learner) else None
         else:
             row["learner_config"], details["theory"] = None, model.summary()
-            row["report"] = "\n".join(
-                dict.fromkeys([*row["report"].split("\n"), *unused_lines(model)])
-            )
+            unsaid = (line for line in unused_lines(model) if line not in row["report"])
+            row["report"] = "\n".join([row["report"], *unsaid])
         is_copy = split.function and self.cell["task"] == "copy"
         if is_copy and experiment.vocab_size <= _MAX_VOCAB_FOR_CONFUSION:
             details["confusion"] = scoring.confusion(split, experiment.vocab_size, answer)

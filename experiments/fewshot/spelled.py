@@ -15,7 +15,7 @@ from parametric_aug import Augmentation, NewExample, Theory
 from parametric_aug.augmenters.interface import Key, host_rng
 from parametric_aug.examples import Pair, Tokens, Value, shown
 from parametric_aug.theory import Guess
-from parametric_aug.values.recognition import recognise
+from parametric_aug.values.recognition import kinds_by_structure
 
 
 class SpelledExamples(CellExamples):
@@ -93,7 +93,7 @@ def typed_split(
     train = task.sample(train_rng, train_lengths, shots, vocab_size)
     test = task.sample(test_rng, test_lengths, TESTS_PER_LENGTH, vocab_size)
     try:
-        spelling = Spelling(recognise([*train, *test])[0])
+        spelling = Spelling(kinds_by_structure(*zip(*train, *test, strict=True)))
     except TypeError as error:
         raise UserError(f"the task {task.name} gives outputs of several kinds: {error}") from error
     _check_lossless(task, spelling, [y for _, y in (*train, *test)])

@@ -273,10 +273,9 @@ def test_a_workbook_changes_only_in_its_answers_and_asks_to_be_recalculated():
         }
     )
     before, after = parts("a.xlsx"), parts(fill("a.xlsx"))
-    sheet = after.pop("xl/worksheets/sheet1.xml").replace(b'ref="A1:D7"/>', b'ref="A1:C7" />')
-    assert re.sub(rb'<c r="(B7|D1|D7)".*?</c>', b"", sheet) == before.pop(
-        "xl/worksheets/sheet1.xml"
-    )
+    sheet, old = (found.pop("xl/worksheets/sheet1.xml") for found in (after, before))
+    size = re.search(rb'ref="A1:C7" ?/>', old)[0]  # openpyxl writes the space unless it has lxml.
+    assert re.sub(rb'<c r="(B7|D1|D7)".*?</c>', b"", sheet) == old.replace(size, b'ref="A1:D7"/>')
     book = after.pop("xl/workbook.xml").replace(b'<calcPr fullCalcOnLoad="1"/>', b"", 1)
     assert book == before.pop("xl/workbook.xml") and after == before
     stored = openpyxl.load_workbook("out/a.xlsx", data_only=True)

@@ -145,7 +145,8 @@ def test_words_that_have_a_theory_stay_words():
 
 @pytest.mark.slow
 def test_an_error_suggests_the_mode_that_would_work(capsys):
-    write_csv("a.csv", [("input", "output"), ("1.5 kg", "qzx"), ("2.25 g", "wvu")])
+    rows = [("1.5 kg", "qzx"), ("2.25 g", "wvu"), ("0.5 l", "jkp"), ("7.75 m", "hbd")]
+    write_csv("a.csv", [("input", "output"), *rows])
     assert predict.main(["--examples=a.csv", "--inputs=a.csv", "--out_dir=out"]) != 0
     assert "--tokens=text" in capsys.readouterr().err
     assert fewshot([f"--examples={NAMES}", *FIELDS, "--dry_run"]) != 0
@@ -200,5 +201,4 @@ def test_the_arc_form_is_one_task_of_rows():
     assert read_inputs("a.json")[0] == ((0, 7),)
     task["train"][0]["input"].append([1, 1])
     Path("a.json").write_text(json.dumps(task))
-    with pytest.raises(ValueError, match="grids of one row"):
-        read_examples("a.json")
+    assert read_examples("a.json").pairs == (([[0, 4], [1, 1]], [[4, 0]]),)

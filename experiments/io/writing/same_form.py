@@ -54,7 +54,7 @@ def in_same_form(source: ParsedFile, pairs: Sequence[tuple[Tokens, Tokens]]) -> 
             f"would not be read back ({str(error).partition(';')[0]}); {_ADVICE}"
         ) from error
     for pair, again in itertools.zip_longest(pairs, (row[1:] for row in rows)):
-        if pair != again:
+        if not (pair and again and pair[0] == again[0] and source.same_output(pair[1], again[1])):
             x, y = pair or again
             raise UserError(
                 f"{source.paths[0]}: its form cannot hold the new example "

@@ -63,7 +63,7 @@ def advised_options(message):
         ("a.json", json.dumps([{"name": n, "examples": NUMBERS} for n in ("k > 1", "b")]), NUMBERS),
         ("a.csv", "i,o\n1 2,5\n1 2,2 1\n1 2,2 1\n", NUMBERS[:1]),
         ("a.csv", "i,o\nat 3.5,None\n", ((("at", "3.5"), ("None",)),)),
-        ("a.csv", "i,o\n[ [ ] ],1\n", ((tuple("[[]]"), (1,)),)),
+        ("a.csv", "i,o\n[ [ ] ] [ ],1\n", ((tuple("[[]][]"), (1,)),)),
         ("a.tsv", "i\to\nno sir\t0\nyes, sir\t1", ((("no", "sir"), (0,)), (("yes,", "sir"), (1,)))),
     ],
 )

@@ -4,6 +4,7 @@ import ast
 import contextlib
 import datetime
 import json
+import math
 import re
 import warnings
 from collections import Counter
@@ -15,6 +16,7 @@ from experiments.io.reading.lists import MISSING_AMONG_NUMBERS, parse_list
 from experiments.io.reading.sheets.cells import Cell, as_text
 from experiments.io.reading.values.json_form import as_date, json_value, with_dates
 from parametric_aug.examples import Value
+from parametric_aug.values.scalars import TOLERANCE
 
 _NUMBER = re.compile(r"-?(?:0|[1-9][0-9]*)(\.[0-9]+)?([eE][-+][0-9]{1,3})?")
 _DECIMAL_COMMA = re.compile(r"-?[0-9]+,[0-9]+(?:[eE][-+][0-9]+)?")
@@ -97,8 +99,8 @@ def is_missing(cell: str) -> bool:
 def typed_cells(cells: Sequence[str], delimiter: str | None) -> list[Any]:
     """Returns the value of each cell, or None where it is missing."""
     values = [None if is_missing(cell) else cell_value(cell, delimiter) for cell in cells]
+    filled = (cell for cell in cells if not is_missing(cell))
     # Where the decimal mark is a comma, 1.250 is over a thousand.
-    filled = [cell for cell in cells if not is_missing(cell)]
     if delimiter == ";" and all(map(_DOTS_MAY_GROUP.fullmatch, filled)):
         return [str(c) if "." in c else v for c, v in zip(cells, values, strict=True)]
     return values
@@ -124,17 +126,25 @@ class CellWriter:
     def __init__(self, cells: Sequence[str]) -> None:
         self._model = next((cell for cell in cells if not is_missing(cell)), "")
         decimals = [len(found[1] or "") for cell in cells if (found := _DECIMALS.fullmatch(cell))]
-        self._least_decimals = min(decimals, default=0)
+        self._least_decimals, self._most_decimals = (
+            min(decimals, default=0),
+            max(decimals, default=0),
+        )
         self._mark = "," if any(map(_DECIMAL_COMMA.fullmatch, cells)) else "."
 
     def cell(self, value: Value) -> str:
-        """Returns a value as a cell. No number is rounded.
+        """Returns a value as a cell. A float is rounded only where it stays the same number.
 
         >>> CellWriter(["1,50", "12,25"]).cell(7.5), CellWriter(["TRUE"]).cell(False)
         ('7,50', 'FALSE')
+        >>> CellWriter(["2.5"]).cell(0.1 + 0.2), CellWriter(["2.5"]).cell(0.25)
+        ('0.3', '0.25')
         """
         if isinstance(value, str):
             return value
+        if isinstance(value, float):
+            rounded = round(value, self._most_decimals)
+            value = rounded if math.isclose(rounded, value, rel_tol=TOLERANCE) else value
         text = as_text(json_value(value))
         if isinstance(value, bool):
             text = text.upper() if self._model.isupper() else text

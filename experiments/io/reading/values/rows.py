@@ -70,7 +70,8 @@ def are_plainly_values(cells: Sequence[Row], options: Options, content: Content)
     values = [value for field in fields for value in field]
     are_typed = all(any(not isinstance(v, str | None) for v in field) for field in fields)
     if inputs.names:
-        return are_typed or (options.is_json and any(isinstance(v, list | dict) for v in values))
+        are_nested = any(isinstance(value, list | dict) for value in values)
+        return are_typed or (options.is_json and (are_nested or not outputs.holds_strings))
     return (are_typed or options.is_json) and any(map(_is_beyond_tokens, values))
 
 
@@ -143,15 +144,16 @@ def _kind(lines: Sequence[int], side: str, values: Sequence[Any]) -> Kind:
     raise LineError(lines[first], f"in the {side}, {_shown(values[first])} does not fit: {why}")
 
 
-def check_new_output(value: Any, outputs: Sequence[Any]) -> None:
-    """Raises `ValueError` unless a file that has these outputs could be read with one more."""
-    _check_value(0, "output", value)
-    together = with_dates([json_value(output) for output in (*outputs, value)])
+def check_addition(side: str, new: Sequence[Any], old: Sequence[Any]) -> None:
+    """Raises `ValueError` unless a file that has the `old` values could be read with the `new`."""
+    for value in new:
+        _check_value(0, side, value)
+    together = with_dates([json_value(value) for value in (*old, *new)])
     try:
-        _kind([0] * len(together), "output", together)
+        _kind([0] * len(together), side, together)
     except LineError as error:
-        like = f"the other outputs, such as {_shown(outputs[0])}" if outputs else "one value"
-        raise ValueError(f"{_shown(value)} is not of the kind of {like}") from error
+        others = f"the other {side}s, such as {_shown(together[0])}"
+        raise ValueError(f"{_shown(new[-1])} is not of the kind of {others}") from error
 
 
 def _frozen(
