@@ -4,14 +4,16 @@ A column of digits may be amounts or zip codes. So a short search on each readin
 command says which it took.
 """
 
+import itertools
 from pathlib import Path
 
 from experiments.candidates import Candidates
 from experiments.errors import UserError
 from experiments.io.reading.examples import holds_values, read_source
 from experiments.io.reading.formats import FORMATS
+from experiments.io.reading.opening import opened
 from experiments.io.reading.outliers import NotDataError
-from experiments.io.reading.parsing import ParsedFile
+from experiments.io.reading.parsing import ParsedFile, parsed
 from experiments.io.reading.rows import Options
 from experiments.text_or_tokens import read_text_or_tokens, trial
 from parametric_aug.examples import columns_of
@@ -21,6 +23,7 @@ from parametric_aug.values.records import DictRecords
 from parametric_aug.values.text import Text
 
 _NO_THEORY = (False, False, 0)
+_TOP_ROWS = 1000
 
 
 def _merit(source: ParsedFile, candidates: Candidates) -> tuple[bool, bool, int]:
@@ -38,19 +41,27 @@ def _is_list_of_tokens(kind: Kind) -> bool:
     return isinstance(kind, Lists) and kind.item.name in ("int", "str", "token")
 
 
+def _adds_types(path: Path, options: Options) -> bool:
+    """Whether the top rows, read as values, are more than text or lists of tokens."""
+    with opened(path, options) as (paths, found, content):
+        if FORMATS[str(found.format)].published:
+            return False
+        top = parsed(paths, found, content._replace(rows=itertools.islice(content.rows, _TOP_ROWS)))
+    assert top.options.kinds
+    given, wanted = top.options.kinds
+    fields = given.parts if found.more_inputs else [given]
+    are_text = all(isinstance(kind, Text) for kind in (*fields, wanted))
+    return not are_text and not (_is_list_of_tokens(given) and _is_list_of_tokens(wanted))
+
+
 def _as_values(path: Path, options: Options) -> ParsedFile | None:
     """Returns a file as values, unless it cannot be read so or that reading has nothing new."""
     try:
-        source = read_source(path, options.as_values)
+        return (
+            read_source(path, options.as_values) if _adds_types(path, options.as_values) else None
+        )
     except UserError:
         return None
-    assert source.options.kinds
-    given, wanted = source.options.kinds
-    fields = given.parts if source.options.more_inputs else [given]
-    are_text = all(isinstance(kind, Text) for kind in (*fields, wanted))
-    are_tokens = _is_list_of_tokens(given) and _is_list_of_tokens(wanted)
-    is_published = FORMATS[str(source.options.format)].published
-    return None if are_text or are_tokens or is_published else source
 
 
 def _copies_digits(text: ParsedFile) -> bool:

@@ -1,5 +1,6 @@
 """Files that earlier releases wrote. Add a folder for each new format, and never rewrite one."""
 
+import datetime as dt
 import shutil
 from pathlib import Path
 
@@ -8,8 +9,9 @@ import pytest
 from tiny_learner import FirstToken
 
 from experiments import fewshot, report
+from experiments.io.writing.answers import read_answers
 from experiments.reader import read_examples
-from experiments.saved import load_model
+from experiments.saved import load_learner, load_model
 from parametric_aug import TASKS
 
 STORED = Path(__file__).with_name("stored")
@@ -60,3 +62,19 @@ def test_a_released_checkpoint_is_resumed(tmp_path, read_rows, monkeypatch):
     monkeypatch.setattr("tiny_learner.FirstToken", DivergesIfStartedAgain)
     assert fewshot.main([*FEWSHOT, *TINY, "--seeds=1", f"--out_dir={sweep}"]) == 0
     assert read_rows(sweep)[3]["accuracy"] == read_rows(tmp_path / "unbroken")[0]["accuracy"] > 0.2
+
+
+def test_stored_rows_of_values_are_read_as_they_were_meant():
+    stored = STORED / "values_v1"
+    for name in ("predictions.jsonl", "augmented.jsonl", "answers.jsonl"):
+        pairs = read_examples(f"{stored}/{name}").pairs
+        assert all(y == x["day"] + dt.timedelta(x["days"]) for x, y in pairs)
+    assert read_answers(Path(stored, "answers.jsonl")).pairs == pairs
+
+
+@pytest.mark.slow
+def test_a_stored_network_of_typed_values_answers_with_values():
+    learner = load_learner(STORED / "values_v1/learner")
+    assert [learner.predict(n).output for n in (0, 1, 2)] == [0, 1, 2]
+    with pytest.raises(TypeError, match="expected an integer"):
+        learner.predict([1])

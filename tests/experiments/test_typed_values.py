@@ -13,7 +13,6 @@ import pytest
 
 from experiments import ask, augment, predict
 from experiments.candidates import find_candidates
-from experiments.io.writing.answers import read_answers
 from experiments.reader import read_examples
 from tests.experiments.tables import write_csv
 
@@ -179,14 +178,6 @@ def test_ask_takes_typed_answers_and_goes_on_from_them(monkeypatch, read_rows, c
     assert read_rows(Path(), "a.jsonl") == rows and rows[0]["format_version"] == 2
     write_rows("other.jsonl", [{"input": {"xs": [1], "k": "first"}}])
     assert "unlike --answers" in refused(ask.main, "--inputs=other.jsonl", "--answers=a.jsonl")
-
-
-def test_stored_rows_of_values_are_read_as_they_were_meant():
-    stored = Path(__file__).parent / "stored/values_v1"
-    for name in ("predictions.jsonl", "augmented.jsonl", "answers.jsonl"):
-        pairs = read_examples(f"{stored}/{name}").pairs
-        assert all(y == x["day"] + dt.timedelta(x["days"]) for x, y in pairs)
-    assert read_answers(Path(stored, "answers.jsonl")).pairs == pairs
 
 
 def test_candidates_are_named_alone_in_a_list_or_by_their_module(guesses):

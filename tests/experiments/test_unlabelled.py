@@ -15,6 +15,7 @@ import pytest
 from experiments import ask, augment, fewshot, predict
 from experiments.errors import UserError
 from experiments.io.reading import unlabelled
+from experiments.io.reading.examples import read_by_form
 from experiments.io.reading.rows import Options
 from experiments.reader import read_examples, read_inputs
 from parametric_aug import Theory
@@ -248,3 +249,14 @@ def test_trusted_labels_leave_no_suspect(capsys, refused):
     assert "uspect" not in printed and "1 conflict" not in printed
     unsuited = [*flags[:2], "--out_dir=out", "--trust_labels", "--augmenter=random"]
     assert "--trust_labels works with" in refused(augment.main, *unsuited)
+
+
+def test_a_stream_of_values_has_the_examples_kinds_and_every_row_once(tmp_path, monkeypatch):
+    monkeypatch.setattr(unlabelled, "_HEAD", 3)
+    monkeypatch.setattr(unlabelled, "_BATCH", 2)
+    (tmp_path / "a.csv").write_text("a,b,y\n0.5,1,2\n")
+    (tmp_path / "b.csv").write_text("a,b\n,1\n" + "".join(f"{n},1\n" for n in range(8)))
+    options = Options(input_field="a,b")
+    options = read_by_form(tmp_path / "a.csv", options).alike(options)
+    rows = [row for rows in unlabelled.stream_inputs(tmp_path / "b.csv", options) for row in rows]
+    assert repr([row.input["a"] for row in rows]) == repr([float(n) for n in range(8)])

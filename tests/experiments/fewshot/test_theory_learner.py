@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from experiments import predict
+from experiments import fewshot, predict
 from experiments.fewshot import experiment
 from experiments.fewshot.examples import task_split
 from experiments.fewshot.saved import load_learner
@@ -48,3 +48,20 @@ def test_predict_answers_straight_from_examples(tmp_path, read_rows, refused, ca
     assert predict.main(flags) == 0 and "line 1: unknown token 'two'" in caplog.text
     assert [row["output"] for row in read_rows(tmp_path, "predictions.jsonl")] == [None, [3, 4]]
     assert "either" in refused(predict.main, *flags, "--load=runs")
+
+
+@pytest.mark.slow
+def test_candidates_are_a_setting_have_a_revision_and_load_again(
+    sweep, write_module, quick, refused, capsys
+):
+    source = "def odd(xs): return [(x * x + len(xs)) % 7 for x in xs + xs[:1]]\n"
+    write_module("task", source)
+    write_module("guesses", source + "def wrong(xs): return xs")
+    flags = ["--task=task:odd", "--learners=theory", "--shots=4", "--test_lengths=7"]
+    (row,) = sweep(*flags, "--candidates=guesses")
+    assert row["accuracy"] == 1 and "wrong is of no use here" in capsys.readouterr().out
+    assert load_learner("out").predict([3, 4]).output == (4, 4, 4)
+    assert "candidates" in refused(fewshot.main, *quick, *flags)
+    write_module("guesses", source)
+    (again,) = sweep(*flags, "--candidates=guesses", "--recompute_older")
+    assert again["revisions"]["candidates"] != row["revisions"]["candidates"]

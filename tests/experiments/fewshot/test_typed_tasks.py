@@ -150,28 +150,3 @@ def test_a_file_of_values_goes_the_same_way(sweep):
     Path("a.jsonl").write_text("\n".join(map(json.dumps, rows)))
     (row,) = sweep("--examples=a.jsonl", "--learners=theory", "--augmenters=laws")
     assert (row["accuracy"], row["new_examples"], row["test_examples"]) == (1, 40, 4)
-
-
-@pytest.mark.slow
-def test_candidates_are_a_setting_have_a_revision_and_load_again(
-    sweep, write_module, quick, refused, capsys
-):
-    source = "def odd(xs): return [(x * x + len(xs)) % 7 for x in xs + xs[:1]]\n"
-    write_module("task", source)
-    write_module("guesses", source + "def wrong(xs): return xs")
-    flags = ["--task=task:odd", "--learners=theory", *SMALL]
-    (row,) = sweep(*flags, "--candidates=guesses")
-    assert row["accuracy"] == 1 and "wrong is of no use here" in capsys.readouterr().out
-    assert load_learner("out").predict([3, 4]).output == (4, 4, 4)
-    assert "candidates" in refused(fewshot.main, *quick, *flags)
-    write_module("guesses", source)
-    (again,) = sweep(*flags, "--candidates=guesses", "--recompute_older")
-    assert again["revisions"]["candidates"] != row["revisions"]["candidates"]
-
-
-@pytest.mark.slow
-def test_a_stored_network_of_typed_values_answers_with_values():
-    learner = load_learner(Path(__file__).parents[1] / "stored/values_v1/learner")
-    assert [learner.predict(n).output for n in (0, 1, 2)] == [0, 1, 2]
-    with pytest.raises(TypeError, match="expected an integer"):
-        learner.predict([1])

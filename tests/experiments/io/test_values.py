@@ -2,7 +2,6 @@
 
 import datetime as dt
 import json
-from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
@@ -12,9 +11,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from experiments.errors import UserError
-from experiments.io.reading.examples import read_by_form
-from experiments.io.reading.rows import Options
-from experiments.io.reading.unlabelled import stream_inputs
 from experiments.io.reading.values.cells import CellWriter, cell_value
 from experiments.reader import read_examples, read_inputs
 
@@ -118,6 +114,8 @@ def test_a_slip_among_numbers_is_refused_and_an_unlabelled_gap_is_left_out(pairs
         pairs_of("a.csv", text + "1O,2,5\n", input_field="a,b")
     with pytest.raises(UserError, match="line 7: in the input, a value is missing"):
         pairs_of("a.csv", text + ",2,5\n", input_field="a,b")
+    with pytest.raises(UserError, match="line 7: in the output, 'N/A' is a string"):
+        pairs_of("a.csv", text + "7,0,N/A\n", input_field="a,b")
     assert len(pairs_of("a.csv", text + ",2,\n", input_field="a,b")) == 5
     assert "empty on lines 7" in caplog.text
 
@@ -137,13 +135,3 @@ def test_parquet_columns_keep_their_types(tmp_path):
 def test_a_written_cell_is_read_back(value, others):
     again = cell_value(str(CellWriter(others).cell(value)), ";")
     assert (float(again) if isinstance(value, float) else again) == value
-
-
-def test_a_stream_has_the_examples_kinds_and_every_row_once(saved, monkeypatch):
-    monkeypatch.setattr("experiments.io.reading.unlabelled._HEAD", 3)
-    monkeypatch.setattr("experiments.io.reading.unlabelled._BATCH", 2)
-    options = Options(input_field="a,b")
-    examples = read_by_form(saved("a.csv", "a,b,y\n0.5,1,2\n"), options)
-    path = saved("b.csv", "a,b\n,1\n" + "".join(f"{n},1\n" for n in range(8)))
-    rows = [row for rows in stream_inputs(Path(path), examples.alike(options)) for row in rows]
-    assert repr([row.input["a"] for row in rows]) == repr([float(n) for n in range(8)])

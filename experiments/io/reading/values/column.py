@@ -17,6 +17,13 @@ from parametric_aug.values.records import DictRecords
 from parametric_aug.values.text import Text
 
 
+def _label(cell: Any, value: Any) -> Any:
+    if value is None:  # A label such as N/A stays as it was typed, so that an error can show it.
+        return cell
+    # The library gives a float32 a wider tolerance, and knows one by its exact value.
+    return np.float32(value).item() if isinstance(cell, Cell) and cell.is_single else value
+
+
 class ValueColumn(Column):
     """One side of a file's examples. Several fields together are a dict.
 
@@ -55,11 +62,8 @@ class ValueColumn(Column):
         return [dict(zip(self.names, row, strict=True)) if self.names else row[0] for row in rows]
 
     def labels(self, kind: Kind | None = None) -> list[Any]:
-        """Returns `values` for outputs. A float32 stays one, which gives it a wider tolerance."""
-        return [
-            np.float32(value).item() if isinstance(cell, Cell) and cell.is_single else value
-            for cell, value in zip(self._values, self.values(kind), strict=True)
-        ]
+        """Returns `values` for outputs."""
+        return list(map(_label, self._values, self.values(kind)))
 
     def json_value(self, value: Value) -> Any:
         """Returns a value as JSON values."""
