@@ -133,9 +133,7 @@ def test_memory_does_not_grow_with_the_number_of_inputs(monkeypatch, request):
     gc.set_threshold(700)
     monkeypatch.setattr(unlabelled, "_HEAD", 10)
     monkeypatch.setattr(unlabelled, "_BATCH", 200)
-    theory = augment.Laws(budget=20_000).infer(
-        read_examples("times.csv", tokens="characters").pairs
-    )
+    theory = augment.Laws().infer(read_examples("times.csv", tokens="characters").pairs)
     monkeypatch.setattr(augment.Laws, "infer", lambda *_: theory)
     peaks = []
     for copies in (2, 12):
