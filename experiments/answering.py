@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, NamedTuple
 from absl import flags
 
 from experiments.augmenter_flags import check_assumptions, searching, theory_options
-from experiments.candidates import unused_lines
 from experiments.guessing import NO_ANSWER, guess_all, takes
 from experiments.io.reading.examples import distinct_examples
 from experiments.io.reading.parsing import ParsedFile
@@ -90,8 +89,6 @@ def _theory_of(source: ParsedFile, values: flags.FlagValues) -> Theory:
         print(f"inputs: {theory.input_model}")
     for rival in theory.rivals[:_RIVALS_SHOWN]:
         print(f"rival ({rival.weight:.1%}): {rival.description}")
-    for line in unused_lines(theory):
-        print(line)
     for heading, indices in [
         (f"Suspect labels in {file}, on lines", theory.suspects),
         ("Not explained, though they may well be right: lines", theory.unexplained),

@@ -24,7 +24,6 @@ from experiments.augmenter_flags import (
     searching,
     theory_options,
 )
-from experiments.candidates import unused_lines
 from experiments.errors import UserError
 from experiments.guessing import takes
 from experiments.io.reading import flags as file_flags
@@ -161,7 +160,7 @@ def _ask_until_sure(pool: ParsedFile, answers: Path, values: flags.FlagValues) -
             f"  saved label {len(theory.pairs)}; sure of {sure * 100 // len(sample)}% of the inputs"
         )
     unsure = len(skipped) - _count_sure(theory, skipped)
-    print(theory.summary(), *unused_lines(theory), sep="\n")
+    print(theory.summary())
     print(f"{len(inputs) - unsure} of {len(inputs)} inputs have a label or a sure answer.")
 
 

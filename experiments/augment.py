@@ -17,7 +17,6 @@ from absl import flags
 
 from experiments import augmenter_flags, cli
 from experiments.augmenter_flags import TAKE_ASSUMPTIONS, check_assumptions, searching
-from experiments.candidates import unused_lines
 from experiments.errors import UserError, check_choice
 from experiments.io.reading import flags as file_flags
 from experiments.io.reading.examples import ExampleFile, distinct_examples, read_by_form
@@ -30,7 +29,7 @@ from experiments.io.writing import augmented
 from experiments.io.writing.same_form import as_bytes, as_many_as_fit
 from experiments.text_or_tokens import AS_TEXT, could_be_text
 from parametric_aug import AUGMENTERS, Augmentation, Laws
-from parametric_aug.augmenters import in_parts, make_problem
+from parametric_aug.augmenters import in_parts, make_problem, needs_tokens
 from parametric_aug.augmenters.laws import Labeller
 from parametric_aug.examples import shown
 from parametric_aug.theory.validation import cross_validate
@@ -132,7 +131,10 @@ class _Making:
 
         settings, name = self._settings, self._file.name
         problem = make_problem(
-            self._given.pairs, per_length=settings.per_length, fill_lengths=settings.fill_lengths
+            self._given.pairs,
+            per_length=settings.per_length,
+            fill_lengths=settings.fill_lengths,
+            as_tokens=needs_tokens(settings.laws or AUGMENTERS[settings.augmenter]),
         )
         with searching(f"{name}: searching") as progress:
             laws = settings.laws and replace(settings.laws, progress=progress)
@@ -224,7 +226,6 @@ def _command(values: flags.FlagValues) -> int:
                 with searching(f"{file.name}: searching") as progress:
                     theory = replace(laws, progress=progress).infer(given.pairs)
                 labeller, suspects = Labeller(theory), theory.suspects
-                unused = unused_lines(theory)
                 results = _labelled(labeller, stream_inputs(pool, options), total)
                 lost = _write(source, given, results, settings, paths)
                 count, report = labeller.labelled, f"{labeller.tally()}\n{labeller.report()}"
@@ -233,13 +234,11 @@ def _command(values: flags.FlagValues) -> int:
                 lost = _write(source, given, making, settings, paths)
                 count, report = making.count, making.last.report
                 suspects = making.last.details.get("suspects", ())
-                # An augmenter's result does not hold its theory, so that is inferred again.
-                unused = unused_lines(laws.infer(given.pairs)) if laws and laws.candidates else []
             names_shown = " and ".join(
                 f"{values.out_dir.rstrip('/')}/{path.name}" for path in paths
             )
             print(f"{file}: {count - lost} new examples in {names_shown}")
-            print(textwrap.indent("\n".join([report, *unused]), "  "))
+            print(textwrap.indent(report, "  "))
             if lost:
                 print(f"  left out {lost} that this form cannot hold; --out_format=jsonl keeps all")
             if laws and not count and could_be_text(source):

@@ -8,7 +8,6 @@ from typing import Any
 from experiments.errors import UserError
 from experiments.runner import user_code
 from experiments.runner.names import digest
-from parametric_aug import Theory
 
 Candidates = tuple[Callable[..., Any], ...]
 
@@ -48,8 +47,3 @@ def find_candidates(names: Sequence[str]) -> Candidates:
 def candidates_revision(names: Sequence[str]) -> str:
     """Returns a hash of the candidates' code."""
     return digest([[user_code.revision(name, f) for f in _named(name)] for name in names])
-
-
-def unused_lines(theory: Theory) -> list[str]:
-    """Says of each candidate that the theory does not use why it was of no use."""
-    return [f"{name} is of no use here: {reason}" for name, reason in theory.unused.items()]

@@ -12,7 +12,7 @@ from typing import Any, cast
 
 import jax
 
-from experiments.candidates import candidates_revision, find_candidates, unused_lines
+from experiments.candidates import candidates_revision, find_candidates
 from experiments.fewshot import parts, scoring, spelling, tensorboard
 from experiments.fewshot.examples import CellExamples, task_split
 from experiments.fewshot.networks import Network, decode_together
@@ -170,10 +170,6 @@ class FewShot(FewShotOptions, Experiment):
         else:
             given = list(split.train)
             new = augment(key, given, augmenter, **request)
-        if candidates and isinstance(augmenter, Laws):
-            # An augmenter's result does not hold its theory, so that is inferred again.
-            theory = augmenter.infer(given, request.get("alphabet"))
-            new = replace(new, report="\n".join([new.report, *unused_lines(theory)]))
         return new
 
     def prepare(self, cell: Cell, model_path: Path) -> Training | Outcome:
@@ -327,7 +323,7 @@ class _Augmented:
             row["learner_config"] = repr(model.learner) if is_dataclass(model.learner) else None
         else:
             row["learner_config"], details["theory"] = None, model.summary()
-            unsaid = (line for line in unused_lines(model) if line not in row["report"])
+            unsaid = (line for line in model.unused_lines if line not in row["report"])
             row["report"] = "\n".join([row["report"], *unsaid])
         is_copy = split.function and self.cell["task"] == "copy"
         if is_copy and experiment.vocab_size <= _MAX_VOCAB_FOR_CONFUSION:

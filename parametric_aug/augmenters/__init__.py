@@ -38,6 +38,13 @@ AUGMENTERS: dict[str, Augmenter] = {
 _NO_TOKENS = "made nothing: there are no tokens to make inputs from"
 
 
+def needs_tokens(augmenter: Augmenter) -> bool:
+    """Whether an augmenter takes nothing but lists of tokens."""
+    if not isinstance(augmenter, Laws):
+        return True
+    return bool(augmenter.assume or augmenter.symmetries_only or augmenter.uniform_inputs)
+
+
 def _has_no_tokens(problem: Problem) -> bool:
     return not problem.alphabet and (problem.kinds.are_tokens or problem.kinds.are_text)
 
@@ -56,15 +63,18 @@ def make_problem(
     per_length: int = 1000,
     fill_lengths: bool = False,
     lengths: Iterable[int] | None = None,
+    as_tokens: bool = False,
 ) -> Problem:
     """Checks the arguments of `augment`, and returns what it would give to an augmenter.
+
+    `as_tokens` keeps flat lists as tokens even if they look like rows of a table.
 
     >>> make_problem([([7, 3], [3])], lengths=[1, 3], fill_lengths=True)
     Problem(pairs=(((7, 3), (3,)),), alphabet=(3, 7), per_length=1000, lengths=(1, 2, 3))
     """
     if per_length < 1:
         raise ValueError(f"per_length must be at least 1, not {per_length}")
-    kinds, pairs = recognise(examples)
+    kinds, pairs = recognise(examples, as_tokens or alphabet is not None)
     if not pairs:
         raise ValueError("there are no examples to augment")
     outputs: dict[Value, Value] = {}
@@ -132,6 +142,7 @@ def augment(
         per_length=per_length,
         fill_lengths=fill_lengths,
         lengths=lengths,
+        as_tokens=needs_tokens(augmenter),
     )
     if not problem.kinds.are_tokens and not isinstance(augmenter, Laws):
         what = (

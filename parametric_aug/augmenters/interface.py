@@ -40,7 +40,7 @@ class Problem:
     @cached_property
     def kinds(self) -> Kinds:
         """The kinds of value that the inputs and the outputs are."""
-        return self.given_kinds or recognise(self.pairs)[0]
+        return self.given_kinds or recognise(self.pairs, as_tokens=bool(self.alphabet))[0]
 
     @cached_property
     def vocabulary(self) -> Vocabulary:

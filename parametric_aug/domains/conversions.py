@@ -1,7 +1,8 @@
 """`CONVERSIONS`: primitives between strings and the other types, for tasks that have both."""
 
 import datetime
-from collections.abc import Sequence
+import math
+from collections.abc import Callable, Sequence
 from decimal import Decimal
 
 from parametric_aug.strings.dates import Moment
@@ -42,7 +43,21 @@ def integer_decimal(n: int) -> Decimal:
     return Decimal(n)
 
 
-@inline_primitive
+@primitive(size=lambda a, decimals: decimals)
+def fixed_point(a: float, decimals: int) -> str:
+    return f"{a:.{decimals}f}"
+
+
+def _beside_a_half(direction: float) -> Callable[[float], Decimal]:
+    """A float that is written with a last 5 lies just off the half, and Python rounds it so."""
+
+    def convert(a: float) -> Decimal:
+        return Decimal(math.nextafter(a, direction) if repr(a).endswith("5") else repr(a))
+
+    return convert
+
+
+@primitive(inline=True, alternatives=(_beside_a_half(math.inf), _beside_a_half(-math.inf)))
 def float_decimal(a: float) -> Decimal:
     return Decimal(repr(a))
 

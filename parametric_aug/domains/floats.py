@@ -14,13 +14,13 @@ from parametric_aug.synthesis.primitives import Primitive, primitive
 from parametric_aug.synthesis.search.goals import Goal
 from parametric_aug.synthesis.terms import Term, apply, constant
 from parametric_aug.values.noise import Dataset
-from parametric_aug.values.scalars import SINGLE_TOLERANCE
+from parametric_aug.values.scalars import SINGLE_TOLERANCE, TOLERANCE
 from parametric_aug.values.types import FLOAT, Type
 
 _COMPARED, _SCALED, _CUT = 20_000, 300, 20
 """How many terms are compared with the wanted values, are also scaled, and are cut at a number."""
 
-_MAX_DECIMALS = 8
+_MAX_DECIMALS = 12
 """Wanted values with no more decimals than this may have been rounded."""
 
 inline_primitive = primitive(inline=True)
@@ -73,7 +73,7 @@ def square_root(a: float) -> float:
 
 @inline_primitive
 def float_total(xs: Sequence[float]) -> float:
-    return math.fsum(xs)
+    return sum(xs)
 
 
 @inline_primitive
@@ -88,10 +88,22 @@ def float_minimum(xs: Sequence[float]) -> float:
 
 @primitive
 def mean(xs: Sequence[float]) -> float:
-    return math.fsum(xs) / len(xs)
+    return sum(xs) / len(xs)
 
 
-@primitive(inline=True, enumerated=False, inverted=True)
+def _rounded_up_at_halves(a: float, decimals: int | None = None) -> float:
+    return round(a + abs(a) * TOLERANCE, decimals)
+
+
+def _rounded_down_at_halves(a: float, decimals: int | None = None) -> float:
+    return round(a - abs(a) * TOLERANCE, decimals)
+
+
+_AT_HALVES = (_rounded_up_at_halves, _rounded_down_at_halves)
+"""The same formula, worked out in another order, may fall on the other side of a half."""
+
+
+@primitive(inline=True, enumerated=False, inverted=True, alternatives=_AT_HALVES)
 def to_decimals(a: float, decimals: int) -> float:
     return round(a, decimals)
 
@@ -101,7 +113,7 @@ def floor(a: float) -> int:
     return math.floor(a)
 
 
-@inline_primitive
+@primitive(inline=True, alternatives=_AT_HALVES)
 def nearest_integer(a: float) -> int:
     return round(a)
 
@@ -136,7 +148,8 @@ class _Wanted:
         self.decimals = next(decimals, None)
         # This only proposes terms. The goal then checks them with the tolerance of its own kind.
         self.slack = SINGLE_TOLERANCE * abs(self.y).clip(np.median(abs(self.y)) / 1000)
-        self.slack += 0 if self.decimals is None else 0.5 * 10.0**-self.decimals
+        self.rounding = 0 if self.decimals is None else 0.5 * 10.0**-self.decimals
+        self.slack += self.rounding
 
     def errors(self, values: np.ndarray) -> np.ndarray:
         return self.goal.errors(abs(values - self.y) <= self.slack)
@@ -153,6 +166,9 @@ class _Wanted:
         # The median slope between far rows resists a wrong label, as in Theil and Sen's method.
         low, high = order[: len(u) // 2], order[(len(u) + 1) // 2 :]
         slopes = [np.nanmedian((y[high] - y[low]) / (u[high] - u[low])), np.nanmedian(y / u)]
+        # Rounded labels each allow a range of factors, and the true one lies in them all.
+        ends = np.sort([(y - self.rounding) / u, (y + self.rounding) / u], axis=0)
+        slopes.append((np.nanmax(ends[0]) + np.nanmin(ends[1])) / 2)
         for factor in dict.fromkeys(f for slope in slopes for f in _short_forms(float(slope))):
             offsets = [0.0, *_short_forms(float(np.median(y - factor * u)))]
             errors = self.errors(factor * u + np.array(offsets)[:, None])

@@ -39,7 +39,16 @@ def take_while(tests: Sequence[bool], xs: Sequence[A]) -> Sequence[A]:
     return xs[: [*tests, False].index(False)]
 
 
-@primitive(form="itemwise", parameters=(INT, _LIST), notation="sorted({0}, key={function})")
+def _with_later_ties_first(keys: Sequence[int], xs: Sequence[A]) -> Sequence[A]:
+    return sort_by(keys[::-1], xs[::-1])
+
+
+@primitive(
+    form="itemwise",
+    parameters=(INT, _LIST),
+    notation="sorted({0}, key={function})",
+    alternatives=(_with_later_ties_first,),
+)
 def sort_by(keys: Sequence[int], xs: Sequence[A]) -> Sequence[A]:
     return [xs[i] for i in sorted(range(len(xs)), key=keys.__getitem__)]
 

@@ -14,8 +14,9 @@ from parametric_aug.values.recognition import Kinds
 from parametric_aug.values.records import ClassRecords, Records, Variants
 from parametric_aug.values.types import Type
 
-_FIELD_BITS, _RECORD_BITS = 1.0, -1.0
-"""A function of a record mostly reads its fields, and one that gives a record mostly builds it."""
+_FIELD_BITS, _RECORD_BITS, _NODE_BITS = 1.0, -1.0, 2.0
+"""A function of a record mostly reads its fields, and one that gives a record mostly builds it. A
+node of a tree is more often passed on than built."""
 
 
 def _name(kind: Records) -> str:
@@ -59,7 +60,8 @@ class _Builder(_OfRecords):
 
         self.kind = kind
         types = tuple(kind.fields[key].type for key in kind.arguments)
-        traits: dict[str, Any] = {"bits": _RECORD_BITS, "inverted": True, "enumerated": False}
+        traits: dict[str, Any] = {"inverted": True, "enumerated": False}
+        traits["bits"] = _NODE_BITS if kind.has_siblings else _RECORD_BITS
         super().__init__(f"new {_name(kind)}", build, types, kind.type, undo=kind.items, **traits)
 
     def __reduce__(self) -> Any:
@@ -90,10 +92,14 @@ def _records(kind: Kind) -> list[Records]:
 
 
 def record_primitives(kinds: Kinds) -> list[Primitive]:
-    """Returns what reads each field of the inputs' records, and what builds the outputs'."""
-    getters = [_getter(kind, key) for kind in _records(kinds.input) for key in kind.fields]
-    builders = [_builder(kind) for kind in _records(kinds.output) if kind.arguments]
-    return list({member.name: member for member in [*getters, *builders]}.values())
+    """Returns what reads each field of the inputs' records, and what builds outputs and trees."""
+    getters: dict[tuple, Primitive] = {}  # One serves every class of a family that has the field.
+    for kind in _records(kinds.input):
+        for key, part in kind.fields.items():
+            getters.setdefault((kind.type, key, part.type), _getter(kind, key))
+    nodes = [kind for kind in _records(kinds.input) if kind.has_siblings]
+    builders = [_builder(kind) for kind in _records(kinds.output) + nodes if kind.arguments]
+    return list({member.name: member for member in [*getters.values(), *builders]}.values())
 
 
 def arguments_of(kind: Kind, term: Term = INPUT) -> Iterator[tuple[Term, Type]]:

@@ -14,6 +14,13 @@ _NUMBERS, _MAX_TOKENS = (*range(17), 20, 50, 100, -1), 100
 """Enumeration uses these numbers and this many of the examples' tokens. Witnesses find others."""
 
 
+def _chance_within(span: range, number: int) -> float:
+    """A distribution on a range: it picks a power of ten, and then any multiple of that."""
+    size = span.stop - span.start
+    steps = [10**power for power in range(len(str(size)))]
+    return sum(step / size for step in steps if number % step == 0) / len(steps) * (number in span)
+
+
 class TokenConstants(Constants):
     """Numbers, the examples' tokens, and lists of those.
 
@@ -33,6 +40,9 @@ class TokenConstants(Constants):
             token: (1 / len(tokens) + counts[token] / total) / 2
             for token in sorted(tokens, key=lambda token: -counts[token])
         }
+        self._span = (
+            range(tokens[0], tokens[-1] + 1) if tokens and not data.kinds.are_tokens else None
+        )
         has_words = any(isinstance(token, str) for token in tokens)
         token = TOKEN if has_words else INT
         lists = list_of(token)
@@ -55,6 +65,9 @@ class TokenConstants(Constants):
         if isinstance(value, tuple):
             return {"#list": length_chance(len(value)) * math.prod(map(self._token_chance, value))}
         ways = {"#token": self.token_chances.get(value, 0.0)}
+        # A threshold lies among the examples' numbers, and need not be one of them.
+        if self._span and type(value) is int:
+            ways["#token"] = (ways["#token"] + _chance_within(self._span, value)) / 2
         if isinstance(value, int):
             ways |= {"#number": number_chance(value), f"#{value}": 1.0}
         return ways

@@ -20,6 +20,9 @@ _BITS = 12.0
 """A candidate costs about as much as a program of two primitives. Its author saw the examples,
 so a program that is shorter still, and fits them too, is the likelier."""
 
+_BASE_CASES = 2
+"""An honest function may spell out so many examples, as Fibonacci's does 0 and 1."""
+
 
 def _accepts(function: Callable[..., Any], *arguments: Any, **named: Any) -> bool:
     try:
@@ -120,6 +123,8 @@ def fit_candidates(candidates: Sequence[Candidate], data: Dataset) -> list[Fit]:
     for candidate in candidates:
         remembered = remembered_examples(candidate.function, data)  # Calls could fill a cache.
         wrong = data.wrong(data.order, candidate.answer_all(inputs))
-        untested = data.baseline_of([index for index in remembered if index not in wrong])
+        patched = [index for index in remembered if index not in wrong]
+        # Many special cases are patches over a formula that is wrong, so nothing speaks for it.
+        untested = data.baseline_of(patched if len(patched) <= _BASE_CASES else data.order)
         fits.append(Fit(candidate, _BITS + math.log2(len(candidates)) + untested, wrong))
     return sorted(fits, key=lambda fit: fit.total(data))

@@ -58,10 +58,10 @@ def _as_value(thing: Any) -> Value | None:
         return None
 
 
-def _spelled_out(function: Any, inputs: set[Value]) -> set[Value]:
-    """Returns the values in a function's code and data, but for tables that go beyond `inputs`."""
+def _reachable(function: Any, inputs: set[Value]) -> Iterator[Any]:
+    """Yields all that is in a function's code and data, but for tables that go beyond `inputs`."""
     module = getattr(getattr(function, "func", function), "__module__", None)
-    found, seen, waiting = set(), {}, [function]
+    seen, waiting = {}, [function]
     while waiting:
         if id(thing := waiting.pop()) in seen:
             continue
@@ -69,14 +69,18 @@ def _spelled_out(function: Any, inputs: set[Value]) -> set[Value]:
         keys = set(map(_as_value, thing)) if isinstance(thing, dict) else set()
         # A table of all the months knows more than the examples, which therefore do test it.
         if not (keys & inputs and len(keys - inputs) > 1):
-            found.add(_as_value(thing))
+            yield thing
             waiting += _held_by(thing, module)
-    return found
 
 
 def remembered_examples(function: Any, data: Dataset) -> list[int]:
     """Returns the indices of the examples whose input and output a function both spells out."""
-    held = _spelled_out(function, set().union(*(_forms(x) for x, _ in data.pairs)))
+    things = list(_reachable(function, set().union(*(_forms(x) for x, _ in data.pairs))))
+    held, labels = set(map(_as_value, things)), {y for _, y in data.pairs}
+    # A table of nothing but the labels remembers them, however it writes its keys.
+    for table in (set(map(_as_value, t.values())) for t in things if isinstance(t, dict)):
+        if table <= labels and 2 * len(table) > len(data.order):
+            return [index for index in data.order if data.pairs[index][1] in table]
 
     def is_held(value: Value) -> bool:
         is_by_field = isinstance(value, dict) and held.issuperset(value.values())

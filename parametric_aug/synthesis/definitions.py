@@ -22,7 +22,9 @@ from parametric_aug.synthesis.own_code import is_ours
 from parametric_aug.synthesis.primitives import Primitive, primitive
 
 _RESERVED = re.compile(r"f|x|y|(v|i|xs|state)\d*")
-_ADVICE = "define the primitive at the top level of a module, from which the export can import it"
+_ADVICE = (
+    "define it as a function at the top level of a module, from which the export can import it"
+)
 
 
 @functools.cache
@@ -127,6 +129,10 @@ class Definitions:
 
     def name_of_class(self, cls: type) -> str:
         """Adds a dataclass of the user's, and returns what to call it by."""
+        outer, _, inside = cls.__qualname__.partition(".")
+        holder = getattr(inspect.getmodule(cls), outer, None)
+        if inside and isinstance(holder, type) and _import_path(holder):  # It is in another class.
+            return f"{self._add(outer, holder, False)}.{inside}"
         return self._add(cls.__name__, cls, False)
 
     def used_by(self, function: Any) -> dict[str, str]:
@@ -214,7 +220,7 @@ class Definitions:
         if _is_plain(value):
             return self._function_source(name, value)
         kind = (
-            "has a decorator, an attribute or a computed default"
+            "is no plain function, or has a decorator, an attribute or a computed default"
             if callable(value)
             else "holds your data"
         )

@@ -71,6 +71,7 @@ class Primitive:
             `{function}`, or `{body}`, `{loop}` and `{v}`, and numbers only its other arguments.
         contested: finds the cases in a text that people settle in different ways, such as the
             lower case of Turkish letters. A theory is unsure of a case that no example settles.
+        alternatives: functions that differ from it only at ties, and that people may mean by it.
         vectorised: whether the function also works on arrays of integers, as `a + b` does.
         requires: says where it is defined, for a vectorised function that cannot raise an error.
         size: says about how many items or steps a call takes, so that a huge one can be refused.
@@ -96,6 +97,7 @@ class Primitive:
     inline: bool = False
     notation: str | None = None
     contested: Contested | None = None
+    alternatives: tuple[Callable[..., Any], ...] = ()
     vectorised: bool = False
     requires: Callable[..., Any] | None = None
     size: Callable[..., float] | None = None

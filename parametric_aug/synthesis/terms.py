@@ -68,6 +68,18 @@ class Term:
         arguments = (*self.arguments[:index], argument, *self.arguments[index + 1 :])
         return Term(self.primitive, arguments)
 
+    def places(self) -> Iterator[tuple[tuple[int, ...], "Term"]]:
+        """Yields `parts`, each with the indices of the arguments that lead to it."""
+        yield (), self
+        for index, argument in enumerate(self.arguments):
+            yield from (((index, *path), part) for path, part in argument.places())
+
+    def with_part(self, path: tuple[int, ...], part: "Term") -> "Term":
+        """Returns this term with another part at one of its `places`."""
+        if not path:
+            return part
+        return self.with_argument(path[0], self.arguments[path[0]].with_part(path[1:], part))
+
     def of(self, argument: "Term") -> "Term":
         """Returns this term with `argument` in place of the input."""
         if not self.primitive:

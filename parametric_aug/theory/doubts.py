@@ -17,6 +17,7 @@ from parametric_aug.proposers.hypothesis import MOST_WRONG, UNLIKE_INPUT, Fit
 from parametric_aug.proposers.program import Program, run_terms
 from parametric_aug.synthesis.terms import Term
 from parametric_aug.values.noise import Dataset
+from parametric_aug.values.types import STR
 
 FITTED_RATES: dict[str, float] = json.loads(
     resources.files(__package__).joinpath("doubts.json").read_text("utf-8")
@@ -64,6 +65,21 @@ _MANY, _MANY_IF_TRIVIAL = 6, 20
 """From so many examples up, a lone exception is likelier to be a wrong label than a rare case."""
 
 
+def _typo_share(data: Dataset, wrong: Mapping[int, Value | None]) -> float:
+    """Returns the share of the exceptions that differ from the answer in one character of several.
+
+    A wrong number is always a token that the input lacks, so among numbers that shows nothing. Nor
+    do typos that all fall in the same place, as a function that is off by one would make them.
+    """
+    places = []
+    for index, value in ((index, value) for index, value in wrong.items() if value is not None):
+        sides = data.kinds.output.spell(value), data.spelled[index][1]
+        answer, label = ("".join(map(str, tokens)) for tokens in sides)
+        if len(edits := Levenshtein.editops(answer, label)) == 1 and len(label) > 1:
+            places.append(len(label) - edits.as_list()[0][2])
+    return len(places) / len(wrong) if len(wrong) == 1 or len(set(places)) > 1 else 0.0
+
+
 def _slip_share(data: Dataset, wrong: Mapping[int, Value | None]) -> float:
     """Returns the share of the exceptions that look like faults of labelling, not like a rare case.
 
@@ -75,6 +91,8 @@ def _slip_share(data: Dataset, wrong: Mapping[int, Value | None]) -> float:
     """
     if not wrong or len(wrong) > MOST_WRONG * len(data.order):
         return 0.0
+    if not data.kinds.are_tokens and data.kinds.output.type != STR:
+        return _typo_share(data, wrong)
     strays, near, growth = {}, {}, {}
     for index, value in wrong.items():
         if value is not None:

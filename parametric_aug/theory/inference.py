@@ -150,7 +150,8 @@ def infer(
     >>> infer([({"xs": x, "k": k}, sum(x[k:])) for x in lists for k in (0, 2)]).best
     "the output is sum(x['xs'][x['k']:])"
     """
-    kinds, examples = recognise(pairs)
+    as_tokens = alphabet is not None or bool(assume) or symmetries_only or uniform_inputs
+    kinds, examples = recognise(pairs, as_tokens)
     if not examples:
         raise ValueError("there are no examples to infer a theory from")
     _check_lengths(kinds, examples)

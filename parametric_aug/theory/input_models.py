@@ -22,7 +22,10 @@ def alphabet_of(kinds: Kinds, pairs: Sequence[Pair]) -> Tokens:
 
 
 def _model(kinds: Kinds, pairs: Sequence[Pair], fitting: Fitting) -> InputModel:
-    return kinds.input.model(sorted((x for x, _ in pairs), key=repr), fitting)
+    inputs = [x for x, _ in pairs]
+    if not fitting.alphabet:  # A repeated example must not make its names look like categories.
+        inputs = list(dict.fromkeys(inputs))
+    return kinds.input.model(sorted(inputs, key=repr), fitting)
 
 
 def find_formats(kinds: Kinds, pairs: Sequence[Pair], alphabet: Tokens) -> Formats:

@@ -418,8 +418,13 @@ class Theory:
                         best, chosen = score, original
         return chosen
 
+    @property
+    def unused_lines(self) -> list[str]:
+        """`unused`, as a sentence for each."""
+        return [f"{name} is of no use here: {reason}" for name, reason in self.unused.items()]
+
     def summary(self) -> str:
-        """Returns the best hypothesis and its support in a line, which a grammar's rules follow."""
+        """Returns the best hypothesis and its support in a line, then any rules and `unused`."""
         headline, *rules = str(self.best).splitlines()
         if self.assumed:
             parts = [f"stated: {self.best}"]
@@ -437,7 +442,7 @@ class Theory:
                 parts.append("no input repeats a token, so it is not sure of one that does")
         if self.exhausted:
             parts.append("the search used up its budget, so it may have missed a hypothesis")
-        return "\n".join(["; ".join(parts), *rules])
+        return "\n".join(["; ".join(parts), *rules, *self.unused_lines])
 
     def describe(self) -> str:
         """Returns the explanation in full: the summary, format, suspects, rivals and question."""
@@ -456,7 +461,6 @@ class Theory:
             more = ", ..." * (len(self.unexplained) > 4 * _RIVALS_SHOWN)
             lines.append(f"not explained, though they may well be right: examples {some}{more}")
         lines += [f"rival ({r.weight:.1%}): {r.description}" for r in self.rivals[:_RIVALS_SHOWN]]
-        lines += [f"{name} is of no use here: {reason}" for name, reason in self.unused.items()]
         if self.question is not None:
             lines.append(f"the label that would help most: {shown(self.question)}")
         return "\n".join(lines)

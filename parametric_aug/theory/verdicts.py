@@ -16,6 +16,7 @@ from parametric_aug.proposers.grammar.swaps import answer_by_swaps
 from parametric_aug.proposers.hypothesis import UNLIKE_INPUT, Doubt
 from parametric_aug.proposers.program import Program
 from parametric_aug.synthesis.compiled import compile_terms
+from parametric_aug.theory.close_calls import CloseCalls
 from parametric_aug.theory.conventions import Convention, conventions_of
 from parametric_aug.theory.doubts import FIRST_TIE, NEW_SHAPE
 from parametric_aug.theory.posterior import MAX_DISSENT, SURE, Belief, Verdict, is_sure, vote
@@ -24,8 +25,14 @@ from parametric_aug.values.recognition import Kinds
 Answers: TypeAlias = Sequence[Value | None]
 """Each belief's answer for one input."""
 
+_HOLD_CODE = ("_compiled", "_conventions", "_close_calls")
+"""Cached attributes that cannot be pickled."""
+
 _TOO_FEW = "the examples are too few or too noisy"
 _UNSETTLED = Doubt(UNLIKE_INPUT, "no example shows what becomes of some of the input's letters")
+_CLOSE_CALL = Doubt(
+    UNLIKE_INPUT, "the answer hangs on a tie, and no example shows how it is broken"
+)
 _UNLIKE = Doubt(UNLIKE_INPUT, "the input is unlike every example")
 _TIE = Doubt(FIRST_TIE, "the input repeats a token, and no example does")
 _NEW_SHAPE = Doubt(NEW_SHAPE, _TOO_FEW)
@@ -73,7 +80,7 @@ class Committee:
         self._at_length: dict[int | None, tuple[Sequence[Belief], float]] = {}
 
     def __getstate__(self) -> dict[str, object]:
-        return {k: v for k, v in vars(self).items() if k not in ("_compiled", "_conventions")}
+        return {k: v for k, v in vars(self).items() if k not in _HOLD_CODE}
 
     def _has_tie(self, x: Value) -> bool:
         return any(len(set(xs)) < len(xs) for xs in self._kinds.input.lists_in(x))
@@ -125,6 +132,14 @@ class Committee:
         best = self.beliefs[0].hypothesis if self.beliefs else None
         return conventions_of(best.term, self._explained) if isinstance(best, Program) else []
 
+    @cached_property
+    def _close_calls(self) -> CloseCalls | None:
+        """Lists of tokens have only the doubt for a first tie, which `sample` has under `jit`."""
+        best = self.beliefs[0].hypothesis if self.beliefs else None
+        if not isinstance(best, Program) or self._kinds.are_tokens:
+            return None
+        return CloseCalls(best.term, self._kinds.output, self._explained)
+
     def _doubt_of_input(self, x: Value) -> Doubt | None:
         """Returns the gravest way in which an input goes beyond the examples."""
         for convention in self._conventions:
@@ -140,6 +155,8 @@ class Committee:
     def _other_doubts(self, x: Value) -> Iterator[Doubt]:
         if doubt := self.beliefs[0].hypothesis.doubt(x):
             yield doubt
+        if self._close_calls and self._close_calls.include(x):
+            yield _CLOSE_CALL
         if self.new_token_factor < 1 and (new := set(self._kinds.input.spell(x)) - self.shown):
             reason = "the input holds a token that may be a special case, as no example shows it"
             yield Doubt(1 - self.new_token_factor ** len(new), reason)

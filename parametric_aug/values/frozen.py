@@ -12,6 +12,8 @@ import zoneinfo
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NoReturn
 
+import numpy as np
+
 from parametric_aug.examples import Value
 
 MAX_DEPTH = 50
@@ -71,7 +73,6 @@ def checked(value: Any, depth: int = 0) -> Any:
         TypeError: it is, or holds, something that is no value. The message shows it.
         ValueError: it is nested too deeply.
 
-    >>> import numpy as np
     >>> checked({"xs": np.arange(2), "rate": np.float32(0.5)})
     {'xs': [0, 1], 'rate': 0.5}
     """
@@ -80,7 +81,7 @@ def checked(value: Any, depth: int = 0) -> Any:
     if depth > MAX_DEPTH:
         raise ValueError(f"a value is nested more than {MAX_DEPTH} deep")
     if hasattr(value, "tolist"):
-        return checked(value.tolist(), depth + 1)
+        return checked(_from_array(value), depth + 1)
     if isinstance(value, Sequence | Iterator) and not isinstance(value, str | bytes | bytearray):
         items = list(value)
         if not _ALWAYS_VALID.issuperset(map(type, items)):
@@ -100,6 +101,20 @@ def checked(value: Any, depth: int = 0) -> Any:
         fields = {name: checked(field, depth + 1) for name, field in fields_of(value).items()}
         return instance_with(type(value), fields)
     return _checked_scalar(value)
+
+
+def _from_array(array: Any) -> Any:
+    """Returns an array or a series as Python values. `tolist` alone would lose their meaning."""
+    labels = list(array.index) if hasattr(array, "to_dict") else []
+    if labels and all(isinstance(label, str) for label in labels):
+        return array.to_dict()  # A row of a pandas frame.
+    if isinstance(array, np.ndarray | np.generic) and array.dtype.kind in "mM":
+        is_fine = array.dtype.name.endswith(("[ns]", "[ps]"))
+        coarse = array.astype("datetime64[us]") if is_fine and array.dtype.kind == "M" else array
+        if array.dtype.kind == "m" or (coarse != array).any():
+            raise TypeError(f"{abridged(array)} is no date to the microsecond: {_ACCEPTED}")
+        return coarse.tolist()
+    return array.tolist()
 
 
 def date_as_text(day: datetime.date) -> str:
@@ -122,7 +137,8 @@ def _checked_scalar(value: Any) -> Any:
         return int(value)
     if isinstance(value, float) and math.isfinite(value):
         return float(value)
-    if isinstance(value, datetime.date) and value == value:  # The `NaT` of pandas equals nothing.
+    # The `NaT` of pandas equals nothing, and Python has no room for its nanoseconds.
+    if isinstance(value, datetime.date) and value == value and not getattr(value, "nanosecond", 0):
         cls = datetime.datetime if isinstance(value, datetime.datetime) else datetime.date
         return date_from_text(cls, date_as_text(value))
     raise TypeError(f"{abridged(value)} is not accepted: {_ACCEPTED}")

@@ -5,6 +5,8 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from typing import Any, NamedTuple
 
+import regex
+
 from parametric_aug.examples import Pair, Value
 from parametric_aug.values.frozen import (
     abridged,
@@ -67,6 +69,9 @@ class Kinds(NamedTuple):
 
 
 TOKEN_LISTS = Kinds(TokenLists(), TokenLists())
+
+_PHRASE = regex.compile(r"\S[\s@]+\S")
+_PHRASE_OR_NAME = regex.compile(rf"{_PHRASE.pattern}|^\p{{Lu}}\p{{Ll}}{{2}}")
 
 
 def _form(value: Any) -> Any:
@@ -187,11 +192,30 @@ def _hold_only(values: Sequence[Any], classes: set[type]) -> bool:
     return all(type(v) in (list, tuple) and classes.issuperset(map(type, v)) for v in values)
 
 
-def _kinds(inputs: Sequence[Any], outputs: Sequence[Any]) -> Kinds:
+def _are_rows_of_a_table(rows: Sequence[Sequence[Any]]) -> bool:
+    """Whether some flat lists have a column of text: phrases, addresses, or names beside numbers.
+
+    As tokens, those would be copied into new examples.
+    """
+    if len(set(map(len, rows))) > 1 or len(rows[0]) < 2:
+        return False
+    columns = list(zip(*rows, strict=True))
+    if any(len(set(map(type, column))) > 1 for column in columns):
+        return False
+    texts = [column for column in columns if type(column[0]) is str]
+    pattern = _PHRASE if len(texts) == len(columns) else _PHRASE_OR_NAME
+    return any(2 * sum(bool(pattern.search(cell)) for cell in text) > len(rows) for text in texts)
+
+
+def _kinds(inputs: Sequence[Any], outputs: Sequence[Any], as_tokens: bool) -> Kinds:
     if not inputs:
         return Kinds(Kind(), Kind())
     if _hold_only(inputs, {int, str}) and _hold_only(outputs, {int, str}):
-        return TOKEN_LISTS
+        if as_tokens or not _are_rows_of_a_table(inputs):
+            return TOKEN_LISTS
+        places = [Text() if type(cell) is str else Integers() for cell in inputs[0]]
+        as_tuples = [tuple(y) for y in outputs]
+        return Kinds(TupleRecords(places), kinds_by_structure([], as_tuples).output)
     rows = [(x,) if type(x) is str else x for x in inputs]
     is_text = all(type(y) is str for y in outputs) and _hold_only(rows, {str})
     if is_text and len(widths := set(map(len, rows))) == 1 and widths != {0}:
@@ -199,8 +223,13 @@ def _kinds(inputs: Sequence[Any], outputs: Sequence[Any]) -> Kinds:
     return kinds_by_structure(inputs, outputs)
 
 
-def recognise(examples: Iterable[tuple[Any, Any]]) -> tuple[Kinds, tuple[Pair, ...]]:
+def recognise(
+    examples: Iterable[tuple[Any, Any]], as_tokens: bool = False
+) -> tuple[Kinds, tuple[Pair, ...]]:
     """Checks a user's examples, and returns their kinds and their frozen form.
+
+    Flat lists on both sides are tokens. But if they look like rows of a table they are records,
+    unless `as_tokens` says that the caller has asked for something that only tokens have.
 
     Raises:
         TypeError: something in them is no value, or they are not all of one kind.
@@ -218,7 +247,7 @@ def recognise(examples: Iterable[tuple[Any, Any]]) -> tuple[Kinds, tuple[Pair, .
             outputs.append(checked(sides[1]))
         except TypeError as error:
             raise TypeError(f"in example {index}, {error}") from None
-    kinds = _kinds(inputs, outputs)
+    kinds = _kinds(inputs, outputs, as_tokens)
     freeze_input = kinds.input.take if kinds.are_text else kinds.input.freeze
     frozen = zip(map(freeze_input, inputs), map(kinds.output.freeze, outputs), strict=True)
     return kinds, tuple(frozen)

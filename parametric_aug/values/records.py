@@ -21,6 +21,8 @@ class Records(Kind):
     """What the three forms of record share. `fields` has the kind of each field, by its key."""
 
     fields: dict[Any, Kind]
+    has_siblings = False
+    """Whether another class can stand in its place, as among the nodes of a tree."""
 
     @property
     def parts(self) -> Sequence[Kind]:  # type: ignore[override]
@@ -60,7 +62,7 @@ class Records(Kind):
         raise NotImplementedError
 
     def items(self, value: Any) -> list[Any]:
-        """The inverse of `from_fields`. It raises `TypeError` unless the value has just these fields."""
+        """The inverse of `from_fields`. A value with other fields raises `TypeError`."""
         found = self.fields_or_none(value)
         if found is None or found.keys() != self.fields.keys():
             raise self.refusal(value)
@@ -168,8 +170,9 @@ class ClassRecords(Records):
 
     name = "class"
 
-    def __init__(self, cls: type, type_: Type) -> None:
-        self.cls, self.type, self.fields = cls, type_, {}
+    def __init__(self, cls: type, type_: Type, has_siblings: bool) -> None:
+        self.cls, self.type, self.fields, self.has_siblings = cls, type_, {}, has_siblings
+        self.family: Mapping[type, ClassRecords] = {}
 
     def __str__(self) -> str:
         return f"a {self.cls.__name__}"
@@ -196,7 +199,8 @@ class ClassRecords(Records):
             return None
 
     def field(self, value: Value, key: Any) -> Value:
-        if type(value) is not self.cls:
+        """Also reads a field of this name and type in any other class of the family."""
+        if self.family[type(value)].fields[key].type != self.fields[key].type:
             raise self.refusal(value)
         return getattr(value, key)
 
@@ -221,8 +225,10 @@ class Variants(Kind):
 
     def __init__(self, classes: Sequence[type]) -> None:
         self.type = type_of_class(classes[0])
-        self.records = {cls: ClassRecords(cls, self.type) for cls in classes}
+        self.records = {cls: ClassRecords(cls, self.type, len(classes) > 1) for cls in classes}
         self.parts = list(self.records.values())
+        for record in self.records.values():
+            record.family = self.records
 
     def __str__(self) -> str:
         return " or ".join(map(str, self.parts))

@@ -136,6 +136,7 @@ class Form:
         examples: rows of text, each a sequence of cells.
         alphabet: the characters that made-up words may hold.
         outputs: other text of the examples, which may show that a word is part of an address.
+        are_parts: whether the rows are parts of distinct examples, so that each repeat counts.
 
     Attributes:
         rows: the distinct examples, or a sample of them.
@@ -149,8 +150,10 @@ class Form:
         examples: Iterable[Sequence[str]],
         alphabet: Collection[str],
         outputs: Sequence[str] = (),
+        are_parts: bool = False,
     ) -> None:
-        distinct = sorted(set(map(tuple, examples)))
+        rows = list(map(tuple, examples))
+        distinct = sorted(rows if are_parts else set(rows))
         self.rows = random.Random(0).sample(distinct, min(len(distinct), MAX_TEMPLATES))
         columns = list(zip(*self.rows, strict=True))
         calendars, phrases = list(map(calendar_of, columns)), list(map(_closed_phrases, columns))

@@ -26,6 +26,7 @@ class RowMaker:
         outputs: the examples' outputs, as text.
         alphabet: the characters that a new row may hold.
         find: looks for a field or a column that is a function of the others.
+        are_parts: see `Form`.
 
     Attributes:
         secrets: the examples' values that no new row may hold.
@@ -37,6 +38,7 @@ class RowMaker:
         outputs: Sequence[str],
         alphabet: Collection[str],
         find: FunctionFinder,
+        are_parts: bool = False,
     ) -> None:
         self._alphabet = frozenset(alphabet)
         columns = list(zip(*rows[:MAX_TEMPLATES], strict=True))
@@ -44,7 +46,7 @@ class RowMaker:
         plain = list(map(list, rows))
         for row, (column, check) in itertools.product(plain, checks):
             row[column] = check.without_letter(row[column])
-        self._form = form = Form(plain, self._alphabet, outputs)
+        self._form = form = Form(plain, self._alphabet, outputs, are_parts)
         sample = form.rows
         self._columns: dict[int, tuple[frozenset[int], Function]] = {}
         self._find_derived_columns(sample, find)

@@ -23,10 +23,11 @@ def by_inverse(goal: "Goal", production: Production) -> Iterator[Term]:
     options, spent = [], goal.bits(production) + goal.charge_for(lost)
     for index, hole in enumerate(goal.holes(production)):
         inner = goal.sub(hole, [row and row[index] for row in rows], spent, lost)
-        # A record can only be built from its fields, so each keeps the parent's depth and level.
-        if member.builds_record:
-            inner.depth, inner.level, inner.is_main = goal.depth, goal.level, goal.is_main
-            inner.extend_deadline(1)
+        # An inverse leaves no choice, so its goals are searched as widely as the parent. A record
+        # can only be built from its fields, so those keep the parent's depth too.
+        inner.level, inner.is_main = goal.level, goal.is_main
+        inner.depth = goal.depth if member.builds_record else inner.depth
+        inner.extend_deadline(1)
         # Every argument is tried, even after one fails, as the next round remembers the solutions.
         options.append([solution.term for solution in inner.solve()])
     if all(options):

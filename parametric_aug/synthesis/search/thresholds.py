@@ -17,17 +17,14 @@ _STEPS = 10
 
 def _compared_numbers(term: Term) -> Iterator[tuple[float, tuple[int, ...]]]:
     """Yields each number that a test takes, with the indices of the arguments that lead to it."""
-    is_test = term.primitive and term.primitive.result == BOOL
-    for index, argument in enumerate(term.arguments):
-        if is_test and type(argument.value) in (int, float):
-            yield argument.value, (index,)
-        yield from ((number, (index, *path)) for number, path in _compared_numbers(argument))
-
-
-def _with_number(term: Term, path: tuple[int, ...], number: float) -> Term:
-    if not path:
-        return constant(number)
-    return term.with_argument(path[0], _with_number(term.arguments[path[0]], path[1:], number))
+    for path, part in term.places():
+        for index, argument in enumerate(part.arguments):
+            if (
+                part.primitive
+                and part.primitive.result == BOOL
+                and type(argument.value) in (int, float)
+            ):
+                yield argument.value, (*path, index)
 
 
 def _ladders(number: float) -> Iterator[list[float]]:
@@ -44,6 +41,6 @@ def other_thresholds(term: Term, scope: Scope) -> Iterator[Term]:
     for number, path in _compared_numbers(term):
         for ladder in _ladders(number):
             for other in ladder:
-                if scope(rival := _with_number(term, path, other)) != scope(term):
+                if scope(rival := term.with_part(path, constant(other))) != scope(term):
                     break
                 yield rival

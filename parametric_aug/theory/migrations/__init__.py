@@ -33,7 +33,7 @@ PRIMITIVES: tuple[Primitive, ...] = (*stages.PRIMITIVES.values(), *text.AS_IN_VE
 def upgraded(stored: dict[str, Any], dsl: DSL) -> dict[str, Any]:
     """Returns a saved theory's JSON as today's version has it. `dsl` has every known primitive."""
     stored, version = copy.deepcopy(stored), stored["format_version"]
-    kinds, pairs = recognise(stored["pairs"])
+    kinds, pairs = recognise(stored["pairs"], as_tokens=True)
     if version < 6:
         _upgrade_beliefs(stored["beliefs"], version, dsl)
         if kinds.are_text:

@@ -64,7 +64,9 @@ class RowModel(InputModel):
 
     def for_new_rows(self, find: FunctionFinder, outputs: Sequence[str]) -> Self:
         model = copy.copy(self)
-        model._maker = RowMaker(self._text.given, outputs, self._text.alphabet, find)
+        model._maker = RowMaker(
+            self._text.given, outputs, self._text.alphabet, find, are_parts=True
+        )
         return model
 
     def names_someone(self, text: str) -> bool:

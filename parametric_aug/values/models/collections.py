@@ -6,6 +6,7 @@ import math
 import random
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import TYPE_CHECKING, Self
 
 from parametric_aug.examples import Value
@@ -52,7 +53,9 @@ class ItemModel(InputModel):
         """Returns the model of some lists."""
         if not (items := list(itertools.chain(*lists))):
             return cls(lists, None)
-        model = cls(lists, kind.item.model(items, fitting))
+        # A word is a category, and may be copied, only if several examples hold it.
+        once_each = [item for xs in lists for item in dict.fromkeys(xs)]
+        model = cls(lists, kind.item.model(once_each, fitting))
         if kind.item.type == INT and max(items) - min(items) <= _DENSE:
             model.whole = fitting.lists(lists, tuple(range(min(items), max(items) + 1)))
         if kind.item.type in (INT, FLOAT, STR) or (
@@ -120,6 +123,12 @@ class DictModel(InputModel):
     keys: InputModel
     items: InputModel
 
+    @cached_property
+    def _order(self) -> set[tuple]:
+        """The pairs of keys in the order that they always have, or none if some pair has both."""
+        pairs = {pair for x in self.given for pair in itertools.combinations(x, 2)}
+        return set() if any((b, a) in pairs for a, b in pairs) else pairs
+
     def one(self, rng: random.Random, length: int | None) -> Value | None:
         if (keys := self.keys.one(rng, length)) is None or len(set(keys)) < len(keys):
             return None
@@ -127,6 +136,9 @@ class DictModel(InputModel):
         return None if items is None else FrozenDict(zip(keys, items, strict=True))
 
     def novelty(self, x: Value) -> Novelty:
+        # A program may read the order of the keys, so the examples must show that it is free.
+        if self._order and any((b, a) in self._order for a, b in itertools.combinations(x, 2)):
+            return Novelty.UNLIKE
         return max(self.keys.novelty(tuple(x)), self.items.novelty(tuple(x.values())))
 
     def stranger(self, rng: random.Random, x: Value) -> Value:

@@ -133,3 +133,12 @@ def test_a_candidate_for_text_takes_the_string():
 def test_what_is_no_function_is_refused():
     with pytest.raises(TypeError, match="a candidate is a function, not 'lcm'"):
         infer(pairs(), candidates=["lcm"])
+
+
+def test_a_wrong_formula_with_patches_for_its_examples_is_not_trusted():
+    patches = [(x["a"], x["b"], y) for x, y in pairs(40) if y != product(**x)][:4]
+    given = [(x, y) for x, y in pairs(40) if y == product(**x) or (*x.values(), y) in patches]
+    tests = "".join(f"    if a == {a} and b == {b}: return {y}\n" for a, b, y in patches)
+    exec(f"def patched(a, b):\n{tests}    return a * b", namespace := {"__name__": "written"})
+    theory = infer(given, candidates=[namespace["patched"]], budget=SMALL)
+    assert theory.label([{"a": 8, "b": 48}]) == [None] and "holds 4 of" in theory.unused["patched"]

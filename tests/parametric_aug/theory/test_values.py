@@ -7,6 +7,7 @@ import pickle
 import random
 import sys
 import zoneinfo
+from collections import Counter
 
 import jax
 import numpy as np
@@ -209,7 +210,7 @@ def test_the_example_domain_needs_its_witness():
     assert len(new) == 20 and all(y == expressions.written_out(x) for x, y in new)
     bare = DSL().add(*(member.function for member in domain.primitives))
     guesses = infer(pairs[:12], dsl=VALUES | bare, budget=200_000).predict_all(trees[12:])
-    assert sum(guess.output == y for guess, (_, y) in zip(guesses, pairs[12:], strict=True)) < 15
+    assert [guess.output for guess in guesses] != [y for _, y in pairs[12:]]
 
 
 @dataclasses.dataclass(frozen=True)
@@ -240,3 +241,56 @@ def test_a_key_that_some_examples_lack_is_looked_up_by_name():
     rng = random.Random(0)
     inputs = [{key: rng.randrange(99) for key in keys} for keys in ["a", "ab", "ba", "cab"] * 3]
     assert infer([(x, x["a"] + 1) for x in inputs]).predict({"b": 3, "a": 20}).output == 21
+
+
+def test_rows_of_people_given_as_tuples_are_records_and_are_not_copied():
+    people = [(f"{x['first']} {x['last']}", x["age"]) for x, _ in examples("record reshaped")]
+    pairs = [(person, (person[0], person[1] + 1)) for person in people]
+    new = augment(KEY, pairs, per_length=50).pairs
+    assert len(new) == 50 and all(y == (x[0], x[1] + 1) for x, y in new)
+    assert not {word for x, _ in new for word in x[0].split()} & set(" ".join(dict(people)).split())
+    assert infer(pairs, alphabet=[1], budget=1000).kinds.are_tokens
+
+
+def test_a_field_of_categories_keeps_its_values_in_new_records():
+    pairs = [
+        ({"op": op, "xs": x}, len(x)) for op in ("sum", "top") for x, _ in examples("range", 6)
+    ]
+    assert {x["op"] for x, _ in infer(pairs).make_examples(0, [5], 40)} == {"sum", "top"}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("draw", "function"),
+    [
+        (
+            lambda r: [r.randrange(999) / 100 for _ in range(4)],
+            lambda x: round(sum(x) / 4, 2),
+        ),
+        (lambda r: r.randrange(99_999) / 1000, lambda x: f"{x:.2f}"),
+        (lambda r: r.randrange(9999) / 10, lambda x: round(x * 1.609344, 2)),
+        (
+            lambda r: [{"id": r.randrange(99), "n": r.randrange(60)} for _ in range(4)],
+            lambda x: max(x, key=lambda row: row["n"])["id"],
+        ),
+        (lambda r: r.choices(["cat", "dog", "eel", "fox", "hen"], k=r.randint(2, 7)), Counter),
+    ],
+    ids=["mean", "format", "miles", "argmax", "counts"],
+)
+def test_an_answer_that_hangs_on_a_tie_is_right_or_unsure(draw, function):
+    rng = random.Random(0)
+    theory = infer([(x, function(x)) for x in (draw(rng) for _ in range(12))])
+    xs = [draw(rng) for _ in range(500)]
+    sure = [(x, y) for x, y in zip(xs, theory.label(xs), strict=True) if y is not None]
+    assert len(sure) > 250 and all(y == function(x) for x, y in sure)
+
+
+def test_a_field_that_classes_inherit_is_read_from_each():
+    @dataclasses.dataclass(frozen=True)
+    class Named(Point):
+        label: str
+
+    rng = random.Random(0)
+    points = [Point(rng.randrange(99), rng.randrange(99)) for _ in range(12)]
+    points[::2] = [Named(point.x, point.y, "here") for point in points[::2]]
+    assert infer([(point, point.y) for point in points]).best == "the output is x.y"

@@ -8,6 +8,7 @@ import math
 import random
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -113,6 +114,8 @@ def type_of(values):
         ([[1, 2.5], [3.5, 4.5], [5, 6.5]], "list[float]"),
         ([{"b": 1, "a": "x"}, {"a": "y", "b": 2}], "{a, b}[str, int]"),
         ([{"a": 1}, {"b": 2}], "dict[str, int]"),
+        ([pd.Series({"b": 1, "a": 2})], "{a, b}[int, int]"),
+        ([np.datetime64("2020-01-01T10:00", "ns")], "date"),
         ([np.eye(2, dtype=int)], "list[list[int]]"),
         ([Leaf(1), Box(Leaf(2), Box(Leaf(3), Leaf(4)))], "class Box"),
     ],
@@ -132,6 +135,8 @@ def test_a_kind_is_found_from_all_the_examples(values, expected):
         ([1, 2.5, [3]], r"1 and \[3\] stand in the same place"),
         ([Uncompared(1)], "not compared by all its fields"),
         ([0.5, 10**17 + 1], "would round it"),
+        ([np.datetime64(1, "ns")], "no date to the microsecond"),
+        ([pd.Timestamp(1)], "is not accepted"),
         ([1, True], "1 and True stand in the same place"),
         ([{"a": 1, "b": [2]}, {"a": 1, "c": [2]}], "have different keys"),
     ],

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from parametric_aug.examples import Value
-from parametric_aug.values.frozen import fields_of, is_instance
+from parametric_aug.values.frozen import fields_of, is_dataclass_instance
 from parametric_aug.values.kind import Kind
 from parametric_aug.values.lists import Dicts, Lists
 from parametric_aug.values.records import DictRecords, TupleRecords, Variants
@@ -22,7 +22,7 @@ def json_value(value: Value) -> Any:
     >>> json_value({"days": (datetime.date(2021, 3, 14),), "counts": {7: 2}})
     {'days': ['2021-03-14'], 'counts': {'7': 2}}
     """
-    if is_instance(value):
+    if is_dataclass_instance(value):
         value = fields_of(value)
     if isinstance(value, dict):
         return {str(json_value(key)): json_value(item) for key, item in value.items()}
@@ -82,7 +82,9 @@ def _restored(kind: Kind, value: Any) -> Any:
     if isinstance(value, dict) and isinstance(kind, DictRecords | Variants):
         for record in kind.records.values() if isinstance(kind, Variants) else [kind]:
             if value.keys() == record.fields.keys():
-                return record.joined([_restored(k, value[key]) for key, k in record.fields.items()])
+                return record.from_fields(
+                    [_restored(k, value[key]) for key, k in record.fields.items()]
+                )
     return value
 
 
