@@ -31,7 +31,7 @@ class _Rows(Subject):
         return data.kinds.are_tokens
 
     def promise(self, data: Dataset) -> float:
-        """Lists with a background and long runs are mostly rows, and other lists have no objects."""
+        """Lists with a background and long runs are mostly rows. Other lists have no objects."""
         return 8.0 if are_rows(data.pairs) else 0.0
 
     def joins(self, types: Collection[Type]) -> bool:

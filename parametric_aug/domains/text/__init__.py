@@ -19,7 +19,7 @@ from parametric_aug.values.types import STR
 _FROM_LISTS = (
     *(sequences.item, sequences.take, sequences.drop, sequences.take_last, sequences.drop_last),
     *(sequences.reverse, sequences.sort, sequences.unique, sequences.look_up),
-    *(itemwise.map_, itemwise.filter_, logic.equal, logic.not_),
+    *(itemwise.map_, itemwise.filter_, logic.equal, logic.not_, logic.if_),
 )
 
 _RATES = {

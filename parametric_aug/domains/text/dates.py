@@ -1,9 +1,11 @@
 """Primitives that read, round, shift and write dates and times."""
 
 import contextlib
+import functools
 import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from datetime import datetime, timedelta
 from decimal import Decimal
 
@@ -16,13 +18,7 @@ from parametric_aug.domains.text.constants import (
     Order,
     directive_chance,
 )
-from parametric_aug.domains.text.pieces import (
-    Piece,
-    cheapest_terms,
-    text_primitive,
-    values_of,
-    wanted_of,
-)
+from parametric_aug.domains.text.pieces import cheapest_terms, text_primitive
 from parametric_aug.strings.dates import (
     TIME,
     Moment,
@@ -32,6 +28,7 @@ from parametric_aug.strings.dates import (
     write_duration,
 )
 from parametric_aug.synthesis.search.goals import Goal
+from parametric_aug.synthesis.search.pieces import Piece, values_of, wanted_of
 from parametric_aug.synthesis.terms import Term, apply, constant
 
 _SOURCES, _MOVED, _KEPT = 30, 2, 40
@@ -142,6 +139,13 @@ def _moved(goal: Goal, source: Term, has_time: bool) -> Iterator[Term]:
             yield apply(time_plus, term, constant(write_duration(offset))) if offset else term
 
 
+@dataclass(eq=False, slots=True)
+class Directive(Piece):
+    """A piece that shows one part of a date, such as `%d`. Its `source` is the date."""
+
+    directive: str = ""
+
+
 def _directives(goal: Goal, term: Term, has_time: bool) -> Iterator[Piece]:
     """Yields the parts of a date that occur in the wanted strings."""
     moments, wanted, space = values_of(goal, term), wanted_of(goal), goal.bank.space
@@ -158,7 +162,8 @@ def _directives(goal: Goal, term: Term, has_time: bool) -> Iterator[Piece]:
             wrong += value is None or value not in y
         space.spend(items=6 * len(values))
         if wrong <= goal.tolerance:
-            yield Piece(-math.log2(directive_chance(directive)), values, term, directive)
+            shown = functools.partial(apply, show_date, term, constant(directive))
+            yield Directive(-math.log2(directive_chance(directive)), values, shown, term, directive)
 
 
 def date_pieces(goal: Goal) -> Iterator[Piece]:

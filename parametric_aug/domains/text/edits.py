@@ -11,10 +11,11 @@ from typing import NamedTuple
 from rapidfuzz.distance import Indel, Levenshtein
 
 from parametric_aug.domains.text.constants import PATTERN, Pattern
-from parametric_aug.domains.text.pieces import cheapest_terms, text_primitive, wanted_of
+from parametric_aug.domains.text.pieces import cheapest_terms, text_primitive
 from parametric_aug.strings.patterns import graphemes, lexemes, spans
 from parametric_aug.synthesis.pcfg import Production
 from parametric_aug.synthesis.search.goals import Goal
+from parametric_aug.synthesis.search.pieces import wanted_of
 from parametric_aug.synthesis.terms import Term, apply, constant
 from parametric_aug.values.types import STR
 

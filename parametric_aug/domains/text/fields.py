@@ -6,16 +6,15 @@ from collections.abc import Iterator, Sequence
 
 from parametric_aug.domains.text.constants import TEXTS, Pattern, symbols_in
 from parametric_aug.domains.text.pieces import (
-    Piece,
     cheapest_terms,
     is_piece,
     pieces_among,
     text_primitive,
-    wanted_of,
 )
 from parametric_aug.strings.patterns import graphemes, spans
 from parametric_aug.synthesis.pcfg import Production
 from parametric_aug.synthesis.search.goals import Goal
+from parametric_aug.synthesis.search.pieces import Piece, wanted_of
 from parametric_aug.synthesis.terms import Term, apply, constant
 
 _LISTS, _SEPARATORS, _KEPT = 1500, 4, 30

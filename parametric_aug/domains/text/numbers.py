@@ -10,13 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from parametric_aug.domains.text.constants import Pattern, Picture
-from parametric_aug.domains.text.pieces import (
-    Piece,
-    cheapest_terms,
-    pieces_among,
-    text_primitive,
-    wanted_of,
-)
+from parametric_aug.domains.text.pieces import cheapest_terms, pieces_among, text_primitive
 from parametric_aug.strings.numbers import (
     NUMBER,
     SWAPPED_MARKS,
@@ -28,6 +22,7 @@ from parametric_aug.strings.numbers import (
 from parametric_aug.strings.patterns import graphemes, spans
 from parametric_aug.synthesis.primitives import Primitive
 from parametric_aug.synthesis.search.goals import Goal
+from parametric_aug.synthesis.search.pieces import Piece, wanted_of
 from parametric_aug.synthesis.terms import Term, apply, constant
 from parametric_aug.values.types import DECIMAL
 

@@ -1,8 +1,8 @@
-"""A piece: a term whose value occurs somewhere in each wanted string."""
+"""What the witnesses on text share: ways to find terms whose values occur in the wanted strings."""
 
 import functools
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -10,39 +10,12 @@ from parametric_aug.synthesis.pcfg import Hole
 from parametric_aug.synthesis.primitives import primitive
 from parametric_aug.synthesis.search.codebook import UNDEFINED
 from parametric_aug.synthesis.search.goals import Goal
+from parametric_aug.synthesis.search.pieces import Piece, piece_of, values_of, wanted_of
 from parametric_aug.synthesis.terms import Term
 from parametric_aug.values.types import STR, Type
 
 text_primitive = functools.partial(primitive, inverted=True, work=3)
 """Makes a primitive on text. The witnesses here find all that trying its arguments would."""
-
-
-class Piece(NamedTuple):
-    """A part of a template.
-
-    Attributes:
-        bits: its cost.
-        values: its value on each of the goal's `rows`.
-        term: a term, or an entry of the bank's strings. For a directive, the date that it shows.
-        directive: a part of a date's format, such as `%d`. Neighbours then share one `show_date`,
-            so `bits` leaves the date out.
-    """
-
-    bits: float
-    values: Sequence[str | None]
-    term: Term | int
-    directive: str = ""
-
-
-def wanted_of(goal: Goal) -> list[str]:
-    """Returns the wanted string on each of the goal's `rows`."""
-    return [goal.values[row] for row in goal.rows]
-
-
-def values_of(goal: Goal, term: Term) -> list[Any]:
-    """Returns a term's value on each of the goal's `rows`."""
-    goal.bank.space.spend(items=10 + 8 * len(goal.values))
-    return list(map(goal.bank.scope(term).__getitem__, goal.rows))
 
 
 def misses(values: Iterable[str | None], wanted: Sequence[str]) -> int:
@@ -61,7 +34,7 @@ def pieces_among(goal: Goal, terms: Iterable[Term]) -> Iterator[Piece]:
     for term in terms:
         bits = prior.cost(term, goal.hole)
         if bits <= goal.bound and is_piece(values := values_of(goal, term), wanted, goal.tolerance):
-            yield Piece(bits, values, term)
+            yield piece_of(term, bits, values)
 
 
 def cheapest_terms(goal: Goal, type_: Type, most: int) -> list[tuple[int, float, list[Any]]]:

@@ -7,11 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from parametric_aug.domains.text.constants import PATTERN, Pattern
-from parametric_aug.domains.text.pieces import related, text_primitive, wanted_of
+from parametric_aug.domains.text.pieces import related, text_primitive
 from parametric_aug.strings.patterns import CLASS_NAME, class_of, graphemes, lexemes, spans
 from parametric_aug.synthesis.pcfg import Production
 from parametric_aug.synthesis.primitives import Primitive
 from parametric_aug.synthesis.search.goals import Goal
+from parametric_aug.synthesis.search.pieces import wanted_of
 from parametric_aug.synthesis.terms import Term, apply, constant
 from parametric_aug.values.types import STR
 

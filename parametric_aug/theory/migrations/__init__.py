@@ -8,6 +8,8 @@
 | 4 | A grammar's word got a term as its meaning, where it had had a template. |
 | 5 | Some primitives came to read text differently (`text.py`). |
 | 6 | The examples' kinds and the formats of the inputs came to be stored, and not found again. |
+
+A theory of any version may name a primitive that has since left its domain (`retired.py`).
 """
 
 import copy
@@ -18,15 +20,19 @@ from parametric_aug.examples import Pair, plain_tokens
 from parametric_aug.inputs.storage import pattern_to_json
 from parametric_aug.proposers.grammar.grammar import ROLES, SIDES, template_term
 from parametric_aug.proposers.program import run_terms
-from parametric_aug.synthesis.dsl import DSL
+from parametric_aug.synthesis.dsl import DSL, primitives_of
 from parametric_aug.synthesis.primitives import Primitive
 from parametric_aug.synthesis.terms import Term, constant
 from parametric_aug.theory.input_models import find_formats
-from parametric_aug.theory.migrations import stages, text
+from parametric_aug.theory.migrations import retired, stages, text
 from parametric_aug.values.recognition import recognise
 from parametric_aug.values.storage import kinds_to_json
 
-PRIMITIVES: tuple[Primitive, ...] = (*stages.PRIMITIVES.values(), *text.AS_IN_VERSION_5.values())
+PRIMITIVES: tuple[Primitive, ...] = (
+    *stages.PRIMITIVES.values(),
+    *text.AS_IN_VERSION_5.values(),
+    *primitives_of(retired),
+)
 """What only migrated theories use. The search never tries these."""
 
 
