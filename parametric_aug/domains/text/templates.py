@@ -14,6 +14,7 @@ from parametric_aug.domains.text.fields import joined_pieces
 from parametric_aug.domains.text.numbers import number_pieces
 from parametric_aug.domains.text.pieces import is_piece, misses, related, text_primitive
 from parametric_aug.strings.patterns import spans
+from parametric_aug.synthesis.pcfg import Production
 from parametric_aug.synthesis.primitives import Column
 from parametric_aug.synthesis.search.concatenations import Concatenation
 from parametric_aug.synthesis.search.goals import Goal
@@ -72,6 +73,10 @@ class _TextSpeller(Speller):
 
     argument = 1
 
+    def __init__(self, goal: Goal, production: Production) -> None:
+        super().__init__(goal, production)
+        self._cost_alone = functools.cache(lambda piece: self.cost(piece.term()))
+
     def pieces(self) -> Iterator[Piece]:
         for find in (_enumerated_pieces, number_pieces, date_pieces, joined_pieces):
             yield from find(self.goal)
@@ -94,7 +99,7 @@ class _TextSpeller(Speller):
         if not isinstance(piece, Directive):
             return super().extended(path, piece)
         if piece.source != path.source:
-            bits = self.join_bits + self.cost(piece.term())
+            bits = self.join_bits + self._cost_alone(piece)
         else:
             earlier = (p for p in path.pieces if isinstance(p, Directive))
             shown = [p.directive for p in earlier if p.source == piece.source]

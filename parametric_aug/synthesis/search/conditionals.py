@@ -16,6 +16,7 @@ from parametric_aug.synthesis.search.goals import EXCEPTION_BITS, Goal
 from parametric_aug.synthesis.search.pieces import values_of, wanted_of
 from parametric_aug.synthesis.search.shortlists import distinct, shortlist
 from parametric_aug.synthesis.terms import Term, apply
+from parametric_aug.values.types import BOOL
 
 _ENUMERATED, _PAIRED = 300, 60
 """How many of the bank's terms are tried as branches, and how many are paired with all others."""
@@ -28,9 +29,6 @@ _PAIRS, _TESTS = 6, 12
 
 _MOST_BRANCHES = 4
 """A longer chain of conditionals is better said by a lookup table."""
-
-_ROUNDABOUT_BITS = 70.0
-"""A solution that costs more may well be a roundabout way to say a conditional."""
 
 _BITS_PER_ITEM = 4.0
 """A guess at what it saves to be right on one more value or item. It only orders the search."""
@@ -123,11 +121,14 @@ def _with_tests(goal: Goal, production: Production, branches: _Branches) -> Iter
                 yield apply(production.primitive, test.term, branches.term(yes), branches.term(no))
 
 
-def _has_fair_solution(goal: Goal) -> bool:
-    """Whether the best solution so far is no roundabout one, and gets at most one row wrong."""
-    for _, bits, term in goal.ranked(1):
-        wrong = sum(map(operator.ne, values_of(goal, term), wanted_of(goal)))
-        return bits < _ROUNDABOUT_BITS and wrong <= 1
+def _has_plain_solution(goal: Goal) -> bool:
+    """Whether the best solution so far gets at most one row wrong, and has no test in it.
+
+    One with a test, such as a filter that keeps all or nothing, may be a roundabout conditional.
+    """
+    for _, _, term in goal.ranked(1):
+        has_test = any(part.primitive and part.primitive.result == BOOL for part in term.parts())
+        return not has_test and sum(map(operator.ne, values_of(goal, term), wanted_of(goal))) <= 1
     return False
 
 
@@ -135,7 +136,7 @@ def _chains(goal: Goal, production: Production, most: int) -> Iterator[Term]:
     """Yields conditionals of up to `most` branches, which may be long concatenations."""
     branches = _Branches(goal, production)
     branches.add(solution.term for solution in goal.ranked(_BEST))
-    is_open = goal.depth > 2 and not _has_fair_solution(goal)
+    is_open = goal.depth > 2 and not _has_plain_solution(goal)
     if is_open:
         branches.add(partial_spellings(goal, goal.bits(production)))
         goal.extend_deadline(1)
