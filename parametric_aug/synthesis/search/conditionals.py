@@ -121,26 +121,28 @@ def _with_tests(goal: Goal, production: Production, branches: _Branches) -> Iter
                 yield apply(production.primitive, test.term, branches.term(yes), branches.term(no))
 
 
-def _has_plain_solution(goal: Goal) -> bool:
-    """Whether the best solution so far gets at most one row wrong, and has no test in it.
+def _rows_in_doubt(goal: Goal) -> int:
+    """Counts the rows that the best solution so far gets wrong, or all if it has a test in it.
 
     One with a test, such as a filter that keeps all or nothing, may be a roundabout conditional.
     """
     for _, _, term in goal.ranked(1):
-        has_test = any(part.primitive and part.primitive.result == BOOL for part in term.parts())
-        return not has_test and sum(map(operator.ne, values_of(goal, term), wanted_of(goal))) <= 1
-    return False
+        if not any(part.primitive and part.primitive.result == BOOL for part in term.parts()):
+            return sum(map(operator.ne, values_of(goal, term), wanted_of(goal)))
+    return len(goal.rows)
 
 
 def _chains(goal: Goal, production: Production, most: int) -> Iterator[Term]:
     """Yields conditionals of up to `most` branches, which may be long concatenations."""
     branches = _Branches(goal, production)
     branches.add(solution.term for solution in goal.ranked(_BEST))
-    is_open = goal.depth > 2 and not _has_plain_solution(goal)
+    # The more rows are in doubt, the more work goes into branches that the bank lacks.
+    in_doubt = _rows_in_doubt(goal)
+    is_open = in_doubt > 1 and goal.depth > 2
     if is_open:
         branches.add(partial_spellings(goal, goal.bits(production)))
         goal.extend_deadline(1)
-    for rest in (rests := branches.rests(_BEST)):
+    for rest in (rests := branches.rests(_BEST) if in_doubt else []):
         rest.depth = 2 if goal.depth > 2 and len(rest.rows) > 2 else 1
         branches.add(solution.term for solution in rest.solve(_BEST, [conditionals]))
     yield from _with_tests(goal, production, branches)
