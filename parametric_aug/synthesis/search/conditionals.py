@@ -147,10 +147,10 @@ def _chains(goal: Goal, production: Production, most: int) -> Iterator[Term]:
         branches.add(solution.term for solution in rest.solve(_BEST, [conditionals]))
     yield from _with_tests(goal, production, branches)
     if most > 2 and is_open and not goal.is_solved:
-        goal.extend_deadline(1)
+        goal.extend_deadline(most - 2)
         for rest in rests:
-            if len(rest.rows) > 2 and not rest.is_late:
-                rest.depth, rest.level = goal.depth, goal.level
+            if len(rest.rows) > 2 and not goal.is_late:
+                rest.depth, rest.level, rest.deadline = goal.depth, goal.level, goal.deadline
                 rest.check(_chains(rest, production, most - 1))
                 branches.add(solution.term for solution in rest.ranked(_BEST))
         yield from _with_tests(goal, production, branches)

@@ -122,7 +122,7 @@ class Spelling:
         best = [path for path in ranked[:_RIVALS] if path.bits <= ranked[0].bits + MARGIN]
         # A path that has paid for a costly source may catch up, so it goes on with that source.
         paid = {path.source: path for path in reversed(ranked[len(best) :]) if path.source}
-        made = 0
+        made = 0.0
         for end, pieces in self._edges(node, self._bound - ranked[0].bits).items():
             steps = [*itertools.product(best, pieces)]
             steps += ((paid[piece.source], piece) for piece in pieces if piece.source in paid)
