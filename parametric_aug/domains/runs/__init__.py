@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from parametric_aug.domains import arithmetic, concatenation, itemwise, logic, sequences
+from parametric_aug.domains import concatenation, itemwise, logic, sequences
 from parametric_aug.domains.runs import drawing, objects
 from parametric_aug.domains.runs.constants import RowConstants, are_rows
 from parametric_aug.synthesis.dsl import DSL, Subject, primitives_of, read_weights
@@ -12,10 +12,9 @@ from parametric_aug.values.types import Type
 __all__ = ["RUNS", "are_rows"]
 
 _FROM_LISTS = (
-    *(sequences.first, sequences.last, sequences.item, sequences.length, sequences.look_up),
-    *(sequences.every, sequences.drop, sequences.drop_last, sequences.without),
-    *(concatenation.single, itemwise.map_, itemwise.filter_, arithmetic.add, arithmetic.subtract),
-    *(logic.equal, logic.less, logic.is_even, logic.is_odd, logic.not_, logic.if_),
+    *(sequences.first, sequences.last, sequences.item, sequences.look_up),
+    *(concatenation.single, itemwise.map_, itemwise.filter_),
+    *(logic.equal, logic.less, logic.is_odd, logic.if_),
 )
 
 _RATES = {

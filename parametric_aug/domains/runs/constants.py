@@ -29,7 +29,6 @@ _KINDS = (
     (INT, ("#number", "#0", "#1", "#2")),
     (TOKEN, ("#colour",)),
     (BACKGROUND, ("#background",)),
-    (list_of(INT), ("#numbers",)),
     (list_of(TOKEN), ("#colours",)),
 )
 
@@ -78,9 +77,8 @@ class RowConstants(Constants):
         if isinstance(value, tuple) != bool(type_.depth):
             return {}
         if type_.depth:
-            kinds = ("#number", "#numbers") if type_.item == INT else ("#colour", "#colours")
-            items = (self.chances(item, type_.item).get(kinds[0], 0) for item in value)
-            return {kinds[1]: length_chance(len(value)) * math.prod(items)}
+            colours = (self._colours.get(colour, 0.0) for colour in value)
+            return {"#colours": length_chance(len(value)) * math.prod(colours)}
         if type_ == INT:
             return {"#number": number_chance(value), f"#{value}": 1.0} if type(value) is int else {}
         chance = self._colours.get(value, 0.0)

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from typing import Any
 
 from parametric_aug.domains.runs.constants import Background, Row, Thing
-from parametric_aug.domains.sequences import table_witness
 from parametric_aug.synthesis.primitives import primitive
 
 operation = functools.partial(primitive, inverted=True, work=2)
@@ -48,13 +47,6 @@ def gaps(things: Sequence[Thing]) -> Sequence[Thing]:
     return [Thing((i, (colour(a),) * (j - i), range(i, j))) for a, i, j in pairs]
 
 
-@operation(work=4)
-def hull(things: Sequence[Thing]) -> Thing:
-    """One object from the start of the first to the end of the last, in the first's colour."""
-    i, j = min(map(start, things)), max(map(end, things))
-    return Thing((i, (colour(things[0]),) * (j - i), range(i, j)))
-
-
 @operation
 def longest(things: Sequence[Thing]) -> Thing:
     return max(things, key=size)
@@ -82,7 +74,6 @@ def start(thing: Thing) -> int:
     return thing[0]
 
 
-@operation(work=1)
 def end(thing: Thing) -> int:
     return thing[0] + len(thing[1])
 
@@ -96,14 +87,6 @@ def size(thing: Thing) -> int:
 def colour(thing: Thing) -> Any:
     """The commonest colour. Of several, the first."""
     return max(dict.fromkeys(thing[1]), key=thing[1].count)
-
-
-@operation(enumerated=False)
-def colour_for(numbers: Sequence[int], colours: Sequence[Any], number: int) -> Any:
-    return colours[numbers.index(number)]
-
-
-colour_for.witness(table_witness)
 
 
 @operation
@@ -126,7 +109,7 @@ def move_left(thing: Thing, distance: int) -> Thing:
     return _placed(thing, thing[0] - distance, thing[1])
 
 
-def _stretched(thing: Thing, before: int, after: int) -> Any:
+def stretched(thing: Thing, before: int, after: int) -> Any:
     """Repeats the pixel at each end so many more times, or cuts pixels off if that is negative."""
     if max(before, after) > 2**16:
         raise ValueError("the object would be too long")
@@ -137,28 +120,22 @@ def _stretched(thing: Thing, before: int, after: int) -> Any:
 
 @operation
 def grow(thing: Thing, margin: int) -> Thing:
-    return _stretched(thing, margin, margin)
+    return stretched(thing, margin, margin)
 
 
 @operation
 def shrink(thing: Thing, margin: int) -> Thing:
-    return _stretched(thing, -margin, -margin)
+    return stretched(thing, -margin, -margin)
 
 
 @operation
 def grow_right(thing: Thing, margin: int) -> Thing:
-    return _stretched(thing, 0, margin)
+    return stretched(thing, 0, margin)
 
 
 @operation
 def grow_left(thing: Thing, margin: int) -> Thing:
-    return _stretched(thing, margin, 0)
-
-
-@operation
-def resize(thing: Thing, length: int) -> Thing:
-    """Keeps the start."""
-    return _stretched(thing, 0, length - size(thing))
+    return stretched(thing, margin, 0)
 
 
 def _room(thing: Thing, other: Thing) -> int:
@@ -180,7 +157,7 @@ def move_towards(thing: Thing, other: Thing, distance: int) -> Thing:
 @operation
 def grow_to(thing: Thing, other: Thing) -> Thing:
     room = _room(thing, other)
-    return _stretched(thing, max(-room, 0), max(room, 0))
+    return stretched(thing, max(-room, 0), max(room, 0))
 
 
 @operation
@@ -192,15 +169,3 @@ def mirror(thing: Thing, axis: Thing) -> Thing:
 def copy_of(thing: Thing, model: Thing) -> Thing:
     """The model's pixels, centred on the object."""
     return _placed(thing, thing[0] + (size(thing) - size(model)) // 2, model[1])
-
-
-@operation
-def whole(row: Row) -> Thing:
-    """The row as one object, so that it can be an axis."""
-    return Thing((0, tuple(row), range(len(row))))
-
-
-@operation
-def wall(row: Row, on_right: int) -> Thing:
-    """A pixel just outside the row, at the left for 0 and at the right for 1."""
-    return Thing(({0: -1, 1: len(row)}[on_right], tuple(row[:1]), range(0)))
