@@ -235,6 +235,8 @@ class Dataset:
         spelled = () if answer is None else kind.spell(answer)
         if answer is not None and self._is_mixed_up(index, spelled):
             whole = min(whole, MIXED_UP_BITS)
+        elif isinstance(answer, str) and answer.startswith(self.pairs[index][1]):  # It is cut off.
+            whole = min(whole, MIXED_UP_BITS + math.log2(len(answer)))
         elif self._labels[self.pairs[index][1]] > 1:  # It may have been copied from another row.
             whole = min(whole, MIXED_UP_BITS + math.log2(len(self._labels)))
         whole += kind.unrelated_bits

@@ -323,9 +323,10 @@ def search_terms(data: Dataset, dsl: DSL, budget: Budget) -> list[Fit]:
     """
     pairs = [data.pairs[index] for index in data.order[:: math.ceil(len(data.order) / _COUNTED)]]
     budget.spend(len(pairs))
-    # The short terms are enumerated only once in a process, but a result must not depend on that.
-    if not budget.spend(ENUMERATION_STEPS) or not (syntax := guess_syntax(pairs)):
+    if budget.steps - budget.used <= ENUMERATION_STEPS or not (syntax := guess_syntax(pairs)):
         return []
+    # The short terms are enumerated only once in a process, but a result must not depend on that.
+    budget.spend(ENUMERATION_STEPS)
     descent = _Descent(syntax, pairs[:: math.ceil(len(pairs) / _READ)], dsl, budget)
     descent.solve()
     if descent.wrong_share() > MOST_WRONG:

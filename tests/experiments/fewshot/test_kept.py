@@ -75,7 +75,7 @@ def test_folders_that_cannot_be_loaded_say_why(sweep, tmp_path):
     first, second = sorted((tmp_path / "out/models").iterdir())
     assert load_learner(second).cell["seed"] == 1
     stored = json.loads((first / "learner.json").read_text())
-    for change, message in [({"format_version": 2}, "upgrade"), ({"tokens": [1]}, "do not fit")]:
+    for change, message in [({"format_version": 99}, "upgrade"), ({"tokens": [1]}, "do not fit")]:
         (first / "learner.json").write_text(json.dumps(stored | change))
         with pytest.raises(ValueError, match=message):
             load_learner(first)

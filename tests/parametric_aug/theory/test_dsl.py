@@ -122,10 +122,8 @@ def test_a_dsl_is_a_value():
     names = LISTS.names
     assert LISTS.add(gray).names == (*names, "gray") and LISTS.names == names and gray(2) == 3
     assert LISTS.add(gray).add(gray).without("gray").names == names
-    assert (
-        "sorted("
-        not in infer(examples(sorted), dsl=LISTS.without("sort", "sort_by"), budget=9000).best
-    )
+    theory = infer(examples(sorted), dsl=LISTS.without("sort", "sort_by"), budget=50_000)
+    assert "sorted(" not in theory.best
 
 
 @pytest.mark.slow

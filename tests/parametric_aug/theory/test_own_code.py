@@ -113,7 +113,7 @@ def test_a_copy_reads_the_same_names_as_its_original_or_is_refused():
 
     exec(theory_of(lambda x: list(map(shadows, x)), shadows).to_python(), namespace := {})
     assert namespace["f"]([3, 100]) == [3 ^ 22, 100 ^ 22]
-    with pytest.raises(ValueError, match=r"copy of helper, as it has .* computed default"):
+    with pytest.raises(ValueError, match=r"copy of helper, as it .* computed default"):
         theory_of(lambda x: list(map(helper, x)), has_default).to_python()
 
 

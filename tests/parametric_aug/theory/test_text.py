@@ -24,7 +24,7 @@ from parametric_aug.synthesis.compiled import compile_terms
 from parametric_aug.synthesis.export import to_python
 from parametric_aug.synthesis.pcfg import Production
 from parametric_aug.synthesis.prior import Prior
-from parametric_aug.synthesis.terms import apply, constant, variable
+from parametric_aug.synthesis.terms import Term, apply, constant, variable
 from parametric_aug.theory import LISTS, TEXT, Reason, primitive
 from parametric_aug.values.noise import Dataset
 from parametric_aug.values.recognition import recognise
@@ -283,13 +283,15 @@ INPUTS = ["", "Ab 012", "3/4/2020 17:05", "e\u0301 -1,234.5 x", "2"]
 
 def draw(rng, hole, depth):
     choices = list(PRIOR.grammar.chances(hole))
-    leaves = [choice for choice in choices if isinstance(choice, str)]
+    leaves = [choice for choice in choices if not isinstance(choice, Production)]
     if depth <= 0:
         choices = leaves or [c for c in choices if c.primitive.name in ("date", "has")]
     choice = rng.choice(choices)
     if isinstance(choice, Production):
         holes = choice.holes(hole.frame)
         return apply(choice.primitive, *(draw(rng, h, depth - rng.randint(1, 2)) for h in holes))
+    if isinstance(choice, Term):
+        return choice
     if "x" in leaves and rng.random() < 0.5:
         return variable("x")
     return constant(rng.choice(CONSTANTS[hole.type.name])) if choice[0] == "#" else variable(choice)
@@ -301,7 +303,7 @@ def draw(rng, hole, depth):
 def test_a_random_term_gives_the_same_in_a_batch_compiled_and_exported(seed):
     term = draw(random.Random(seed), PRIOR.grammar.root, 3)
     run = compile_terms([term])
-    exec(to_python(term, as_list=False), namespace := {})
+    exec(to_python(term, PRIOR.data.kinds), namespace := {})
     for x, value in zip(INPUTS, run_terms([term], INPUTS)[0], strict=True):
         assert run(x) == (value,)
         assert value is None or namespace["f"](x) == value
