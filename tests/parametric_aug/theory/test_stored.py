@@ -23,7 +23,7 @@ def opened(name, version, file="programs.jsonl"):
 
 
 def outputs(theory, inputs):
-    return [y if isinstance(y, str | None) else list(y) for y, _ in theory.predict_all(inputs)]
+    return json.loads(json.dumps([y for y, _ in theory.predict_all(inputs)]))
 
 
 @pytest.mark.parametrize("file", ["inferred.jsonl", "each_stage.jsonl"])
@@ -54,7 +54,13 @@ def test_stages_become_ordinary_terms():
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("version", "file"),
-    [(4, "theories.jsonl"), (5, "theories.jsonl"), (5, "programs.jsonl"), (6, "programs.jsonl")],
+    [
+        (4, "theories.jsonl"),
+        (5, "theories.jsonl"),
+        (5, "programs.jsonl"),
+        (6, "programs.jsonl"),
+        (7, "theories.jsonl"),
+    ],
 )
 def test_a_stored_theory_gives_what_it_gave(version, file):
     for row in rows(file, version):
