@@ -59,9 +59,10 @@ class Term:
 
     def parts(self) -> Iterator["Term"]:
         """Yields this term and all the terms inside it."""
-        yield self
-        for argument in self.arguments:
-            yield from argument.parts()
+        waiting = [self]
+        while waiting:
+            yield (part := waiting.pop())
+            waiting += part.arguments[::-1]
 
     def with_argument(self, index: int, argument: "Term") -> "Term":
         """Returns this term with one argument replaced."""

@@ -33,6 +33,8 @@ def _combinations(
     costs: Sequence[np.ndarray], room: float, most: float
 ) -> tuple[list[np.ndarray], np.ndarray]:
     """Returns each way to pick an index of each ascending array within `room`, and its total."""
+    if len(costs) == 1 and len(costs[0]) <= most and costs[0][-1] <= room:
+        return [np.arange(len(costs[0]))], costs[0]
     picks: list[np.ndarray] = []
     spent = np.zeros(1, np.float32)
     for number, bits in enumerate(costs):
@@ -72,6 +74,7 @@ class Bank:
         self._entries: dict[Term, tuple[Type, int]] = {}
         self._terms: dict[tuple[Type, int], Term] = {}
         self._tried: dict[Any, tuple[float, list[int]]] = {}
+        self._costs: dict[Hole, np.ndarray] = {}
         self._unused = dict(frame.variables if root else space.grammar.inputs)
         self._adopted: list[Term] = []
         if not root:
@@ -84,7 +87,7 @@ class Bank:
                 self.tables[type_].append(records, values[:, None].repeat(len(self.examples), 1))
 
     def _records(self, type_: Type, choices: Any, inner: Any) -> np.ndarray:
-        records = np.zeros(max(np.size(choices), np.size(inner)), RECORD)
+        records = np.zeros(np.broadcast(choices, inner).size, RECORD)
         records["choice"], records["inner"], records["origin"] = choices, inner, -1
         records["bits"] = self.space.bits(Hole("", type_, self.frame))[records["choice"]] + inner
         return records
@@ -92,15 +95,18 @@ class Bank:
     def costs(self, hole: Hole) -> np.ndarray:
         """Returns the cost in this hole of each entry of its type."""
         records = self.tables[hole.type].records
-        return self.space.bits(hole)[records["choice"]] + records["inner"]
+        # A table only grows, so the costs hold for as long as its length does.
+        if hole not in self._costs or len(self._costs[hole]) < len(records):
+            self._costs[hole] = self.space.bits(hole)[records["choice"]] + records["inner"]
+        return self._costs[hole]
 
     def cheapest(
         self, hole: Hole, most: int | None = None, bound: float = math.inf, among: Any = True
     ) -> tuple[np.ndarray, np.ndarray]:
         """Returns the cheapest entries for a hole where `among` is true, and their costs."""
         bits = self.costs(hole)
-        entries = np.flatnonzero((bits <= bound) & among)
-        entries = entries[np.argsort(bits[entries], kind="stable")[:most]]
+        (entries,) = (bits <= bound if among is True else (bits <= bound) & among).nonzero()
+        entries = entries[bits[entries].argsort(kind="stable")[:most]]
         return entries, bits[entries]
 
     def arguments(
@@ -217,7 +223,7 @@ class Bank:
         if self.root is self or not len(closed := self.root.tables[type_]):
             return
         records = self._records(type_, closed.records["choice"], closed.records["inner"])
-        records["origin"], records["constant"] = range(len(closed)), closed.records["constant"]
+        records["origin"], records["constant"] = np.arange(len(closed)), closed.records["constant"]
         reach, (count,) = self._tried.get(type_, (0, [0]))
         self._tried[type_] = level, [len(closed)]
         is_new = (records["bits"] > reach) | (records["origin"] >= count)

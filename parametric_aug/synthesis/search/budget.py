@@ -30,11 +30,10 @@ class Budget:
     def spend(self, steps: float) -> bool:
         """Counts `steps` as taken, and returns whether the search may go on."""
         before, self.used = self.used, self.used + float(steps)
-        if self.whole:
-            self.whole.spend(steps)
+        whole_goes_on = self.whole is None or self.whole.spend(steps)
         if self.progress and int(100 * before / self.steps) < int(100 * self.used / self.steps):
             self.progress(min(self.used / self.steps, 1.0))
-        return not self.exhausted
+        return whole_goes_on and self.used < self.steps
 
     def part(self, share: float) -> "Budget":
         """Returns a budget for a share of the steps that are left. Its steps count here too."""

@@ -15,6 +15,19 @@ UNDEFINED = 2**30
 """The code of `None`. An integer of a smaller size is its own code. Other values get later ones."""
 
 
+def classes(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Returns an index for each distinct key, ascending, and the class of every key.
+
+    The search calls it on very many short arrays, where `np.unique` takes twice as long.
+    """
+    order = keys.argsort()
+    ordered, is_first = keys[order], np.ones(len(keys), bool)
+    is_first[1:] = ordered[1:] != ordered[:-1]
+    inverse = np.empty(len(keys), np.intp)
+    inverse[order] = is_first.cumsum() - 1
+    return order[is_first], inverse
+
+
 class Codebook:
     """Gives equal values of one type equal codes, and applies primitives to arrays of codes.
 
@@ -104,11 +117,9 @@ class Codebook:
         """Runs the plain Python once for each distinct combination of arguments."""
         keys = arguments[0]
         for number, codes in enumerate(arguments[1:]):
-            keys = np.unique(keys, return_inverse=True)[1] if number else keys
+            keys = classes(keys)[1] if number else keys
             keys = (keys.astype(np.int64) << 32) + codes
-        distinct, inverse = np.unique(keys, return_inverse=True)
-        sample = np.empty(len(distinct), int)
-        sample[inverse] = np.arange(len(keys))
+        sample, inverse = classes(keys)
         values = primitive.run([self.decode(codes[sample]) for codes in arguments], self._limit)
         codes = self.encode(values, type_)
         lists = [c for c in (codes, arguments[0][sample]) if c.min() >= UNDEFINED]

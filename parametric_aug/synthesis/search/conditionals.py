@@ -161,6 +161,8 @@ def conditionals(goal: Goal, production: Production) -> Iterator[Term]:
     if goal.is_main:
         yield from _chains(goal, production, _MOST_BRANCHES)
         return
+    if goal.is_solved:
+        return
     # There are many smaller goals, so one of their branches has to come from the bank.
     branches = _Branches(goal, production)
     for rest in branches.rests(goal.depth - 1):

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from parametric_aug.synthesis.pcfg import Hole
+from parametric_aug.synthesis.search.codebook import classes
 from parametric_aug.synthesis.search.goals import EXCEPTION_BITS, Goal, Source
 
 _EXAMINED = 200
@@ -24,7 +25,8 @@ def _suitable(
 
     def suits(index: int, alive: np.ndarray) -> np.ndarray:
         row = goal.rows[index]
-        distinct, inverse = np.unique(codes[entries[alive], row], return_inverse=True)
+        sample, inverse = classes(column := codes[entries[alive], row])
+        distinct = column[sample]
         y, lists = goal.values[row], codebook.decode(distinct)
         inverted = [None if xs is None else invert(xs, y) for xs in lists]
         results[row] = dict(zip(distinct.tolist(), inverted, strict=True))

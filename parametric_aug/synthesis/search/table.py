@@ -1,5 +1,6 @@
 """The enumerated terms of one type, with one row for each class of observationally equal terms."""
 
+import functools
 from collections.abc import Sequence
 
 import numpy as np
@@ -27,8 +28,13 @@ def concatenated(records: Sequence[np.ndarray]) -> np.ndarray:
     return np.concatenate([part.view(_BYTES) for part in records]).view(RECORD)
 
 
+@functools.lru_cache(maxsize=256)
+def _keys(count: int) -> np.ndarray:
+    return np.resize(_KEYS, count)
+
+
 def _hashes(codes: np.ndarray) -> np.ndarray:
-    return np.einsum("tr,r->t", codes, np.resize(_KEYS, codes.shape[1]), dtype=np.int64)
+    return np.einsum("tr,r->t", codes, _keys(codes.shape[1]), dtype=np.int64)
 
 
 class Table:
