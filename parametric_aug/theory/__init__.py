@@ -6,15 +6,18 @@ from parametric_aug.synthesis.dsl import DSL
 from parametric_aug.synthesis.primitives import primitive
 from parametric_aug.theory.inference import infer
 from parametric_aug.theory.laws import FAMILIES, Relabelling
-from parametric_aug.theory.theory import Guess, Reason, Theory
+from parametric_aug.theory.posterior import SURE
+from parametric_aug.theory.theory import Answer, Guess, Reason, Theory
 
 __all__ = [
     "DSL",
     "FAMILIES",
     "LISTS",
     "RUNS",
+    "SURE",
     "TEXT",
     "VALUES",
+    "Answer",
     "Guess",
     "LawRefutedError",
     "Reason",

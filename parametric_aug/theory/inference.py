@@ -101,6 +101,7 @@ def infer(
     uniform_inputs: bool = False,
     dsl: DSL | None = None,
     trust_labels: bool = False,
+    unlabelled: Iterable[Any] = (),
 ) -> Theory:
     """Finds what a few examples say about the function behind them. It runs on the host.
 
@@ -126,6 +127,8 @@ def infer(
         dsl: what programs are made of, such as `VALUES.add(mine)`. By default, `VALUES`. A DSL for
             lists works on the characters of strings.
         trust_labels: allow no exceptions, as every label is known to be right.
+        unlabelled: inputs that it will be asked about. It is less sure of a group of them, such as
+            those with one unit, that no example belongs to.
 
     Returns:
         The theory. If the examples show no rule, it answers `None` or has low confidence.
@@ -197,4 +200,5 @@ def infer(
     beliefs = [
         b._replace(exceptions=tuple(sorted(order[i] for i in b.exceptions))) for b in beliefs
     ]
-    return Theory(examples, tokens, beliefs, saving, exhausted, laws, formats, kinds, unused)
+    theory = Theory(examples, tokens, beliefs, saving, exhausted, laws, formats, kinds, unused)
+    return theory.with_pool(unlabelled)

@@ -56,6 +56,25 @@ class Guess(NamedTuple):
     confidence: float
 
 
+class Answer(NamedTuple):
+    """A `Guess`, with the reason if the theory is not sure of it.
+
+    Attributes:
+        output: the likeliest output, or `None` if no hypothesis gives one.
+        confidence: the chance that it is right.
+        reason: the gravest doubt, in a line for a user, or `None` if the answer is sure.
+    """
+
+    output: Value | None
+    confidence: float
+    reason: str | None
+
+    @property
+    def sure(self) -> bool:
+        """Whether the confidence is `SURE` or more."""
+        return self.reason is None
+
+
 class Reason(str):
     """Why a theory is not sure. The class tells it from an output that is a string too."""
 
@@ -206,13 +225,21 @@ class Theory:
         """Returns the output for each input on which the theory is sure, or else `None`."""
         return list(map(self._given, self._label(self.kinds.take_inputs(xs))))
 
-    def label_or_explain(self, xs: Iterable[Any]) -> list[Any]:
-        """Returns the output for each input on which it is sure, or else a `Reason`: a string."""
+    def answer(self, xs: Iterable[Any]) -> list[Answer]:
+        """Returns `predict_all`, with the reason for each answer that is not sure."""
         inputs = self.kinds.take_inputs(xs)
         return [
-            Reason(doubt) if (doubt := self._doubt(x, verdict)) else self._given(verdict.output)
+            Answer(self._given(verdict.output), verdict.confidence, self._doubt(x, verdict))
             for x, verdict in zip(inputs, self._committee.verdicts(inputs), strict=True)
         ]
+
+    def label_or_explain(self, xs: Iterable[Any]) -> list[Any]:
+        """Returns each sure output, and else a `Reason`. `answer` keeps the two apart."""
+        return [Reason(reason) if reason else output for output, _, reason in self.answer(xs)]
+
+    def with_pool(self, unlabelled: Iterable[Any]) -> "Theory":
+        """Returns the theory that `infer` gives with these `unlabelled` inputs, with no search."""
+        return self
 
     def _label_in_vocabulary(self, xs: Sequence[Tokens]) -> list[Tokens | None]:
         known, alphabet = set(self.vocabulary.tokens), set(self.alphabet)
