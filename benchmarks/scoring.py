@@ -13,7 +13,7 @@ from parametric_aug import infer
 from parametric_aug.values.frozen import frozen
 
 SURE = 0.9
-_BIN_EDGES = [0, 0.1, 0.3, 0.5, 0.7, 0.8, 0.9, 0.95, 0.98]
+BIN_EDGES = [0, 0.1, 0.3, 0.5, 0.7, 0.8, 0.9, 0.95, 0.98]
 _Item = TypeVar("_Item")
 
 
@@ -45,9 +45,18 @@ def _same(answer: Any, label: Any) -> bool:
     return answer == label
 
 
-def attempt(problem: Problem, **options: Any) -> Outcome:
-    """Infers a theory with these options of `infer`, and tests it. The time is processor time."""
+def is_right(output: Any, label: Any) -> bool:
+    """Whether an output, which may be `None`, counts as the label."""
+    return output is not None and _same(frozen(output), frozen(label))
+
+
+def attempt(problem: Problem, pooled: bool = False, **options: Any) -> Outcome:
+    """Infers a theory with these options of `infer`, and tests it. The time is processor time.
+
+    If `pooled`, the theory is given the tests' inputs as its unlabelled ones.
+    """
     start = time.process_time()
+    options |= {"unlabelled": [x for x, _ in problem.tests]} if pooled else {}
     try:
         theory = infer(problem.examples, alphabet=problem.alphabet, **options)
         guesses = theory.predict_all(x for x, _ in problem.tests)
@@ -56,7 +65,7 @@ def attempt(problem: Problem, **options: Any) -> Outcome:
         return Outcome([False] * count, [np.nan] * count, 0.0, f"refused: {error}")
     return Outcome(
         [
-            guess.output is not None and _same(frozen(guess.output), frozen(y))
+            is_right(guess.output, y)
             for guess, (_, y) in zip(guesses, problem.tests, strict=True)
         ],
         [np.nan if guess.output is None else guess.confidence for guess in guesses],
@@ -77,10 +86,10 @@ def reliability(outcomes: Sequence[Outcome]) -> list[dict[str, Any]]:
     """Returns, for each range of confidence, the answers' count, mean confidence and accuracy."""
     right = np.concatenate([outcome.right for outcome in outcomes])
     confidence = np.concatenate([outcome.confidence for outcome in outcomes])
-    bins = np.where(np.isnan(confidence), 0, np.digitize(confidence, _BIN_EDGES))
+    bins = np.where(np.isnan(confidence), 0, np.digitize(confidence, BIN_EDGES))
     return [
         {
-            "from": _BIN_EDGES[number - 1],
+            "from": BIN_EDGES[number - 1],
             "answers": int((bins == number).sum()),
             "confidence": confidence[bins == number].mean(),
             "accuracy": right[bins == number].mean(),

@@ -20,8 +20,7 @@ from experiments.runner.user_code import blamed
 from experiments.text_or_tokens import AS_TEXT, could_be_text
 from parametric_aug import Theory, infer
 from parametric_aug.examples import Token, Tokens, tokens_in
-from parametric_aug.theory import Guess
-from parametric_aug.theory.posterior import SURE
+from parametric_aug.theory import SURE, Guess
 from parametric_aug.values.frozen import leaves
 
 if TYPE_CHECKING:

@@ -13,7 +13,7 @@ from functools import cached_property
 from parametric_aug.examples import Token, Tokens, Vocabulary, plain_tokens, token_order
 from parametric_aug.inputs.counts import CLOSED, unseen_share
 from parametric_aug.inputs.fields import TokenList, fit_token_list, is_constant
-from parametric_aug.inputs.model import InputModel, Novelty
+from parametric_aug.inputs.model import InputModel
 from parametric_aug.inputs.orders import CONSTRAINTS, URNS
 from parametric_aug.inputs.pattern import EVIDENCE, RETRIES, Pattern, Priced
 from parametric_aug.inputs.runs import fit_runs
@@ -93,14 +93,12 @@ class ListModel(InputModel):
         """Returns whether it can draw `x`."""
         return self._tokens.issuperset(x) and (self.pattern is None or self.pattern.matches(x))
 
-    def novelty(self, x: Tokens) -> Novelty:
+    def is_familiar(self, x: Tokens) -> bool:
         if self.pattern is None:
-            return Novelty.USUAL
+            return True
         if isinstance(self.pattern, TokenList):
-            is_familiar = self.pattern.order.holds(x, rank)
-        else:
-            is_familiar = x in self._given or self.pattern.matches(x, loosely=True)
-        return Novelty.USUAL if is_familiar else Novelty.UNLIKE
+            return self.pattern.order.holds(x, rank)
+        return x in self._given or self.pattern.matches(x, loosely=True)
 
     @cached_property
     def _longest_probe(self) -> int:

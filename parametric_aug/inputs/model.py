@@ -1,6 +1,5 @@
 """`InputModel`: the format of some inputs, which draws more of them and knows a stranger."""
 
-import enum
 import itertools
 import random
 from collections.abc import Callable, Iterator, Sequence
@@ -15,16 +14,6 @@ if TYPE_CHECKING:
 
 _RETRIES = 500
 """Drawing ends after so many failures in a row."""
-
-
-class Novelty(enum.IntEnum):
-    """How far an input is from the examples."""
-
-    USUAL = 0
-    NEW_SHAPE = 1
-    """No example has its shape, but they have no one format that it could break."""
-
-    UNLIKE = 2
 
 
 @dataclass
@@ -77,16 +66,12 @@ class InputModel:
         """Returns whether an input of the format can be this long."""
         return next(self.draw(random.Random(0), length), None) is not None
 
-    def novelty(self, x: Value) -> Novelty:
-        """Returns how far an input is from the examples."""
-        return Novelty.USUAL
-
     def is_familiar(self, x: Value) -> bool:
         """Returns whether `x` is like the examples, though its fields may hold new values."""
-        return self.novelty(x) < Novelty.UNLIKE
+        return True
 
-    def vouched_for(self, explained: Sequence[Value], unexplained: Sequence[Value]) -> "InputModel":
-        """Returns the model that judges novelty, given the inputs that a theory gets right."""
+    def vouched_for(self, explained: Sequence[Value]) -> "InputModel":
+        """Returns the model that says what is familiar, given the inputs that a theory explains."""
         return self
 
     def stranger(self, rng: random.Random, x: Value) -> Value:

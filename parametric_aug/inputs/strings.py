@@ -4,22 +4,23 @@ A few strings are too few to fit templates to by their price, as lists of tokens
 example is a well-formed template already, and `text/form.py` refills its fields.
 """
 
+import functools
 import random
 import re
 import string
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
 from parametric_aug.examples import Tokens, Value, columns_of
-from parametric_aug.inputs.model import InputModel, Novelty
+from parametric_aug.inputs.model import InputModel
 from parametric_aug.inputs.text.fields import Kind
 from parametric_aug.inputs.text.form import Form
 from parametric_aug.strings.patterns import lexemes, stand_ins
 
-_SHOWN, _REMEMBERED = 3, 2**14
+_SHOWN = 3
 _MOST = 0.8
 """Shapes that recur in this share of the examples are their format."""
 
@@ -41,14 +42,19 @@ def default_alphabet(inputs: Sequence[Value]) -> Tokens:
     return tuple(sorted(seen.union(*(kind for kind in kinds if not seen.isdisjoint(kind)))))
 
 
-def _outline(x: Value) -> str:
+def outline_of(x: Value) -> str:
     """Returns an input with `A` or `a` for each letter and `0` for each digit."""
     return stand_ins(x if isinstance(x, str) else _COLUMN.join(x)).translate(_KINDS)
 
 
 def shape_of(text: Value) -> str:
     """Returns the outline with each run of one kind as one character, as in `Aa 0-0`."""
-    return _RUN.sub("", _outline(text))
+    return _without_runs(outline_of(text))
+
+
+@functools.lru_cache(maxsize=2**14)  # A column of a million rows has few outlines.
+def _without_runs(outline: str) -> str:
+    return _RUN.sub("", outline)
 
 
 def with_a_lexeme_changed(rng: random.Random, text: str) -> str:
@@ -68,13 +74,10 @@ class StringModel(InputModel):
 
     Attributes:
         alphabet: the characters that new inputs may hold.
-        unexplained: inputs that a theory gets wrong. A shape that only they have is unfamiliar.
     """
 
     given: Sequence[Value]
     alphabet: Tokens
-    unexplained: Sequence[Value] = ()
-    _novelties: dict[str, Novelty] = field(default_factory=dict, init=False, repr=False)
 
     @classmethod
     def of(cls, given: Sequence[Value], alphabet: Tokens = ()) -> Self:
@@ -120,28 +123,15 @@ class StringModel(InputModel):
         """Returns whether `x` has the shape of an example, and only characters of the alphabet."""
         return self._tokens.issuperset("".join(x)) and shape_of(x) in self._shapes
 
-    def vouched_for(self, explained: Sequence[Value], unexplained: Sequence[Value]) -> InputModel:
-        return StringModel(explained, self.alphabet, unexplained)
+    def vouched_for(self, explained: Sequence[Value]) -> InputModel:
+        return StringModel(explained, self.alphabet)
 
-    def novelty(self, x: Value) -> Novelty:
-        """Returns whether some example has the shape of `x`, or else whether it breaks a format.
+    def is_familiar(self, x: Value) -> bool:
+        """Returns whether `x` keeps to the examples' format, if they have one.
 
-        The examples have a format if most share their shape with another, or else if most share
-        their set of symbols.
+        They have one if most share their shape with another, or else their set of symbols.
         """
-        outline = _outline(x)
-        if (known := self._novelties.get(outline)) is None:
-            shape = _RUN.sub("", outline)
-            breaks = any(view(shape) not in seen for view, seen in self._formats)
-            known = Novelty.UNLIKE if breaks or shape in self._doubted else Novelty.NEW_SHAPE
-            known = Novelty.USUAL if shape in self._shapes else known
-            if len(self._novelties) < _REMEMBERED:
-                self._novelties[outline] = known
-        return known
-
-    @cached_property
-    def _doubted(self) -> set[str]:
-        return set(map(shape_of, self.unexplained))
+        return all(view(shape_of(x)) in seen for view, seen in self._formats)
 
     @cached_property
     def _formats(self) -> list[tuple[type, set]]:

@@ -1,29 +1,16 @@
 """What every kind of hypothesis offers."""
 
 import random
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, ClassVar, NamedTuple
 
 from parametric_aug.examples import Pair, Tokens, Value
+from parametric_aug.proposers.signs import Doubt
 from parametric_aug.synthesis.terms import Term
 from parametric_aug.values.noise import Dataset
 
-UNLIKE_INPUT = 0.5
-"""The doubt for an input that lacks the examples' format. `python -m benchmarks.inputs
---part=strangers` shows how often the answer is then wrong."""
-
-NEW_STRUCTURE = 0.15
-"""The doubt for a sentence whose structure no example has. It keeps the answer from being sure."""
-
 MOST_WRONG = 0.3
 """The largest share of labels that can be wrong. Past it, the exceptions are real."""
-
-
-class Doubt(NamedTuple):
-    """The chance that an answer is wrong for a cause that only its hypothesis can see, and why."""
-
-    chance: float
-    reason: str
 
 
 class Hypothesis:
@@ -92,13 +79,11 @@ class Fit(NamedTuple):
         bits: its description length, without its exceptions.
         wrong: its answer for each index of `Dataset.order` that it gets wrong. If this is `None`,
             `infer` finds them by running the hypothesis on every example.
-        rates: the rates of doubt that differ for it from the usual ones.
     """
 
     hypothesis: Hypothesis
     bits: float
     wrong: dict[int, Value | None] | None = None
-    rates: Mapping[str, float] = {}
 
     def total(self, data: Dataset) -> float:
         """Returns its own cost and that of its exceptions, which must have been filled in."""

@@ -139,7 +139,6 @@ def joined_dsl(dsl: DSL, data: Dataset) -> DSL:
         dsl.smoothing,
         dsl.added,
         functools.partial(_JoinedConstants, parts),
-        {name: rate for part in parts for name, rate in part.rates.items()},
     )
     return _with_records(whole, data)
 

@@ -48,7 +48,6 @@ class DSL:
         smoothing: how many counts a slot borrows from the other slots of its type.
         added: those of the user, or of one task. They have no counts, and cost their own `bits`.
         constants: makes the types and the constants of a task, from its examples.
-        rates: the rates of doubt that differ for this DSL from those in `doubts.py`.
         subject: which examples it is for.
         parts: the DSLs that `|` joined to make it. The examples' types select among them.
     """
@@ -58,7 +57,6 @@ class DSL:
     smoothing: float = 1.0
     added: frozenset[Primitive] = frozenset()
     constants: Callable[[Dataset], Constants] = Constants
-    rates: Mapping[str, float] = field(default_factory=dict)
     subject: Subject = field(default_factory=Subject)
     parts: tuple["DSL", ...] = ()
 

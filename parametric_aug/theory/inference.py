@@ -23,7 +23,7 @@ from parametric_aug.synthesis.dsl import DSL
 from parametric_aug.synthesis.own_code import reporting_bugs
 from parametric_aug.synthesis.search.budget import Budget
 from parametric_aug.theory.input_models import alphabet_of, find_formats, input_model
-from parametric_aug.theory.posterior import Belief, weigh
+from parametric_aug.theory.posterior import Belief, Posterior, weigh
 from parametric_aug.theory.scheduler import run_proposers
 from parametric_aug.theory.theory import Theory
 from parametric_aug.theory.unused import why_unused
@@ -40,16 +40,16 @@ MAX_LENGTH = 1024
 
 def _stated(
     data: Dataset, model: InputModel, laws: Sequence[str], budget: Budget
-) -> tuple[list[Belief], float, bool]:
+) -> tuple[Posterior, bool]:
     tables = fit_stated(laws, data)
-    beliefs, finished = [Belief(table, 1.0, 1.0) for table in tables], True
+    beliefs, finished = [Belief(table, 1.0) for table in tables], True
     if POSITIONS in laws:
         fixed = tuple(t for table in tables for t in table.structure.relabelling.fixed)
         fits, finished = search_positions(data, ANY_ORDER in laws, fixed, budget)
-        beliefs = weigh(data, fits, model, finished, stated=True)[0] + beliefs
+        beliefs = weigh(data, fits, model, stated=True).beliefs + beliefs
     total = sum(belief.weight for belief in beliefs)
     beliefs = [belief._replace(weight=belief.weight / total) for belief in beliefs]
-    return beliefs, math.inf, not finished
+    return Posterior(beliefs, math.inf), not finished
 
 
 def check_consistent(pairs: Sequence[Pair]) -> None:
@@ -183,22 +183,22 @@ def infer(
     model, unused = input_model(kinds, examples, tokens, formats), {}
     if laws:
         check_stated(laws, examples)  # A counterexample is named by the given indices.
-        beliefs, saving, exhausted = _stated(data, model, laws, Budget(budget, progress))
+        (beliefs, saving, bits), exhausted = _stated(data, model, laws, Budget(budget, progress))
     elif symmetries_only:
-        fits, finished, exhausted = run_proposers(laws_alone(data, budget), data, progress)
-        beliefs, saving = weigh(data, fits, model, finished)
+        fits, exhausted = run_proposers(laws_alone(data, budget), data, progress)
+        beliefs, saving, bits = weigh(data, fits, model)
     else:
         found = languages(dsl, data)
         with reporting_bugs() as errors:
-            fits, finished, exhausted = run_proposers(
-                roster(data, found, own, budget), data, progress
-            )
-            beliefs, saving = weigh(data, fits, model, finished)
+            fits, exhausted = run_proposers(roster(data, found, own, budget), data, progress)
+            beliefs, saving, bits = weigh(data, fits, model)
         added = [member for member in dsl.primitives if member in dsl.added]
         grammars = [language.prior.grammar for language in found]
         unused = dict(why_unused(added, own, beliefs, data, grammars, errors))
     beliefs = [
         b._replace(exceptions=tuple(sorted(order[i] for i in b.exceptions))) for b in beliefs
     ]
-    theory = Theory(examples, tokens, beliefs, saving, exhausted, laws, formats, kinds, unused)
+    theory = Theory(
+        examples, tokens, beliefs, saving, exhausted, laws, formats, kinds, unused, bits
+    )
     return theory.with_pool(unlabelled)

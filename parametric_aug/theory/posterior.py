@@ -1,24 +1,18 @@
-"""From the searches' fits to weights, and from weights to a confidence and a decision."""
+"""From the searches' fits to weights, and from weights to a vote on an answer."""
 
 import itertools
 import math
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from typing import NamedTuple
 
 from parametric_aug.examples import Value
 from parametric_aug.inputs import InputModel
 from parametric_aug.proposers.answers import answers_of, with_exceptions
 from parametric_aug.proposers.hypothesis import Fit, Hypothesis
 from parametric_aug.proposers.program import Program
-from parametric_aug.theory.doubts import Doubts
+from parametric_aug.theory.confidence.evidence import is_trivial
 from parametric_aug.values.noise import MARGIN, Dataset
-
-SURE = 0.93
-"""The least confidence at which a theory is sure of an answer."""
-
-MAX_DISSENT = 0.02
-"""The most weight that may stand behind other answers when a theory is sure."""
 
 _NO_RULE_BITS, _SEARCH_PENALTY = 6.0, 0.2
 """Users bring functions, so "none of these" starts this far behind. But the noise model misses some
@@ -38,60 +32,41 @@ _NEGLIGIBLE = 0.004
 """The total weight of the rivals that a theory of text leaves out. It has many that are alike."""
 
 
-def is_sure(confidence: Any, dissent: Any) -> Any:
-    """Returns whether an answer is fit to train on. It takes numbers or arrays.
-
-    Confidence alone is not enough. A rival of small weight may be the truth, and then the answers
-    that it disputes are all wrong together.
-    """
-    return (confidence >= SURE) & (dissent <= MAX_DISSENT)
-
-
 class Belief(NamedTuple):
     """A hypothesis that a theory keeps.
 
     Attributes:
         hypothesis: the hypothesis.
         weight: its posterior probability. What the weights lack of 1 belongs to "none of these".
-        trust: the chance that its answer is right, if it is the best description of the function.
         exceptions: the indices of the distinct examples that it gets wrong.
-        factors: scale `trust` for an input that is "longer" than every example, whose length has
-            the "other_parity", and for each "new_token" that no right example holds.
-        blames_labels: whether it takes the exceptions to be mislabelled.
     """
 
     hypothesis: Hypothesis
     weight: float
-    trust: float
     exceptions: tuple[int, ...] = ()
-    factors: Mapping[str, float] = {}
-    blames_labels: bool = True
 
 
-class Verdict(NamedTuple):
-    """The likeliest output, the chance that it is right, and the weight behind other outputs."""
+class Vote(NamedTuple):
+    """The likeliest output, and the shares of the beliefs' weight behind it and behind others."""
 
     output: Value | None
-    confidence: float
-    dissent: float
+    agreeing: float
+    dissenting: float
 
 
-def vote(beliefs: Sequence[Belief], answers: Sequence[Value | None], stated: bool) -> Verdict:
-    """Weighs the beliefs' answers for one input.
-
-    Stated laws hold together, so one that leaves an output open casts no doubt on another's answer.
-    """
-    support: dict[Value, float] = defaultdict(float)
-    weights: dict[Value, float] = defaultdict(float)
+def vote(beliefs: Sequence[Belief], answers: Sequence[Value | None]) -> Vote:
+    """Weighs the beliefs' answers for one input."""
+    if answers and answers[0] is not None and answers.count(answers[0]) == len(answers):
+        return Vote(answers[0], 1.0, 0.0)
+    weights: dict[Value | None, float] = defaultdict(float)
     for belief, answer in zip(beliefs, answers, strict=True):
-        if answer is not None:
-            support[answer] += belief.weight * belief.trust
-            weights[answer] += belief.weight
-    if not support:
-        return Verdict(None, 0.0, 0.0)
-    output, total = max(support, key=support.__getitem__), sum(weights.values())
-    scale = total if stated else 1.0
-    return Verdict(output, min(support[output] / scale, 1.0), (total - weights[output]) / scale)
+        weights[answer] += belief.weight
+    total = sum(weights.values())
+    weights.pop(None, None)
+    if not weights:
+        return Vote(None, 0.0, 0.0)
+    output = max(weights, key=weights.__getitem__)
+    return Vote(output, weights.pop(output) / total, sum(weights.values()) / total)
 
 
 class _Scored(NamedTuple):
@@ -148,31 +123,33 @@ def _without_lightest(beliefs: list[Belief], negligible: float) -> list[Belief]:
     return beliefs[: len(beliefs) - sum(tail < negligible for tail in tails)]
 
 
-def weigh(
-    data: Dataset, fits: Sequence[Fit], model: InputModel, finished: bool, stated: bool = False
-) -> tuple[list[Belief], float]:
-    """Returns the beliefs, heaviest first, and the bits that the best saves over no theory.
+class Posterior(NamedTuple):
+    """The beliefs, heaviest first, the bits that the best saves over no theory, and its cost."""
+
+    beliefs: list[Belief]
+    saving: float
+    bits: float = 0.0
+
+
+def weigh(data: Dataset, fits: Sequence[Fit], model: InputModel, stated: bool = False) -> Posterior:
+    """Returns the posterior over some hypotheses.
 
     If `stated`, the user vouches for the form of the hypotheses: none of them may have an
     exception, and no weight is kept for "none of these".
     """
     if not (scored := [s for s in _scored(data, fits, model) if not (stated and s.fit.wrong)]):
-        return [], -math.inf
+        return Posterior([], -math.inf)
     best, saving = scored[0], data.baseline_bits - scored[0].total
-    doubts = [Doubts(data, fit, finished) for _, fit in scored[:_MAX_BELIEFS]]
     # The noise model expects outputs that are all alike or unchanged too, so it casts no doubt.
-    is_granted = stated or (not best.fit.wrong and (doubts[0].constant or doubts[0].unchanged))
+    is_granted = stated or (not best.fit.wrong and is_trivial([data.pairs[i] for i in data.order]))
     if saving < -MARGIN and not is_granted:
-        return [], saving
+        return Posterior([], saving)
     odds = [2 ** (best.total - total) for total, _ in scored]
     all_odds = sum(odds) + (0 if is_granted else _odds_of_no_rule(best.fit, saving))
-    beliefs = []
-    for odd, (_, fit), doubt in zip(odds, scored, doubts, strict=False):
-        belief = Belief(fit.hypothesis, odd / all_odds, 1.0, tuple(sorted(fit.wrong or ())))
-        if not stated:
-            belief = belief._replace(
-                trust=doubt.trust, factors=doubt.factors, blames_labels=doubt.blames_labels
-            )
-        if odd >= _MIN_WEIGHT:
-            beliefs.append(belief)
-    return _without_lightest(beliefs, _NEGLIGIBLE * data.kinds.are_text), saving
+    beliefs = [
+        Belief(fit.hypothesis, odd / all_odds, tuple(sorted(fit.wrong or ())))
+        for odd, (_, fit) in zip(odds[:_MAX_BELIEFS], scored, strict=False)
+        if odd >= _MIN_WEIGHT
+    ]
+    beliefs = _without_lightest(beliefs, _NEGLIGIBLE * data.kinds.are_text)
+    return Posterior(beliefs, saving, best.total - data.data_bits(best.fit.wrong or {}))

@@ -2,8 +2,9 @@
 
 import random
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import jax
 import jax.numpy as jnp
@@ -14,13 +15,16 @@ from parametric_aug.examples import PAD, Examples, Pair, Tokens, Vocabulary
 from parametric_aug.proposers.answers import answers_of
 from parametric_aug.proposers.laws.search import Lawful
 from parametric_aug.proposers.program import Program
+from parametric_aug.proposers.signs import Sign
 from parametric_aug.swaps import apply_swaps
 from parametric_aug.synthesis.codec import Codec
 from parametric_aug.synthesis.evaluation import Scope
 from parametric_aug.synthesis.padded import Machine, Padded, select
 from parametric_aug.synthesis.terms import INPUT, Term
+from parametric_aug.theory.confidence.chance import SURE, chance, sizes_of, vote_sizes
+from parametric_aug.theory.confidence.critic import Critic
 from parametric_aug.theory.generation import Labeller
-from parametric_aug.theory.posterior import MAX_DISSENT, Belief, is_sure
+from parametric_aug.theory.posterior import Belief
 from parametric_aug.theory.verdicts import Committee
 
 _TRIAL_ITEMS = 2**15
@@ -29,10 +33,13 @@ _MAX_RIVALS = 12
 _SWAP_SETS = 128
 _SWAP_CHECKS = 8
 
+_WEIGHTY = 0.02
+"""A rival of this weight has to run on the device. Lighter ones are averaged if they cannot."""
 
-def _run(machine: Machine, program: Program, inputs: jax.Array) -> tuple[Padded, jax.Array]:
+
+def _run(machine: Machine, term: Term, inputs: jax.Array) -> tuple[Padded, jax.Array]:
     length = jnp.int32(inputs.shape[1])
-    return jax.vmap(lambda row: machine.run(program.term, Padded(row, length)))(inputs)
+    return jax.vmap(lambda row: machine.run(term, Padded(row, length)))(inputs)
 
 
 def _machine(programs: Sequence[Program], trials: Sequence[Tokens], tokens: Tokens) -> Machine:
@@ -49,7 +56,7 @@ def _machine(programs: Sequence[Program], trials: Sequence[Tokens], tokens: Toke
 
 def _has_kernels(machine: Machine, program: Program, length: int) -> bool:
     try:
-        jax.eval_shape(lambda: _run(machine, program, jnp.zeros((1, length), jnp.int32)))
+        jax.eval_shape(lambda: _run(machine, program.term, jnp.zeros((1, length), jnp.int32)))
     except NotImplementedError:
         return False
     return True
@@ -62,10 +69,10 @@ class ProgramSampler:
     Attributes:
         rivals: the programs to run, the best first. Each carries the weight of the hypotheses that
             answered as it did on trial inputs of this length.
-        support: for each, the sum of weight times trust.
-        weights: for each, the sum of weights.
-        dissent: the weight of the other hypotheses, times how often they answered otherwise.
-        committee: has the doubts that depend on the input.
+        weights: for each, its share of the beliefs' weight.
+        agreeing: the share of the other hypotheses, times how often they answered as the best did.
+        dissenting: the same, for how often they answered otherwise.
+        critic: has the other doubts.
         machine: runs them.
     """
 
@@ -73,45 +80,87 @@ class ProgramSampler:
     alphabet: Tokens
     length: int
     rivals: Sequence[Program]
-    support: Sequence[float]
     weights: Sequence[float]
-    dissent: float
-    committee: Committee
+    agreeing: float
+    dissenting: float
+    critic: Critic
     machine: Machine
 
     def __call__(self, key: jax.Array, batch_size: int) -> tuple[Examples, jax.Array]:
+        ids, outputs, confidence = self.with_confidence(key, batch_size)
+        valid = confidence >= SURE
+        return Examples(ids, jnp.where(valid[:, None], outputs, PAD)), valid
+
+    def with_confidence(self, key: jax.Array, batch_size: int) -> tuple[jax.Array, ...]:
+        """Returns inputs, outputs and confidences. An output that has no ids gets 0."""
         codes = np.array(self.machine.encode(self.vocabulary.tokens), np.int32)  # They ascend.
         alphabet = jnp.asarray(self.vocabulary.ids(self.alphabet), jnp.int32)
         ids = jax.random.choice(key, alphabet, (batch_size, self.length))
         inputs = jnp.asarray(codes)[ids]
-        best, valid = _run(self.machine, self.rivals[0], inputs)
+        best, valid = _run(self.machine, self.rivals[0].term, inputs)
         mask = jnp.arange(best.items.shape[1])[None] < best.length[:, None]
-        confidence, dissent = jnp.zeros(batch_size), jnp.full(batch_size, self.dissent)
-        for rival, support, weight in zip(self.rivals, self.support, self.weights, strict=True):
-            result, defined = _run(self.machine, rival, inputs)
+        agreeing, dissenting = (jnp.full(batch_size, w) for w in (self.agreeing, self.dissenting))
+        for rival, weight in zip(self.rivals, self.weights, strict=True):
+            result, defined = _run(self.machine, rival.term, inputs)
             items = select(True, result.items, best.items)[:, : mask.shape[1]]
             same = ((items == best.items) | ~mask).all(axis=1) & (result.length == best.length)
-            confidence += support * (defined & same)
-            dissent += weight * (defined & ~same)
-        if self.committee.tie_factor < 1:
-            tied = (jnp.diff(jnp.sort(ids, axis=1), axis=1) == 0).any(axis=1)
-            confidence *= jnp.where(tied, self.committee.tie_factor, 1)
-        if self.committee.new_token_factor < 1:
-            ordered = jnp.sort(ids, axis=1)
-            is_new = jnp.array([t not in self.committee.shown for t in self.vocabulary.tokens])
-            firsts = jnp.diff(ordered, axis=1, prepend=-1) > 0
-            confidence *= self.committee.new_token_factor ** (is_new[ordered] & firsts).sum(axis=1)
+            agreeing += weight * (defined & same)
+            dissenting += weight * (defined & ~same)
+        sizes = self._trace_sizes(inputs)
+        for sign, size in (vote_sizes(agreeing, dissenting) | self._token_sizes(ids)).items():
+            sizes = sizes.at[:, int(sign)].max(size)
         outputs = jnp.minimum(jnp.searchsorted(codes, best.items), len(codes) - 1)
         named = ((jnp.asarray(codes)[outputs] == best.items) | ~mask).all(axis=1)
-        valid &= named & is_sure(confidence, dissent)
-        return Examples(ids, jnp.where(mask & valid[:, None], outputs, PAD)), valid
+        confidence = jnp.where(valid & named, chance(sizes), 0.0)
+        return ids, jnp.where(mask, outputs, PAD), confidence
+
+    def _token_sizes(self, ids: jax.Array) -> dict[Sign, jax.Array]:
+        lists = self.critic.lists
+        assert lists
+        ordered = jnp.sort(ids, axis=1)
+        is_first = jnp.diff(ordered, axis=1, prepend=-1) > 0
+        is_new = jnp.array([token not in lists.tokens for token in self.vocabulary.tokens])
+        return lists.token_sizes(~is_first.all(axis=1), (is_new[ordered] & is_first).sum(axis=1))
+
+    def _trace_sizes(self, inputs: jax.Array) -> jax.Array:
+        """Returns `float[batch, len(Sign)]`, for the theory, the length and the program's steps.
+
+        The critic gives the sizes for each case that a step can have, and the device picks one.
+        """
+        novelty, lists = self.critic.novelty, self.critic.lists
+        assert novelty.tracer and lists
+        steps, tests = novelty.tracer.steps, novelty.tracer.tests
+        fixed = sizes_of([*self.critic.of_theory, *lists.of_length(self.length)])
+        sizes = jnp.tile(jnp.array(fixed), (len(inputs), 1))
+
+        def value(index: int) -> Any:
+            return _run(self.machine, steps[index].term, inputs)[0]
+
+        def is_reached(guards: Iterable[tuple[int, bool]]) -> jax.Array:
+            holding = [value(test).astype(bool) == wanted for test, wanted in guards]
+            return jnp.stack([jnp.ones(len(inputs), bool), *holding]).all(axis=0)[:, None]
+
+        for index in filter(novelty.is_list_step, range(len(steps))):
+            table = jnp.array([sizes_of(novelty.of_count(index, count)) for count in range(3)])
+            found = table[jnp.minimum(value(index).length, 2)]
+            sizes = jnp.maximum(sizes, jnp.where(is_reached(steps[index].guards), found, 0))
+        for path in novelty.tracer.paths() if tests else ():
+            taken = [
+                (t, wanted) for t, wanted in zip(tests, path, strict=True) if wanted is not None
+            ]
+            found = jnp.array([sizes_of([novelty.of_path(("path", (), path))])])
+            sizes = jnp.maximum(sizes, jnp.where(is_reached(taken), found, 0))
+        return sizes
 
 
 def program_sampler(
     committee: Committee, vocabulary: Vocabulary, alphabet: Tokens, length: int
 ) -> ProgramSampler | None:
-    """Returns the sampler, or `None` unless kernels can run each hypothesis that matters."""
-    beliefs = committee.at_length(length)
+    """Returns the sampler, or `None` unless the device can find all that the confidence needs."""
+    critic, total = committee.critic, sum(belief.weight for belief in committee.beliefs)
+    if not critic.novelty.tracer or critic.groups or critic.exceptions.have_neighbourhoods:
+        return None
+    beliefs = [belief._replace(weight=belief.weight / total) for belief in committee.beliefs]
     rng, count = random.Random(0), min(_MAX_TRIALS, 8 + _TRIAL_ITEMS // length)
     trials = [tuple(rng.choices(alphabet, k=length)) for _ in range(count)]
     rows = list(map(tuple, answers_of([belief.hypothesis for belief in beliefs], trials)))
@@ -124,25 +173,27 @@ def program_sampler(
     machine = _machine(programs, trials[:64] + extremes, vocabulary.tokens)
     runnable: dict[tuple, Program] = {}
     for row, group in groups.items():
-        matters = row == rows[0] or sum(belief.weight for belief in group) > MAX_DISSENT
-        if matters or (len(runnable) <= _MAX_RIVALS and group[0].weight > MAX_DISSENT / 10):
+        matters = row == rows[0] or sum(belief.weight for belief in group) > _WEIGHTY
+        if matters or (len(runnable) <= _MAX_RIVALS and group[0].weight > _WEIGHTY / 10):
             options = (h for h, *_ in group if isinstance(h, Program))
             if program := next((p for p in options if _has_kernels(machine, p, length)), None):
                 runnable[row] = program
             elif matters:
                 return None
-    run = list(runnable)
-    support = [sum(b.weight * b.trust for b in groups[row]) for row in run]
-    dissent = 0.0
-    for row in (row for row in groups if row not in run):
-        answered = [(a, b) for a, b in zip(row, rows[0], strict=True) if a is not None]
-        agreeing = sum(a == b for a, b in answered)
-        support[0] += sum(b.weight * b.trust for b in groups[row]) * agreeing / count
-        dissent += sum(b.weight for b in groups[row]) * (len(answered) - agreeing) / count
-    weights = [sum(b.weight for b in groups[row]) for row in run]
+    if runnable[rows[0]] != beliefs[0].hypothesis:  # The doubts are about the best one's steps.
+        return None
+    agreeing = dissenting = 0.0
+    for row in (row for row in groups if row not in runnable):
+        same = [a == b for a, b in zip(row, rows[0], strict=True) if a is not None]
+        weight = sum(belief.weight for belief in groups[row]) / count
+        agreeing, dissenting = (
+            agreeing + weight * sum(same),
+            dissenting + weight * same.count(False),
+        )
+    weights = [sum(belief.weight for belief in groups[row]) for row in runnable]
     rivals = list(runnable.values())
     return ProgramSampler(
-        vocabulary, alphabet, length, rivals, support, weights, dissent, committee, machine
+        vocabulary, alphabet, length, rivals, weights, agreeing, dissenting, critic, machine
     )
 
 

@@ -25,12 +25,10 @@ class Outcome(NamedTuple):
 
     Attributes:
         fits: all their hypotheses.
-        finished: whether the search that found the best rule came to an end within its budget.
         exhausted: whether a larger budget might find more.
     """
 
     fits: list[Fit]
-    finished: bool
     exhausted: bool
 
 
@@ -101,4 +99,4 @@ def run_proposers(
     finished = best_rule is None or best_rule.proposal.finished
     fits = [fit for entrant in entrants for fit in entrant.proposal.fits]
     tables_ran_out = any(e.proposer.pool.exhausted for e in entrants if e not in rules)
-    return Outcome(fits, finished, not finished or tables_ran_out)
+    return Outcome(fits, not finished or tables_ran_out)

@@ -26,7 +26,7 @@ from parametric_aug.theory.posterior import Belief
 from parametric_aug.values.recognition import Kinds
 from parametric_aug.values.storage import kinds_from_json, kinds_to_json
 
-FORMAT_VERSION = 7
+FORMAT_VERSION = 8
 
 
 class Fields(NamedTuple):
@@ -41,6 +41,8 @@ class Fields(NamedTuple):
     formats: Formats
     kinds: Kinds
     unused: Mapping[str, str]
+    bits: float
+    groups: frozenset[str]
 
 
 def dumps(fields: Fields) -> str:
@@ -56,6 +58,8 @@ def dumps(fields: Fields) -> str:
         "format_version": FORMAT_VERSION,
         "beliefs": beliefs,
         "saving": fields.saving if math.isfinite(fields.saving) else None,
+        "bits": fields.bits,
+        "groups": sorted(fields.groups),
         "exhausted": fields.exhausted,
         "assumed": fields.assumed,
         "alphabet": fields.alphabet,
@@ -92,7 +96,10 @@ def loads(text: str | bytes, dsl: DSL | None, candidates: Sequence[Callable[...,
         saving = unbounded if stored["saving"] is None else stored["saving"] + 0.0
         alphabet, assumed = plain_tokens(stored["alphabet"]), tuple(stored["assumed"])
         formats, exhausted = pattern_from_json(stored["formats"]), bool(stored["exhausted"])
-        rest = exhausted, assumed, formats, kinds, dict(stored["unused"])
+        if (bits := stored["bits"]) is None:
+            bits = migrations.bits_of_best(beliefs, pairs, alphabet, kinds, saving)
+        groups = frozenset(stored["groups"])
+        rest = exhausted, assumed, formats, kinds, dict(stored["unused"]), bits + 0.0, groups
         return Fields(reader.pairs, alphabet, beliefs, saving, *rest)
     except RecursionError as error:
         raise ValueError("this is not a saved theory, as it is nested too deeply") from error
@@ -137,21 +144,13 @@ class _Reader(NamedTuple):
         raise ValueError(f"the theory uses your candidate {stored}; pass it among the candidates")
 
     def belief(self, stored: dict[str, Any]) -> Belief:
-        belief = Belief(
-            self._hypothesis(stored["kind"], stored["hypothesis"]),
-            stored["weight"],
-            stored["trust"],
-            tuple(stored["exceptions"]),
-            factors=stored["factors"],
-            blames_labels=stored["blames_labels"],
-        )
-        chances = {"weight": belief.weight, "trust": belief.trust, **belief.factors}
-        for name, chance in chances.items():
-            if type(chance) not in (int, float) or not 0 <= chance <= 1:
-                raise ValueError(
-                    f"the theory has been changed: its {name} {chance!r} is no probability"
-                )
-        return belief
+        weight = stored["weight"]
+        if type(weight) not in (int, float) or not 0 <= weight <= 1:
+            raise ValueError(
+                f"the theory has been changed: its weight {weight!r} is no probability"
+            )
+        hypothesis = self._hypothesis(stored["kind"], stored["hypothesis"])
+        return Belief(hypothesis, weight, tuple(stored["exceptions"]))
 
 
 def _check(beliefs: Sequence[Belief], pairs: Sequence[Pair], kinds: Kinds) -> None:

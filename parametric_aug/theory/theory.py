@@ -1,12 +1,13 @@
 """A `Theory`: the hypotheses that fit some examples, each with its weight."""
 
 import itertools
+import math
 import operator
 import random
 import warnings
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
@@ -21,13 +22,16 @@ from parametric_aug.proposers.program import Program
 from parametric_aug.synthesis.dsl import DSL
 from parametric_aug.theory import generation, storage
 from parametric_aug.theory.asking import usefulness
+from parametric_aug.theory.confidence.critic import Critic, Search
+from parametric_aug.theory.confidence.pool import MAX_POOL, unlabelled_groups
 from parametric_aug.theory.input_models import Formats, input_model
 from parametric_aug.theory.made_up import TextMaker, ValueMaker
-from parametric_aug.theory.posterior import Belief, Verdict, is_sure
+from parametric_aug.theory.posterior import Belief
 from parametric_aug.theory.shortfall import shortfall, why_few
-from parametric_aug.theory.verdicts import Committee
+from parametric_aug.theory.verdicts import Committee, Verdict
+from parametric_aug.values.frozen import checked
 from parametric_aug.values.kind import Kind
-from parametric_aug.values.noise import pair_order
+from parametric_aug.values.noise import Dataset, pair_order
 from parametric_aug.values.recognition import Kinds, are_characters
 
 if TYPE_CHECKING:  # Only `sample` needs JAX, which is slow to import.
@@ -39,7 +43,6 @@ _PROBES = 300
 _POOL, _PROGRAM_POOL = 2000, 10_000
 """How many examples `sample` labels on the host for one length. A program labels them faster."""
 
-_AT_ONCE = 2000
 _RIVALS_SHOWN = 3
 _Input = TypeVar("_Input")
 
@@ -100,6 +103,8 @@ class Theory:
         formats: those of the lists in the inputs, from which `input_model` is built.
         kinds: the kinds of value that the inputs and the outputs are.
         unused: for each primitive or candidate of yours that no kept hypothesis uses, the reason.
+        bits: the cost of the best hypothesis.
+        groups: names each sizeable group of the unlabelled inputs that has no example.
     """
 
     pairs: Sequence[Pair]
@@ -111,10 +116,13 @@ class Theory:
     formats: Formats = ()
     kinds: Kinds = Kinds(Kind(), Kind())  # noqa: RUF009
     unused: Mapping[str, str] = field(default_factory=dict)
+    bits: float = 0.0
+    groups: frozenset[str] = frozenset()
     _samplers: dict[int, "ProgramSampler | PoolSampler"] = field(default_factory=dict, init=False)
 
     def __getstate__(self) -> dict[str, object]:
-        return {name: value for name, value in vars(self).items() if name != "_maker"}
+        state = {k: v for k, v in vars(self).items() if k not in ("_maker", "_committee")}
+        return state | {"_samplers": {}}  # These three hold compiled code, and are made again.
 
     @property
     def is_text(self) -> bool:
@@ -141,24 +149,25 @@ class Theory:
             return False
         return len(self.beliefs[0].exceptions) <= MOST_WRONG * len(set(self.pairs))
 
-    def _blamed(self, indices_of: Callable[[Belief], Iterable[int]]) -> tuple[int, ...]:
-        """Returns the examples that most of the weight names, with every copy of each."""
+    @cached_property
+    def _overruled(self) -> tuple[int, ...]:
+        """The examples that most of the weight gets wrong, with every copy of each."""
         blame: dict[Pair, float] = defaultdict(float)
         for belief in self.beliefs if self.supported else ():
-            for index in indices_of(belief):
+            for index in belief.exceptions:
                 blame[self.pairs[index]] += belief.weight
         return tuple(index for index, pair in enumerate(self.pairs) if blame.get(pair, 0) > 0.5)
 
     @cached_property
     def suspects(self) -> tuple[int, ...]:
         """The indices of the examples that it takes to be mislabelled."""
-        return self._blamed(lambda belief: belief.exceptions if belief.blames_labels else ())
+        are_slips = self._overruled and self._committee.critic.exceptions.are_suspects
+        return self._overruled if are_slips else ()
 
     @cached_property
     def unexplained(self) -> tuple[int, ...]:
-        """The indices of the other examples that it gets wrong. Their labels may well be right."""
-        wrong = self._blamed(lambda belief: belief.exceptions)
-        return tuple(index for index in wrong if index not in self.suspects)
+        """The indices of the examples that it gets wrong, though their labels may well be right."""
+        return () if self.suspects else self._overruled
 
     @cached_property
     def _trusted(self) -> list[Pair]:
@@ -186,20 +195,25 @@ class Theory:
     def _committee(self) -> Committee:
         # The user vouches for a stated law on every list, whatever its format.
         formatted = self.uses_input_model and not self.input_model.uniform and not self.assumed
-        model, stated = self.input_model if formatted else None, bool(self.assumed)
-        return Committee(self.beliefs, self.kinds, self.pairs, self._trusted, model, stated)
+        data = Dataset(self.pairs, self.alphabet, kinds=self.kinds)
+        data.order.sort(key=lambda index: pair_order(self.pairs[index]))
+        search, model = Search(self.bits, self.saving, self.exhausted), self.input_model
+        critic = Critic(self.beliefs, data, search, model if formatted else None, self.groups)
+        return Committee(self.beliefs, self.kinds, critic, bool(self.assumed))
 
     def is_unlike_examples(self, x: Any) -> bool:
         """Returns whether an input lacks the examples' format, which lowers the confidence."""
-        return self._committee.is_unfamiliar(self.kinds.input.take(x))
+        return self._committee.critic.is_unlike(self.kinds.input.take(x))
 
     def agrees(self, output: Any, label: Any) -> bool:
         """Returns whether an output, or `None`, counts as a label. Floats have a tolerance."""
         kind = self.kinds.output
         return output is not None and kind.same(kind.take(output), kind.take(label))
 
-    def _doubt(self, x: Value, verdict: Verdict) -> str | None:
-        return self._committee.doubt(x, verdict) if self.supported else "no theory was found"
+    def _reason(self, verdict: Verdict) -> str | None:
+        if verdict.is_sure or self.supported:
+            return self._committee.reason(verdict)
+        return "no theory was found"
 
     def _given(self, output: Value | None) -> Any:
         return None if output is None else self.kinds.output.give(output)
@@ -215,11 +229,11 @@ class Theory:
     def predict_all(self, xs: Iterable[Any]) -> list[Guess]:
         """Returns `predict` for each input, and is much faster than a loop."""
         verdicts = self._committee.verdicts(self.kinds.take_inputs(xs))
-        return [Guess(self._given(output), confidence) for output, confidence, _ in verdicts]
+        return [Guess(self._given(verdict.output), verdict.confidence) for verdict in verdicts]
 
     def _label(self, xs: Sequence[Value]) -> list[Value | None]:
         verdicts = self._committee.verdicts(xs)
-        return [v.output if is_sure(v.confidence, v.dissent) else None for v in verdicts]
+        return [v.output if v.is_sure else None for v in verdicts]
 
     def label(self, xs: Iterable[Any]) -> list[Any]:
         """Returns the output for each input on which the theory is sure, or else `None`."""
@@ -227,11 +241,8 @@ class Theory:
 
     def answer(self, xs: Iterable[Any]) -> list[Answer]:
         """Returns `predict_all`, with the reason for each answer that is not sure."""
-        inputs = self.kinds.take_inputs(xs)
-        return [
-            Answer(self._given(verdict.output), verdict.confidence, self._doubt(x, verdict))
-            for x, verdict in zip(inputs, self._committee.verdicts(inputs), strict=True)
-        ]
+        verdicts = self._committee.verdicts(self.kinds.take_inputs(xs))
+        return [Answer(self._given(v.output), v.confidence, self._reason(v)) for v in verdicts]
 
     def label_or_explain(self, xs: Iterable[Any]) -> list[Any]:
         """Returns each sure output, and else a `Reason`. `answer` keeps the two apart."""
@@ -239,7 +250,10 @@ class Theory:
 
     def with_pool(self, unlabelled: Iterable[Any]) -> "Theory":
         """Returns the theory that `infer` gives with these `unlabelled` inputs, with no search."""
-        return self
+        taken = map(self.kinds.input.admitted, map(checked, itertools.islice(unlabelled, MAX_POOL)))
+        pool = list(dict.fromkeys(x for x in taken if x is not None))
+        groups = unlabelled_groups(self._committee.critic.novelty, pool) if pool else frozenset()
+        return self if groups == self.groups else replace(self, groups=groups)
 
     def _label_in_vocabulary(self, xs: Sequence[Tokens]) -> list[Tokens | None]:
         known, alphabet = set(self.vocabulary.tokens), set(self.alphabet)
@@ -428,21 +442,21 @@ class Theory:
         """Returns the one of some inputs whose label would help most.
 
         Args:
-            unlabelled: inputs. They are read in batches, so an iterator may be long.
+            unlabelled: inputs. They are read in batches, so an iterator may be long. Each batch is
+                the pool, so every sizeable group of it is asked about until it has a label.
 
         Returns:
             That input as it was given, or `None` if each is an example or gets a sure answer.
         """
         given, remaining = {x for x, _ in self.pairs}, iter(unlabelled)
-        best, chosen = None, None
-        while batch := list(itertools.islice(remaining, _AT_ONCE)):
-            xs = self.kinds.take_inputs(batch)
-            for original, x, answers in zip(batch, xs, self._committee.answers(xs), strict=True):
-                if x not in given and self._doubt(x, self._committee.verdict(x, answers)):
-                    tokens, needs_tie = self.kinds.input.spell(x), self._committee.tie_factor < 1
-                    score = usefulness(tokens, self.beliefs, answers, needs_tie)
-                    if best is None or score > best:
-                        best, chosen = score, original
+        best, chosen = -math.inf, None
+        while batch := list(itertools.islice(remaining, MAX_POOL)):
+            rows = zip(self.kinds.take_inputs(batch), batch, strict=True)
+            new = [(x, original) for x, original in rows if x not in given]
+            xs = [x for x, _ in new]
+            for score, index in usefulness(self.with_pool(xs)._committee, self.kinds.input, xs):
+                if score > best:
+                    best, chosen = score, new[index][1]
         return chosen
 
     @property
@@ -465,8 +479,10 @@ class Theory:
                 f"{total - wrong} examples agree and {wrong} conflict",
                 f"saves {self.saving:.0f} bits",
             ]
-            if self._committee.tie_factor < 1:
-                parts.append("no input repeats a token, so it is not sure of one that does")
+            if self.unexplained:
+                parts.append("it overrules a label that may well be right, so check it")
+            if (lists := self._committee.critic.lists) and not lists.shows_repeats:
+                parts.append("no input repeats a token, so it is less sure of one that does")
         if self.exhausted:
             parts.append("the search used up its budget, so it may have missed a hypothesis")
         return "\n".join(["; ".join(parts), *rules, *self.unused_lines])

@@ -222,21 +222,27 @@ class Dataset:
         rows, differs = zip(indices, answers, strict=True), self.differs
         return {index: answer for index, answer in rows if differs(answer, self.pairs[index][1])}
 
-    def _is_mixed_up(self, index: int, answer: Tokens) -> bool:
+    def is_mixed_up(self, index: int, answer: Value | None) -> bool:
         """Whether a label was left empty, is the answer back to front, or copies its input."""
+        if (answer := self.kinds.output.admitted(answer)) is None:
+            return False
         (x, y), (spelled_x, spelled_y) = self.pairs[index], self.spelled[index]
         is_a_column = self.kinds.are_text and y in (*columns_of(x), "".join(x))
-        return is_a_column or spelled_y in (answer[::-1], spelled_x, ())
+        return is_a_column or spelled_y in (self.kinds.output.spell(answer)[::-1], spelled_x, ())
+
+    def is_cut_off(self, index: int, answer: Value | None) -> bool:
+        """Whether a label is text, and is the start of the answer."""
+        return isinstance(answer, str) and answer.startswith(self.pairs[index][1])
 
     def exception_bits(self, index: int, answer: Value | None) -> float:
         """Returns the cost of one output that differs from `answer`: as edits of it, or whole."""
         kind, whole = self.kinds.output, self._whole_bits(index)
         answer = kind.admitted(answer)
         spelled = () if answer is None else kind.spell(answer)
-        if answer is not None and self._is_mixed_up(index, spelled):
+        if self.is_mixed_up(index, answer):
             whole = min(whole, MIXED_UP_BITS)
-        elif isinstance(answer, str) and answer.startswith(self.pairs[index][1]):  # It is cut off.
-            whole = min(whole, MIXED_UP_BITS + math.log2(len(answer)))
+        elif self.is_cut_off(index, answer):
+            whole = min(whole, MIXED_UP_BITS + math.log2(len(spelled)))
         elif self._labels[self.pairs[index][1]] > 1:  # It may have been copied from another row.
             whole = min(whole, MIXED_UP_BITS + math.log2(len(self._labels)))
         whole += kind.unrelated_bits

@@ -17,13 +17,6 @@ _FROM_LISTS = (
     *(logic.equal, logic.less, logic.is_odd, logic.if_),
 )
 
-_RATES = {
-    # One row shows a rule at work on many pixels, so three examples say more than three lists do.
-    "few_examples": 0.08,
-    "beyond": 0.0,
-    "far_beyond": 0.0,
-}
-
 
 class _Rows(Subject):
     def covers(self, data: Dataset) -> bool:
@@ -41,7 +34,6 @@ RUNS = DSL(
     primitives_of(objects, drawing) + _FROM_LISTS,
     **read_weights(__name__, "runs.json"),
     constants=RowConstants,
-    rates=_RATES,
     subject=_Rows(),
 )
 """Its weights are written by `python -m benchmarks.fit_prior --domain=runs`."""

@@ -22,14 +22,6 @@ _FROM_LISTS = (
     *(itemwise.map_, itemwise.filter_, logic.equal, logic.not_, logic.if_),
 )
 
-_RATES = {
-    # A program on text is about twice as long as one on lists, and no likelier to be a near miss.
-    "spent_budget": 0.3,
-    "lone_exception": 0.1,
-    # Some test separates almost any few strings, and few of those tests are the true one.
-    "branches": 0.4,
-}
-
 
 class _Text(Subject):
     def covers(self, data: Dataset) -> bool:
@@ -47,7 +39,6 @@ TEXT = DSL(
     primitives_of(substrings, edits, fields, numbers, dates, templates, branches) + _FROM_LISTS,
     **read_weights(__name__, "text.json"),
     constants=TextConstants,
-    rates=_RATES,
     subject=_Text(needs=STR),
 )
 """Its weights are written by `python -m benchmarks.fit_prior --domain=text`."""

@@ -22,7 +22,8 @@ from parametric_aug.proposers.classes.patterns import (
     written,
 )
 from parametric_aug.proposers.classes.roles import Roles, role_keys
-from parametric_aug.proposers.hypothesis import NEW_STRUCTURE, UNLIKE_INPUT, Doubt, Hypothesis
+from parametric_aug.proposers.hypothesis import Hypothesis
+from parametric_aug.proposers.signs import Doubt, Sign
 
 _POSSIBLE, _LIKELY = 0.05, 0.5
 """The least chance that a word's class has a role: for a sure answer, and for a new example. A
@@ -135,7 +136,7 @@ class PatternTable(Hypothesis):
             for swaps in [dict(zip(new, words, strict=True))]
         ]
         _, output, _ = max(readings, key=lambda reading: reading[0], default=(0, None, None))
-        return output, Doubt(UNLIKE_INPUT, "the input has a word that no example has")
+        return output, Doubt(Sign.UNLIKE, 1.0, "the input has a word that no example has")
 
     def _choose(
         self, x: Tokens, tokens: Tokens, nest: bool
@@ -151,15 +152,20 @@ class PatternTable(Hypothesis):
             return -math.inf, None, None
         weight, output, (_, examples, _) = best = matches[0]
         if not examples:
-            return weight, output, Doubt(NEW_STRUCTURE, "no example has the sentence's structure")
+            return (
+                weight,
+                output,
+                Doubt(Sign.UNTESTED_CASE, 1.0, "no example has the sentence's structure"),
+            )
         if not self._is_licensed(x, best.entry):
-            chance = UNLIKE_INPUT if self._is_foreign(x, best.entry) else NEW_STRUCTURE
-            return weight, output, Doubt(chance, "a word has a role that none of its class has")
+            sign = Sign.UNLIKE if self._is_foreign(x, best.entry) else Sign.UNTESTED_CASE
+            return weight, output, Doubt(sign, 1.0, "a word has a role that none of its class has")
         odds = [(math.exp(m.weight - weight), m.output == output) for m in matches]
         share = sum(odd * agrees for odd, agrees in odds) / sum(odd for odd, _ in odds)
         # A pattern that only one example has is as right as that example's label.
-        chance = 1 - share * (1 - self.noise * (examples == 1))
-        return weight, output, Doubt(chance, "examples of its pattern differ in their outputs")
+        against = 1 - share * (1 - self.noise * (examples == 1))
+        reason = "examples of its pattern differ in their outputs"
+        return weight, output, Doubt(Sign.OUTVOTED, against, reason)
 
     def answer(self, x: Tokens, nest: bool = True) -> Tokens | None:
         """Returns the output, or `None` if no pattern fits. With `nest`, one may be derived."""

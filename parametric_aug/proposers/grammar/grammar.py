@@ -27,7 +27,8 @@ from parametric_aug.proposers.grammar.rules import (
     Y,
 )
 from parametric_aug.proposers.grammar.syntax import Syntax
-from parametric_aug.proposers.hypothesis import NEW_STRUCTURE, Doubt, Hypothesis
+from parametric_aug.proposers.hypothesis import Hypothesis
+from parametric_aug.proposers.signs import Doubt, Sign
 from parametric_aug.synthesis.dsl import DSL
 from parametric_aug.synthesis.export import describe
 from parametric_aug.synthesis.terms import Term, constant
@@ -105,7 +106,9 @@ class Grammar(Hypothesis):
         for word, given in calls:
             if not all(self.tested.get(word, Lengths()).allow(len(part or ())) for part in given):
                 return Doubt(
-                    NEW_STRUCTURE, "a word gets a shorter or longer list than in any example"
+                    Sign.UNTESTED_CASE,
+                    1.0,
+                    "a word gets a shorter or longer list than in any example",
                 )
         return None
 

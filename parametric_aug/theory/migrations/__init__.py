@@ -8,24 +8,30 @@
 | 4 | A grammar's word got a term as its meaning, where it had had a template. |
 | 5 | Some primitives came to read text differently (`text.py`). |
 | 6 | The examples' kinds and the formats of the inputs came to be stored, and not found again. |
+| 7 | The confidence came to be computed from the best hypothesis's cost, and not stored. |
 
 A theory of any version may name a primitive that has since left its domain (`retired.py`).
 """
 
 import copy
+import math
 from collections.abc import Sequence
 from typing import Any
 
-from parametric_aug.examples import Pair, plain_tokens
+from parametric_aug.examples import Pair, Tokens, plain_tokens
 from parametric_aug.inputs.storage import pattern_to_json
+from parametric_aug.proposers.answers import with_exceptions
 from parametric_aug.proposers.grammar.grammar import ROLES, SIDES, template_term
+from parametric_aug.proposers.hypothesis import Fit
 from parametric_aug.proposers.program import run_terms
 from parametric_aug.synthesis.dsl import DSL, primitives_of
 from parametric_aug.synthesis.primitives import Primitive
 from parametric_aug.synthesis.terms import Term, constant
 from parametric_aug.theory.input_models import find_formats
 from parametric_aug.theory.migrations import retired, stages, text
-from parametric_aug.values.recognition import recognise
+from parametric_aug.theory.posterior import Belief
+from parametric_aug.values.noise import Dataset, pair_order
+from parametric_aug.values.recognition import Kinds, recognise
 from parametric_aug.values.storage import kinds_to_json
 
 PRIMITIVES: tuple[Primitive, ...] = (
@@ -39,6 +45,9 @@ PRIMITIVES: tuple[Primitive, ...] = (
 def upgraded(stored: dict[str, Any], dsl: DSL) -> dict[str, Any]:
     """Returns a saved theory's JSON as today's version has it. `dsl` has every known primitive."""
     stored, version = copy.deepcopy(stored), stored["format_version"]
+    stored |= {"groups": [], "bits": None}  # `bits_of_best` needs the hypotheses to be read.
+    if version == 7:
+        return stored
     kinds, pairs = recognise(stored["pairs"], as_tokens=True)
     if version < 6:
         _upgrade_beliefs(stored["beliefs"], version, dsl)
@@ -53,10 +62,19 @@ def upgraded(stored: dict[str, Any], dsl: DSL) -> dict[str, Any]:
     }
 
 
+def bits_of_best(
+    beliefs: Sequence[Belief], pairs: Sequence[Pair], alphabet: Tokens, kinds: Kinds, saving: float
+) -> float:
+    """Returns the best hypothesis's cost, which versions up to 7 give only as the bits it saves."""
+    if not beliefs or not math.isfinite(saving):
+        return 0.0
+    data = Dataset(sorted(pairs, key=pair_order), alphabet, kinds=kinds)
+    (fit,) = with_exceptions(data, [Fit(beliefs[0].hypothesis, 0.0)])
+    return max(data.baseline_bits - saving - fit.total(data), 0.0)
+
+
 def _upgrade_beliefs(beliefs: list[dict[str, Any]], version: int, dsl: DSL) -> None:
     for belief in beliefs:
-        if version < 3:
-            belief |= {"factors": {}, "blames_labels": True}
         hypothesis = belief["hypothesis"]
         if belief["kind"] == "program":
             belief["hypothesis"] = stages.as_term(hypothesis, version, dsl).to_json()

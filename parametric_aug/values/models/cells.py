@@ -11,7 +11,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Self
 
 from parametric_aug.examples import Value
-from parametric_aug.inputs.model import InputModel, Novelty
+from parametric_aug.inputs.model import InputModel
 from parametric_aug.inputs.strings import StringModel
 from parametric_aug.inputs.text.relations import FunctionFinder
 from parametric_aug.inputs.text.rows import RowMaker
@@ -50,11 +50,11 @@ class RowModel(InputModel):
         except ValueError:
             return None
 
-    def novelty(self, x: Value) -> Novelty:
+    def is_familiar(self, x: Value) -> bool:
         columns = zip(self._kinds, x, self._regions, strict=True)
         if any(kind.region(value) not in seen for kind, value, seen in columns):
-            return Novelty.UNLIKE
-        return max((m.novelty(x[at]) for at, m in self._shapes.items()), default=Novelty.USUAL)
+            return False
+        return all(model.is_familiar(x[at]) for at, model in self._shapes.items())
 
     def stranger(self, rng: random.Random, x: Value) -> Value:
         at, other = rng.randrange(len(x)), rng.choice(x)
@@ -95,8 +95,8 @@ class CellModel(InputModel):
         row = self._row.one(rng, None)
         return row[0] if row is not None and length in (None, self._kind.size(row[0])) else None
 
-    def novelty(self, x: Value) -> Novelty:
-        return self._row.novelty((x,))
+    def is_familiar(self, x: Value) -> bool:
+        return self._row.is_familiar((x,))
 
     def stranger(self, rng: random.Random, x: Value) -> Value:
         return self._row.stranger(rng, (x,))[0]

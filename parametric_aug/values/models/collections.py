@@ -10,7 +10,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Self
 
 from parametric_aug.examples import Value
-from parametric_aug.inputs.model import Fitting, InputModel, Novelty
+from parametric_aug.inputs.model import Fitting, InputModel
 from parametric_aug.inputs.pattern import EVIDENCE, RETRIES
 from parametric_aug.inputs.text.relations import FunctionFinder
 from parametric_aug.values.frozen import FrozenDict
@@ -81,17 +81,17 @@ class ItemModel(InputModel):
         items = list(itertools.islice((item for item in draws if item is not None), size))
         return tuple(sorted(items) if self.ascends else items) if len(items) == size else None
 
-    def novelty(self, x: Value) -> Novelty:
+    def is_familiar(self, x: Value) -> bool:
         if not x or not self.item:
-            return Novelty.USUAL if x in self.given else Novelty.UNLIKE
+            return x in self.given
         widths = {len(row) for row in x} if self.is_grid else set()
         if len(widths) > 1 or (self.is_square and widths != {len(x)}):
-            return Novelty.UNLIKE
+            return False
         if self.ascends and list(x) != sorted(x):
-            return Novelty.UNLIKE
+            return False
         # Among many integers, a 0 is too common to be a surprise where the examples lack one.
         items = (item for item in x if not (self.whole and item == 0))
-        return max(map(self.item.novelty, items), default=Novelty.USUAL)
+        return all(map(self.item.is_familiar, items))
 
     def stranger(self, rng: random.Random, x: Value) -> Value:
         if not x or not self.item:
@@ -135,11 +135,11 @@ class DictModel(InputModel):
         items = self.items.one(rng, len(keys))
         return None if items is None else FrozenDict(zip(keys, items, strict=True))
 
-    def novelty(self, x: Value) -> Novelty:
+    def is_familiar(self, x: Value) -> bool:
         # A program may read the order of the keys, so the examples must show that it is free.
         if self._order and any((b, a) in self._order for a, b in itertools.combinations(x, 2)):
-            return Novelty.UNLIKE
-        return max(self.keys.novelty(tuple(x)), self.items.novelty(tuple(x.values())))
+            return False
+        return self.keys.is_familiar(tuple(x)) and self.items.is_familiar(tuple(x.values()))
 
     def stranger(self, rng: random.Random, x: Value) -> Value:
         if rng.random() < 0.5:  # A program may read the order of the keys.

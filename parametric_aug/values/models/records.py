@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 from parametric_aug.examples import Value
-from parametric_aug.inputs.model import Fitting, InputModel, Novelty
+from parametric_aug.inputs.model import Fitting, InputModel
 from parametric_aug.inputs.text.relations import FunctionFinder
 from parametric_aug.values.frozen import is_dataclass_instance, parts_of
 from parametric_aug.values.models.cells import RowModel
@@ -164,14 +164,14 @@ class RecordModel(InputModel):
             is_sorted = getattr(self.others[target], "ascends", False)
             items[target] = tuple(sorted(mixed) if is_sorted else mixed)
 
-    def novelty(self, x: Value) -> Novelty:
+    def is_familiar(self, x: Value) -> bool:
         items = self.kind.items(x)
         if not all(bound.holds(items) for bound in self.bounds):
-            return Novelty.UNLIKE
-        found = [model.novelty(items[at]) for at, model in self.others.items()]
+            return False
+        found = [model.is_familiar(items[at]) for at, model in self.others.items()]
         if self.row:
-            found.append(self.row.novelty(tuple(items[at] for at in self.cells)))
-        return max(found, default=Novelty.USUAL)
+            found.append(self.row.is_familiar(tuple(items[at] for at in self.cells)))
+        return all(found)
 
     def stranger(self, rng: random.Random, x: Value) -> Value:
         if not (items := self.kind.items(x)):
@@ -263,9 +263,9 @@ class VariantModel(InputModel):
             length = None
         return self._inside(lambda: model.one(rng, length), None, _MAX_LEVELS)
 
-    def novelty(self, x: Value) -> Novelty:
+    def is_familiar(self, x: Value) -> bool:
         model = self.nodes.models.get(type(x))
-        return model.novelty(x) if model else Novelty.UNLIKE
+        return model is not None and model.is_familiar(x)
 
     def stranger(self, rng: random.Random, x: Value) -> Value:
         return self.nodes.models[type(x)].stranger(rng, x)

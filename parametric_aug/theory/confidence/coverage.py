@@ -1,0 +1,37 @@
+"""Which traits the examples have, and how surely they would have shown any other."""
+
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterable, Iterator
+
+from parametric_aug.theory.confidence.traits import Aspect, Trait
+
+
+class Coverage:
+    """Counts the examples that have each trait."""
+
+    def __init__(self, examples: Iterable[Iterable[Trait]]) -> None:
+        self.counts = Counter(trait for found in examples for trait in dict.fromkeys(found))
+        self._values: dict[tuple[Aspect, Hashable], Counter] = defaultdict(Counter)
+        for (aspect, place, value), count in self.counts.most_common():
+            self._values[aspect, place][value] = count
+        self._constancy = {key: _recurring_share(seen) for key, seen in self._values.items()}
+
+    def constancy(self, trait: Trait) -> float:
+        """Returns 1 if the examples have a few set values of its aspect, and 0 if all differ.
+
+        Where all differ, they have shown that the value does not matter.
+        """
+        return self._constancy.get(trait[:2], 0.0)
+
+    def values_beside(self, trait: Trait) -> list[Hashable]:
+        """Returns the values that the examples have in its place, the commonest first."""
+        return list(self._values.get(trait[:2], ()))
+
+    def unseen(self, traits: Iterable[Trait]) -> Iterator[Trait]:
+        """Yields those that no example has, once each."""
+        return iter(dict.fromkeys(trait for trait in traits if trait not in self.counts))
+
+
+def _recurring_share(seen: Counter) -> float:
+    """Good and Turing's estimate of the chance that the next value is one of those seen."""
+    return sum(count for count in seen.values() if count > 1) / seen.total()

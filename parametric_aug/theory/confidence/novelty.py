@@ -1,0 +1,184 @@
+"""How an input, and a program's steps on it, differ from the examples that it gets right."""
+
+import itertools
+from collections.abc import Hashable, Iterator, Sequence
+from typing import NamedTuple
+
+from parametric_aug.examples import Value
+from parametric_aug.proposers.hypothesis import Hypothesis
+from parametric_aug.proposers.program import Program
+from parametric_aug.proposers.signs import Doubt, Sign
+from parametric_aug.synthesis import export
+from parametric_aug.theory.confidence.coverage import Coverage
+from parametric_aug.theory.confidence.trace import Tracer
+from parametric_aug.theory.confidence.traits import Trait, count_case, slots_of, traits
+from parametric_aug.values.frozen import FrozenDict, leaves
+from parametric_aug.values.kind import Kind
+from parametric_aug.values.recognition import Kinds
+
+_MOST_EXAMPLES = 2000
+"""Traits are counted on this many examples. One that they all lack is rare enough to doubt."""
+
+_WORDS_TRIED = 3
+"""A new word is replaced by this many of the examples' words, to see if the program ignores it."""
+
+_ANSWER_SIGNS = {
+    "shape": Sign.NEW_ANSWER_SHAPE,
+    "case": Sign.NEW_ANSWER_SHAPE,
+    "character": Sign.NEW_ANSWER_CHARACTER,
+    "size": Sign.NEW_ANSWER_SIZE,
+}
+
+
+class Description(NamedTuple):
+    """The traits of an input, and those of the steps. A step's place starts with its index."""
+
+    of_input: list[Trait]
+    of_steps: list[list[Trait]]
+    path: Trait
+
+
+def _replaced(x: Value, old: str, new: str) -> Value:
+    """Returns an input with another word in each slot that holds `old`."""
+    if isinstance(x, str):
+        for _, start, stop in reversed(slots_of(x)):
+            x = x[:start] + new + x[stop:] if x[start:stop] == old else x
+    elif isinstance(x, tuple):
+        x = tuple(_replaced(part, old, new) for part in x)
+    elif isinstance(x, dict):
+        x = FrozenDict({key: _replaced(part, old, new) for key, part in x.items()})
+    return x
+
+
+def has_lists(kind: Kind, inputs: Sequence[Value]) -> bool:
+    """Whether the inputs hold lists whose length may vary."""
+    return any(True for x in inputs[:1] for _ in kind.lists_in(x))
+
+
+class Novelty:
+    """The traits that some inputs have under one hypothesis, and the doubts about other inputs.
+
+    Attributes:
+        tracer: runs the steps, if the hypothesis is a program.
+        computes: whether some step is more than text, such as a number that is read from it.
+    """
+
+    def __init__(self, best: Hypothesis | None, kinds: Kinds, inputs: Sequence[Value]) -> None:
+        self._best, self._kinds = best, kinds
+        self._has_lists = has_lists(kinds.input, inputs)
+        self.tracer = None
+        if isinstance(best, Program):
+            self.tracer = Tracer(best.term, kinds.input, self._has_lists)
+        inputs = inputs[:: 1 + len(inputs) // _MOST_EXAMPLES]
+        described, self._count = self.describe(inputs), len(inputs)
+        self.inputs = Coverage(one.of_input for one in described)
+        self.steps = Coverage([one.path, *itertools.chain(*one.of_steps)] for one in described)
+        steps = next(self.tracer.values(inputs[:1]), ()) if self.tracer else ()
+        self.computes = any(not isinstance(v, str | bool | None) for v in leaves(list(steps)))
+
+    def _input_traits(self, x: Value) -> Iterator[Trait]:
+        if self._kinds.are_tokens:  # `lists.py` has their doubts.
+            return
+        # The cells of a row are not alike, as the items of a list are.
+        is_row = isinstance(x, tuple) and not self._has_lists
+        for place, part in enumerate(x) if is_row else [(0, x)]:
+            yield from traits(part, place, with_words=True)
+
+    def _step_traits(self, index: int, value: Value | None) -> list[Trait]:
+        if value is None:
+            return []
+        if not self._kinds.are_tokens:
+            return list(traits(value, index))
+        # `sample` has to find these under `jit`, so a list of tokens has only its length.
+        return [("case", index, count_case(len(value)))] if self.is_list_step(index) else []
+
+    def is_list_step(self, index: int) -> bool:
+        """Whether a step of a program on tokens gives a list."""
+        assert self.tracer
+        primitive = self.tracer.steps[index].term.primitive
+        return bool(primitive and primitive.result.depth)
+
+    def describe(self, xs: Sequence[Value]) -> list[Description]:
+        """Returns the traits of each input."""
+        rows = self.tracer.values(xs) if self.tracer else itertools.repeat((), len(xs))
+        tests = self.tracer.tests if self.tracer else ()
+        return [
+            Description(
+                list(self._input_traits(x)),
+                [self._step_traits(index, value) for index, value in enumerate(row)],
+                ("path", (), tuple(row[test] for test in tests)),
+            )
+            for x, row in zip(xs, rows, strict=True)
+        ]
+
+    def ignores(self, x: Value, word: Trait) -> bool:
+        """Whether the answer stays the same when an example's word takes the place of a new one."""
+        others = self.inputs.values_beside(word)[:_WORDS_TRIED]
+        xs = [x, *(_replaced(x, str(word[2]), str(other)) for other in others)]
+        if self.tracer:
+            answer, *rest = (row[0] for row in self.tracer.values(xs))
+        else:
+            answer, *rest = self._best.answer_all(xs) if self._best else [None] * len(xs)
+        return answer in rest
+
+    def of_input(self, x: Value, found: Sequence[Trait]) -> Iterator[Doubt]:
+        """Yields a doubt for each trait of the input that no example has, and for a rare shape."""
+        for trait in self.inputs.unseen(found):
+            (aspect, _, value), constancy = trait, self.inputs.constancy(trait)
+            if aspect == "shape":
+                yield Doubt(Sign.NEW_SHAPE, constancy, _new_shape(value))
+            elif aspect == "character":
+                yield Doubt(Sign.NEW_CHARACTER, 1.0, f"no example has {value}")
+            elif aspect == "case":
+                yield Doubt(Sign.NEW_SHAPE, constancy, f"no example is {value} here")
+            elif aspect == "size":
+                reason = "no example has a word or a number of this size here"
+                yield Doubt(Sign.NEW_SIZE, constancy**2, reason)
+            elif constancy:
+                yield Doubt(self._sign_of_word(x, trait), constancy**2, new_word(value))
+        for trait in (trait for trait in found if trait[0] == "shape"):
+            count = self.inputs.counts[trait]
+            reason = f"few examples are shaped like `{trait[2]}`" if count else _new_shape(trait[2])
+            yield Doubt(Sign.FEW_OF_SHAPE, self._rarity(count), reason)
+
+    def _sign_of_word(self, x: Value, word: Trait) -> Sign:
+        """A word that a computation ignores may be a unit, an offset or a currency."""
+        if not self.ignores(x, word):
+            return Sign.NEW_WORD
+        return Sign.IGNORED_UNIT if self.computes else Sign.IGNORED_WORD
+
+    def _rarity(self, count: int) -> float:
+        """Returns what the rule of succession takes off for so few examples, and not all."""
+        return 1 / (count + 1) - 1 / (self._count + 1)
+
+    def of_path(self, path: Trait) -> Doubt:
+        """Returns the doubt for the way that an input takes through the program's branches."""
+        if count := self.steps.counts[path]:
+            reason = f"only {count} of the examples take the same branch of the program"
+            return Doubt(Sign.RARE_PATH, self._rarity(count), reason)
+        return Doubt(Sign.UNTESTED_CASE, 1.0, "no example takes the same branches of the program")
+
+    def of_step(self, index: int, found: Sequence[Trait]) -> Iterator[Doubt]:
+        """Yields a doubt for each trait of a step's value that it has on no example."""
+        assert self.tracer
+        for trait in self.steps.unseen(found):
+            constancy = self.steps.constancy(trait)
+            if not index:
+                size = 1.0 if trait[0] == "character" else constancy**2
+                yield Doubt(_ANSWER_SIGNS[trait[0]], size, "no label looks like this answer")
+            elif trait[0] != "size":
+                step = export.describe(self.tracer.steps[index].term)
+                yield Doubt(Sign.NEW_STEP, constancy, f"in no example is `{step}` like it is here")
+
+    def of_count(self, index: int, count: int) -> Iterator[Doubt]:
+        """Yields the doubts for a step of a program on tokens that gives `count` items."""
+        return self.of_step(index, self._step_traits(index, (0,) * count))
+
+
+def _new_shape(shape: Hashable) -> str:
+    return f"no example is shaped like `{shape}`"
+
+
+def new_word(word: Hashable) -> str:
+    """Returns the reason for a word that no example has in its slot."""
+    return f"no example has `{word}` here"

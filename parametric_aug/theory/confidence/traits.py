@@ -1,0 +1,110 @@
+"""The traits of a value: coarse facts that a function might treat apart, such as a shape or a sign.
+
+The same few traits describe an input, each step of a program, and its answer.
+"""
+
+import functools
+import re
+import unicodedata
+from collections.abc import Hashable, Iterator
+from datetime import datetime
+from decimal import Decimal
+from typing import Literal, NamedTuple
+
+from parametric_aug.examples import Value
+from parametric_aug.inputs.strings import outline_of, shape_of
+from parametric_aug.values.frozen import fields_of, is_dataclass_instance
+
+Aspect = Literal["shape", "character", "size", "word", "case", "path"]
+
+Trait = tuple[Aspect, Hashable, Hashable]
+"""An aspect, the place that it is an aspect of, and its value there."""
+
+_LEXEME = re.compile(r"[Aa]+|0+|\S")
+_CLASSES = {"A": "a capital letter", "a": "a small letter", "0": "a digit", " ": "a space"}
+
+
+class Slot(NamedTuple):
+    """Where a word or a number stands in some text.
+
+    Attributes:
+        between: its own class and its neighbours', by which it is matched with other texts' slots.
+            The unit is in the slot `0a$` of both `1.4 kg` and `330g`.
+    """
+
+    between: str
+    start: int
+    stop: int
+
+
+@functools.lru_cache(maxsize=2**14)
+def _layout(outline: str) -> tuple[str, list[str], list[Slot]]:
+    """Returns the shape, the classes of character and the slots of all texts with one outline."""
+    lexemes = list(_LEXEME.finditer(outline))
+    classes = "".join(["^", *(found[0][0].lower() for found in lexemes), "$"])
+    slots = [
+        Slot(classes[at : at + 3], *found.span())
+        for at, found in enumerate(lexemes)
+        if classes[at + 1] in "a0"
+    ]
+    return shape_of(outline), [_CLASSES.get(c, f"`{c}`") for c in sorted(set(outline))], slots
+
+
+def slots_of(text: str) -> list[Slot]:
+    """Returns the slots of the words and the numbers in some text."""
+    return _layout(outline_of(text))[2]
+
+
+def _letters_past_ascii(text: str) -> Iterator[str]:
+    """Yields the script of each such letter, and says if it has an accent."""
+    for character in unicodedata.normalize("NFD", text):
+        if unicodedata.combining(character):
+            yield "an accent"
+        elif character.isalpha() and not character.isascii():
+            yield f"a special {unicodedata.name(character, '?').split()[0].title()} letter"
+
+
+def _of_text(text: str, place: Hashable, with_words: bool) -> Iterator[Trait]:
+    shape, characters, slots = _layout(outline_of(text))
+    yield "shape", place, shape
+    for character in characters if text.isascii() else (*characters, *_letters_past_ascii(text)):
+        yield "character", place, character
+    for between, start, stop in slots:
+        yield "size", (place, between), stop - start
+        if with_words:
+            yield "word", (place, between), text[start:stop]
+
+
+def _of_number(number: float | Decimal, place: Hashable) -> Iterator[Trait]:
+    yield "case", place, "zero" if not number else "positive" if number > 0 else "negative"
+    yield "size", (place, "digits"), max(Decimal(number).adjusted(), -1) + 1
+    yield "size", (place, "whole"), number == int(number)
+
+
+def count_case(count: int) -> str:
+    """Names the length of a list, as functions often treat the shortest apart."""
+    return ("empty", "one item", "several items")[min(count, 2)]
+
+
+def traits(value: Value, place: Hashable = (), with_words: bool = False) -> Iterator[Trait]:
+    """Yields the traits of a value and of its parts. The items of a list share one place.
+
+    >>> [trait for trait in traits("14 kg", with_words=True) if trait[0] in ("shape", "word")]
+    [('shape', (), '0 a'), ('word', ((), '^0a'), '14'), ('word', ((), '0a$'), 'kg')]
+    """
+    if isinstance(value, str):
+        yield from _of_text(value, place, with_words)
+    elif isinstance(value, bool):
+        yield "case", place, str(value).lower()
+    elif isinstance(value, int | float | Decimal):
+        yield from _of_number(value, place)
+    elif isinstance(value, datetime):
+        yield "case", (place, "half"), "a time before noon" if value.hour < 12 else "a later time"
+        yield "case", (place, "century"), f"a year in the {value.year // 100}00s"
+    elif isinstance(value, tuple):
+        yield "case", place, count_case(len(value))
+        for item in value:
+            yield from traits(item, (place, "item"), with_words)
+    elif isinstance(value, dict) or is_dataclass_instance(value):
+        for name, part in (value if isinstance(value, dict) else fields_of(value)).items():
+            yield from traits(part, (place, name), with_words)
