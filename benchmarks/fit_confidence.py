@@ -33,7 +33,7 @@ _DECISIVE = (Sign.UNLIKE, Sign.UNTESTED_CASE, Sign.NEAR_EXCEPTION, Sign.UNLABELL
 _LEAST_HAZARD = -math.log(0.89)
 """Each decisive sign has at least this hazard, so that it keeps any answer from being sure."""
 
-_RIDGE = 2e-5
+_RIDGE = 1e-5
 """The penalty on the squared weights, which keeps a rare sign's weight from growing without end."""
 
 
@@ -62,8 +62,8 @@ def answers_to(problem: Problem) -> Answers:
             sizes = theory._committee.sizes([verdict.doubts for verdict in verdicts])
             for (output, *_), (_, y), row in zip(verdicts, problem.tests, sizes, strict=True):
                 rows += [np.append(row, is_right(output, y))[None]] * (output is not None)
-    except (TypeError, ValueError):  # A task that is refused has no answers.
-        pass
+    except (TypeError, ValueError) as error:  # A task that is refused has no answers.
+        print("refused:", error, file=sys.stderr)
     distinct, counts = np.unique(np.concatenate(rows), axis=0, return_counts=True)
     return Answers(distinct[:, :-1], distinct[:, -1] > 0, counts / max(2 * len(inputs), 1))
 
@@ -83,7 +83,7 @@ def _loss(flat: jax.Array, answers: Answers) -> jax.Array:
 def fit(answers: Answers) -> Weights:
     """Returns the weights of the greatest likelihood, with none below 0."""
     least = [_LEAST_HAZARD * (sign in _DECISIVE) for sign in Sign] + [0.0] * len(Sign)
-    start = np.array([5.0, *least]) + 0.05
+    start = np.array([7.0, *least[: len(Sign)], *[1.0] * len(Sign)])
 
     def loss(flat: np.ndarray) -> tuple[float, np.ndarray]:
         value, gradient = _loss(flat, answers)

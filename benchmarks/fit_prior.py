@@ -82,7 +82,7 @@ def solve(problem: Problem, dsl: DSL = _FLAT, budget: int = DEFAULT_BUDGET) -> S
         zip(*problem.tests, strict=True),
     )
     data, xs = Dataset(theory.pairs, kinds=theory.kinds), theory.kinds.take_inputs(inputs)
-    for hypothesis, _, _, exceptions, *_ in theory.beliefs:
+    for hypothesis, _, exceptions in theory.beliefs:
         if not isinstance(hypothesis, Program) or exceptions:
             continue
         if all(map(theory.agrees, hypothesis.answer_all(xs), outputs)):
