@@ -1,4 +1,4 @@
-"""Asks you for the most useful labels, one at a time, until the theory is sure of all the inputs.
+"""Asks you for the most useful labels, one at a time, until the theory has no more questions.
 
 python -m experiments.ask --inputs=dates.txt --answers=labels.jsonl
 python -m experiments.ask --examples=mine.csv --inputs=new.csv --answers=labels.jsonl
@@ -10,7 +10,8 @@ import dataclasses
 import functools
 import json
 import random
-from collections.abc import Callable, Iterable, Sequence
+from collections import Counter
+from collections.abc import Callable, Container, Sequence
 from pathlib import Path
 
 from absl import flags
@@ -25,7 +26,6 @@ from experiments.augmenter_flags import (
     theory_options,
 )
 from experiments.errors import UserError
-from experiments.guessing import takes
 from experiments.io.reading import flags as file_flags
 from experiments.io.reading.columns import Column
 from experiments.io.reading.examples import ExampleFile, distinct_examples, read_source, warn_of
@@ -40,10 +40,11 @@ from experiments.io.storage.paths import local_path
 from experiments.io.writing.answers import append_answers, read_answers, reading_of
 from parametric_aug import Theory, infer
 from parametric_aug.examples import Tokens, Value, tokens_in
+from parametric_aug.filling.pool import POOL_SIZE, spread_sample
+from parametric_aug.filling.rows import answer_all, takes
 from parametric_aug.values.frozen import frozen
 
-_SAMPLE = 2000
-"""A question comes from this many of the inputs, for as long as one of them needs a label."""
+_INSTRUCTIONS = "Type each output. [] is the empty one, Enter alone skips, and Ctrl-D stops."
 
 
 def _define_flags(values: flags.FlagValues) -> None:
@@ -81,17 +82,24 @@ def _copy_examples(source: ParsedFile, answers: Path) -> None:
     append_answers(answers, [(x, y) for x, y in pairs if x not in outputs], source.is_values)
 
 
-def _theory(answers: Path, values: flags.FlagValues) -> Theory:
-    """Infers the theory of the saved answers, and says which of them it doubts."""
+def _theory(
+    answers: Path, unlabelled: Sequence[Value], values: flags.FlagValues
+) -> tuple[Theory, list[str]]:
+    """Returns the theory of the saved answers, and a warning for each one that it overrules."""
     pairs, lines = read_answers(answers)
     if not pairs:
-        return Theory((), (), [], 0.0, False)
+        return Theory((), (), [], 0.0, False), []
     check_assumptions(values.assume, pairs, f"{answers}: ", lines, values.trust_labels)
     with searching("searching") as progress:
-        theory = infer(pairs, progress=progress, **theory_options(values))
-    for index in theory.suspects:
-        print(f"{answers}, line {lines[index]} may be mislabelled; you can correct it there")
-    return theory
+        theory = infer(pairs, unlabelled=unlabelled, progress=progress, **theory_options(values))
+    return theory, [
+        f"{answers}, line {lines[index]} {warning}"
+        for indices, warning in [
+            (theory.suspects, "may be mislabelled; you can correct it there"),
+            (theory.unexplained, "is overruled by the theory, but may be right; please check it"),
+        ]
+        for index in indices
+    ]
 
 
 def _parse(text: str, x: Tokens, theory: Theory, tokens: str | None) -> Value:
@@ -126,42 +134,75 @@ def _answer(x: Value, theory: Theory, pool: ParsedFile) -> Value | None:
     return None
 
 
-def _question(theory: Theory, waiting: Sequence[Value]) -> Value | None:
-    """Returns the input to ask about. One of a kind that the labels have not shown comes first."""
-    for inputs in (waiting[:_SAMPLE], waiting[_SAMPLE:]):
-        x = next((x for x in inputs if not takes(theory, x)), None)
-        if x is not None or (x := theory.ask(inputs)) is not None:
+def _question(theory: Theory, inputs: Sequence[Value], skipped: Container[Value]) -> Value | None:
+    """Returns the input to ask about. One of a kind that the labels have not shown comes first.
+
+    The inputs are shuffled, so the first are a sample. The rest wait until those need no label.
+    """
+    labelled = dict(theory.pairs)
+    waiting = [x for x in inputs if x not in labelled and x not in skipped]
+    for part in filter(None, (waiting[:POOL_SIZE], waiting[POOL_SIZE:])):
+        x = next((x for x in part if not takes(theory, x)), None)
+        if x is not None or (x := theory.ask(part)) is not None:
             return x
     return None
 
 
-def _count_sure(theory: Theory, inputs: Iterable[Value]) -> int:
-    """Counts the inputs that have a label or a sure answer."""
-    given, taken = dict(theory.pairs), [x for x in inputs if takes(theory, x)]
-    return sum(y is not None or x in given for x, y in zip(taken, theory.label(taken), strict=True))
+def _standing(theory: Theory, inputs: Sequence[Value], skipped: Container[Value]) -> Counter[str]:
+    """Counts the inputs that are labelled, sure, skipped and unsure. Each is one of these."""
+    labelled, counts = dict(theory.pairs), Counter(labelled=0, sure=0, skipped=0, unsure=0)
+    for x, answer in zip(inputs, answer_all(theory, inputs), strict=True):
+        if x in labelled:
+            counts["labelled"] += 1
+        elif x in skipped:
+            counts["skipped"] += 1
+        else:
+            counts["sure" if answer.sure else "unsure"] += 1
+    return counts
 
 
-def _ask_until_sure(pool: ParsedFile, answers: Path, values: flags.FlagValues) -> None:
+def _listed(counts: Counter[str], has_question: bool) -> str:
+    """Puts counts in words. With a question left, sure answers may yet change, and it says so."""
+    listed = ", ".join(f"{count} {state}" for state, count in counts.items())
+    return listed + "; it still has a question" * has_question
+
+
+def _ask_all(pool: ParsedFile, answers: Path, values: flags.FlagValues) -> None:
+    """Asks until the theory has no question or the user stops, and then says how things stand."""
     inputs, skipped = list(dict.fromkeys(row.input for row in pool.rows)), set[Value]()
     random.Random(0).shuffle(inputs)
-    theory = _theory(answers, values)
-    print("Type each output. [] is the empty one, Enter alone skips, and Ctrl-D stops.")
-    while True:
-        waiting = [x for x in inputs if x not in skipped]
-        if (x := _question(theory, waiting)) is None:
+    unlabelled, sample = spread_sample(row.input for row in pool.rows), inputs[:POOL_SIZE]
+    counted = f"{'a sample of ' * (len(sample) < len(inputs))}{len(sample)} inputs"
+    theory, warnings = _theory(answers, unlabelled, values)
+    print(*warnings, _INSTRUCTIONS, sep="\n")
+    x = _question(theory, inputs, skipped)
+    while x is not None:
+        try:
+            y = _answer(x, theory, pool)
+        except EOFError:
+            print("\nStopped. The same command goes on from here.")
             break
-        if (y := _answer(x, theory, pool)) is None:
+        if y is None:
             skipped.add(x)
+            x = _question(theory, inputs, skipped)
             continue
         append_answers(answers, [(x, y)], pool.is_values)
-        theory = _theory(answers, values)
-        sure = _count_sure(theory, sample := inputs[:_SAMPLE])
-        print(
-            f"  saved label {len(theory.pairs)}; sure of {sure * 100 // len(sample)}% of the inputs"
-        )
-    unsure = len(skipped) - _count_sure(theory, skipped)
-    print(theory.summary())
-    print(f"{len(inputs) - unsure} of {len(inputs)} inputs have a label or a sure answer.")
+        earlier = warnings
+        theory, warnings = _theory(answers, unlabelled, values)
+        x = _question(theory, inputs, skipped)
+        standing = _listed(_standing(theory, sample, skipped), x is not None)
+        progress = f"  saved label {len(theory.pairs)}; of {counted}: {standing}"
+        print(progress, *(f"  {new}" for new in warnings if new not in earlier), sep="\n")
+
+    counts = _standing(theory, inputs, skipped)
+    print(theory.summary(), *warnings, sep="\n")
+    if x is not None:
+        print(f"Of {len(inputs)} inputs: {_listed(counts, True)}.")
+    else:
+        settled = f"{counts['labelled'] + counts['sure']} of {len(inputs)} inputs"
+        print(f"{settled} have a label or a sure answer: {_listed(counts, False)}.")
+    if warnings:
+        print("If a label that it overrules is right, sure answers for like inputs may be wrong.")
 
 
 def _read(path: Path, options: Options) -> ParsedFile:
@@ -205,10 +246,7 @@ def _command(values: flags.FlagValues) -> int:
     if source:
         _copy_examples(source, answers)
     append_answers(answers, [])  # If the file cannot be written, that shows before any question.
-    try:
-        _ask_until_sure(pool, answers, values)
-    except EOFError:
-        print("\nStopped. The same command goes on from here.")
+    _ask_all(pool, answers, values)
     print(f"The labels are in {values.answers}.")
     return 0
 

@@ -31,7 +31,8 @@ from experiments.text_or_tokens import AS_TEXT, could_be_text
 from parametric_aug import AUGMENTERS, Augmentation, Laws
 from parametric_aug.augmenters import in_parts, make_problem, needs_tokens
 from parametric_aug.augmenters.laws import Labeller
-from parametric_aug.examples import shown
+from parametric_aug.examples import Value, shown
+from parametric_aug.filling.pool import spread_sample
 from parametric_aug.theory.validation import cross_validate
 from parametric_aug.values.frozen import frozen
 
@@ -89,18 +90,29 @@ def _settings(values: flags.FlagValues) -> _Settings:
     return _Settings(name, laws, inputs, *shared, same_form)
 
 
-def _count_inputs(path: Path, options: Options, given: ExampleFile, same_form: bool) -> int:
-    """Reads the whole file once, so that a bad row is refused before any work is done."""
+def _survey_inputs(
+    path: Path, options: Options, given: ExampleFile, same_form: bool
+) -> tuple[int, list[Value]]:
+    """Returns the number of inputs, and a sample of them as the theory's pool.
+
+    It reads the whole file once, so that a bad row is refused before any work is done.
+    """
     count = 0
-    for rows in stream_inputs(path, options, warns=True):
-        if not options.kinds:
-            check_spelled_alike(path, rows, given.pairs)
-        if (count := count + len(rows)) > MAX_EXAMPLES and same_form:
-            raise UserError(
-                f"{path}: --out_format=same takes up to {MAX_EXAMPLES:,} inputs; omit it, as "
-                "JSON Lines are written as they come"
-            )
-    return count
+
+    def checked_inputs() -> Iterator[Value]:
+        nonlocal count
+        for rows in stream_inputs(path, options, warns=True):
+            if not options.kinds:
+                check_spelled_alike(path, rows, given.pairs)
+            if (count := count + len(rows)) > MAX_EXAMPLES and same_form:
+                raise UserError(
+                    f"{path}: --out_format=same takes up to {MAX_EXAMPLES:,} inputs; omit it, as "
+                    "JSON Lines are written as they come"
+                )
+            yield from (row.input for row in rows)
+
+    sample = spread_sample(checked_inputs())
+    return count, sample
 
 
 def _print_validation(file: Path, given: ExampleFile, laws: Laws, settings: _Settings) -> None:
@@ -213,7 +225,9 @@ def _command(values: flags.FlagValues) -> int:
             values.assume, given.pairs, f"{source.paths[0]}: ", given.lines, values.trust_labels
         )
     pool, laws = settings.inputs, settings.laws
-    total = _count_inputs(pool, options, contents[0], settings.same_form) if pool else 0
+    total, sample = (
+        _survey_inputs(pool, options, contents[0], settings.same_form) if pool else (0, [])
+    )
     with opened(place) as out_dir:
         names = [augmented.file_names(source, settings.same_form) for source in sources]
         targets = [[out_dir / name for name in group] for group in names]
@@ -224,7 +238,7 @@ def _command(values: flags.FlagValues) -> int:
                 _print_validation(file, given, laws, settings)
             if laws and pool:
                 with searching(f"{file.name}: searching") as progress:
-                    theory = replace(laws, progress=progress).infer(given.pairs)
+                    theory = replace(laws, progress=progress).infer(given.pairs).with_pool(sample)
                 labeller, suspects = Labeller(theory), theory.suspects
                 results = _labelled(labeller, stream_inputs(pool, options), total)
                 lost = _write(source, given, results, settings, paths)

@@ -28,7 +28,7 @@ from experiments.io.writing import augmented
 from experiments.io.writing.filling import Filling, labelled_records
 from experiments.io.writing.predictions import VALUES_VERSION, as_json
 from parametric_aug.examples import Value, columns_of
-from parametric_aug.theory import Guess
+from parametric_aug.theory import Answer
 
 if TYPE_CHECKING:
     from experiments.fewshot.saved import SavedLearner
@@ -130,9 +130,7 @@ def _labels(output: _Output, answers: answering.Answers) -> list[str]:
     examples, write = output.examples, _cell_writer(output)
     table = examples and examples.table
     if output.pool.is_values and (not table or table.delimiter):
-        given = (
-            [row.output for row in examples.rows] if examples else [y for y, _ in answers.guesses]
-        )
+        given = [row.output for row in (examples.rows if examples else answers.each)]
         return [write(y) for y in given[-_LABELS_SEEN:] if y is not None]
     if not examples:
         return []
@@ -161,10 +159,11 @@ def _fill(values: flags.FlagValues, outputs: Sequence[_Output], target: Path) ->
         answers, write = _answers(values, output, rows), _cell_writer(output)
         labels = _labels(output, answers)
         own, cells = _own_labels(pool) if values.inputs else {}, {}
-        for index, (row, (y, confidence)) in enumerate(zip(rows, answers.guesses, strict=True)):
+        for index, (row, (y, confidence, _)) in enumerate(zip(rows, answers.each, strict=True)):
             cells[row.line] = None if y is None else write(y), confidence
             if row.input in own:
-                cells[row.line] = answers.guesses[index] = Guess(own[row.input], 1.0)
+                cells[row.line] = own[row.input], 1.0
+                answers.each[index] = Answer(own[row.input], 1.0, None)
         left = filling.add(pool, cells, labels)
         answered += sum(y is not None and line not in left for line, (y, _) in cells.items())
         total += len(rows)
@@ -182,11 +181,16 @@ def _write_predictions(values: flags.FlagValues, output: _Output, target: Path) 
     answers = _answers(values, output, rows)
     number = TEXT_VERSION if output.pool.is_text else FORMAT_VERSION
     version = {"format_version": VALUES_VERSION if output.pool.is_values else number}
-    pairs = zip(rows, answers.guesses, strict=True)
-    made = (as_json(row.input, guess) | {"line": row.line} | version for row, guess in pairs)
+    made = (
+        as_json(row.input, answer)
+        | ({} if answer.sure else {"reason": answer.reason})
+        | {"line": row.line}
+        | version
+        for row, answer in zip(rows, answers.each, strict=True)
+    )
     target.parent.mkdir(parents=True, exist_ok=True)
     augmented.write_stamped(target, json_lines(made))
-    _print_result(values, target, sum(g.output is not None for g in answers.guesses), len(rows))
+    _print_result(values, target, sum(a.output is not None for a in answers.each), len(rows))
     print(textwrap.indent("\n".join(answering.report(rows, answers, {})), "  "))
 
 

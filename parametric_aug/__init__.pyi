@@ -17,6 +17,7 @@ from .classifier import train_classifier as train_classifier
 from .examples import PAD as PAD
 from .examples import Examples as Examples
 from .examples import Vocabulary as Vocabulary
+from .filling.frames import fill as fill
 from .learners import LEARNERS as LEARNERS
 from .learners.training import Learner as Learner
 from .learners.training import train as train

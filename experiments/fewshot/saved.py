@@ -20,7 +20,6 @@ from experiments.fewshot.networks import Network
 from experiments.fewshot.own_code import is_own
 from experiments.fewshot.parts import THEORY, find_learner, learner_revision
 from experiments.fewshot.spelling import Spelling, spell
-from experiments.guessing import guess_all
 from experiments.io.storage.atomic import write_atomically
 from experiments.io.storage.versioned import read_versioned
 from experiments.runner.names import Cell
@@ -28,6 +27,7 @@ from experiments.runner.revisions import Revisions
 from experiments.runner.user_code import find
 from parametric_aug import Examples, Vocabulary
 from parametric_aug.examples import Token, Tokens, Value, plain_tokens
+from parametric_aug.filling.rows import guess_all
 from parametric_aug.learners.pointer import PointerLearner
 from parametric_aug.theory import Guess, Theory
 from parametric_aug.values.storage import kinds_from_json, kinds_to_json

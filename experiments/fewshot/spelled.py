@@ -10,10 +10,10 @@ from experiments.errors import UserError
 from experiments.fewshot.examples import TESTS_PER_LENGTH, CellExamples
 from experiments.fewshot.spelling import Spelling, spell
 from experiments.fewshot.typed_tasks import TypedTask
-from experiments.guessing import guess_all
 from parametric_aug import Augmentation, NewExample, Theory
 from parametric_aug.augmenters.interface import Key, host_rng
 from parametric_aug.examples import Pair, Tokens, Value, shown
+from parametric_aug.filling.rows import guess_all
 from parametric_aug.theory import Guess
 from parametric_aug.values.recognition import kinds_by_structure
 

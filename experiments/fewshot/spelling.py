@@ -9,7 +9,6 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from experiments.guessing import NO_ANSWER
 from experiments.io.reading.values.json_form import json_value, of_kind
 from parametric_aug.examples import Pair, Token, Tokens, Value
 from parametric_aug.theory import Guess
@@ -98,7 +97,7 @@ class Spelling:
     def guess(self, spelled: Guess) -> Guess:
         """Returns a guess with its output as a value. Tokens that spell none are no answer."""
         output = self.output(spelled.output)
-        return NO_ANSWER if output is None else Guess(output, spelled.confidence)
+        return Guess(None, 0.0) if output is None else Guess(output, spelled.confidence)
 
     def values(self, pairs: Iterable[Pair]) -> list[Pair]:
         """The inverse of `spelled`. A swap may break the brackets, and such a pair is left out."""

@@ -1,14 +1,15 @@
 """The `laws` augmenter: infers a theory, and keeps the new inputs on which it is sure."""
 
 import bisect
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar
 
 from parametric_aug.augmenters.interface import Augmentation, Key, NewExample, Problem, host_rng
 from parametric_aug.examples import Pair, Tokens
-from parametric_aug.theory import DSL, Reason, Theory, infer
+from parametric_aug.filling.pool import spread_sample
+from parametric_aug.filling.reasons import Tally
+from parametric_aug.theory import DSL, Theory, infer
 from parametric_aug.theory.inference import DEFAULT_BUDGET
 from parametric_aug.theory.label_kinds import LabelKind
 from parametric_aug.values.types import STR
@@ -62,7 +63,7 @@ class Laws:
         """Returns the new examples.
 
         `details["suspects"]` lists the examples that seem wrong. If the problem has unlabelled
-        inputs, `details["left"]` counts those that got no label, by reason.
+        inputs, `details["left"]` counts those that got no label, for the commonest few reasons.
         """
         parts = list(self.parts(key, problem))
         return replace(parts[-1], examples=[new for part in parts for new in part.examples])
@@ -72,12 +73,14 @@ class Laws:
         given, wanted = problem.kinds
         pairs = [(given.give(x), wanted.give(y)) for x, y in problem.pairs]
         theory = self.infer(pairs, problem.alphabet or None)
+        if problem.inputs is not None:
+            theory = theory.with_pool(spread_sample(problem.inputs))
         labeller = Labeller(theory)
         details: dict[str, Any] = {"suspects": list(theory.suspects)}
         if problem.inputs is not None:
             made = labeller.label(problem.inputs)
             report = f"{labeller.tally()}\n{labeller.report()}"
-            yield Augmentation(made, report, details=details | {"left": dict(labeller.left)})
+            yield Augmentation(made, report, details=details | {"left": labeller.left.commonest()})
             return
         seed = int(host_rng(key).integers(2**62))
         filled: set[int] = set()
@@ -105,7 +108,7 @@ class Labeller:
 
     def __init__(self, theory: Theory) -> None:
         self._theory, self._given = theory, {x for x, _ in theory.pairs}
-        self.labelled, self.left = 0, Counter[str]()
+        self.labelled, self.left = 0, Tally()
         self._kind = LabelKind([y for _, y in theory._trusted] if theory.is_from_text else ())
 
     def attribute(self, pairs: Iterable[Pair], origin: str) -> list[NewExample]:
@@ -130,13 +133,13 @@ class Labeller:
         pairs = []
         for start in range(0, len(inputs), _AT_ONCE):
             batch = self._theory.kinds.take_inputs(inputs[start : start + _AT_ONCE])
-            for x, y in zip(batch, self._theory.label_or_explain(batch), strict=True):
+            for x, (y, _, reason) in zip(batch, self._theory.answer(batch), strict=True):
                 if x in self._given:
-                    self.left["the input is already among the examples"] += 1
-                elif isinstance(y, Reason):
-                    self.left[y] += 1
+                    self.left.add("the input is already among the examples")
+                elif reason is not None:
+                    self.left.add(reason)
                 elif self._theory.is_from_text and not self._kind.is_possible(y):
-                    self.left["the label is no real date or address, unlike the given ones"] += 1
+                    self.left.add("the label is no real date or address, unlike the given ones")
                 else:
                     pairs.append((x, self._theory.kinds.output.take(y)))
         self.labelled += len(pairs)
@@ -144,8 +147,10 @@ class Labeller:
 
     def tally(self) -> str:
         """Says in one line how many inputs were labelled, and why the others were not."""
-        total = self.labelled + self.left.total()
-        reasons = "; ".join(f"{count} as {reason}" for reason, count in self.left.most_common())
+        total = self.labelled + self.left.total
+        reasons = "; ".join(
+            f"{count} as {reason}" for reason, count in self.left.commonest().items()
+        )
         line = f"labelled {self.labelled} of {total} inputs, and left {total - self.labelled}"
         return f"{line}: {reasons}" if reasons else line
 

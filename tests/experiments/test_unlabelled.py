@@ -6,6 +6,7 @@ import gzip
 import io
 import json
 import random
+import re
 import shutil
 import tracemalloc
 from pathlib import Path
@@ -18,7 +19,10 @@ from experiments.io.reading import unlabelled
 from experiments.io.reading.examples import read_by_form
 from experiments.io.reading.rows import Options
 from experiments.reader import read_examples, read_inputs
-from parametric_aug import Theory
+from parametric_aug import Theory, infer
+from parametric_aug.filling import pool
+from parametric_aug.filling import rows as filling
+from parametric_aug.theory import Answer
 
 STORED = Path(__file__).with_name("stored")
 TEXT = "--tokens=characters"
@@ -133,6 +137,7 @@ def test_memory_does_not_grow_with_the_number_of_inputs(monkeypatch, request):
     gc.set_threshold(700)
     monkeypatch.setattr(unlabelled, "_HEAD", 10)
     monkeypatch.setattr(unlabelled, "_BATCH", 200)
+    monkeypatch.setattr(pool, "POOL_SIZE", 200)
     theory = augment.Laws().infer(read_examples("times.csv", tokens="characters").pairs)
     monkeypatch.setattr(augment.Laws, "infer", lambda *_: theory)
     peaks = []
@@ -197,7 +202,67 @@ def test_ask_starts_from_examples_and_lets_the_user_skip(monkeypatch, capsys):
     for _ in range(2):
         assert answer(monkeypatch, lambda _: "", TEXT, "--examples=times.csv") == ["at noon"]
     assert Path("labels.jsonl").read_text().count("\n") == 12
-    assert "30 of 31 inputs" in capsys.readouterr().out
+    printed = capsys.readouterr().out
+    assert "30 of 31 inputs" in printed and "0 labelled, 30 sure, 1 skipped, 0 unsure." in printed
+
+
+@pytest.fixture
+def quick_search(monkeypatch):
+    """The commands search only briefly, which is enough for the minutes of a time."""
+    for module in (ask, filling):
+        monkeypatch.setattr(module, "infer", functools.partial(infer, budget=20_000))
+    monkeypatch.setattr(augment.Laws, "infer", lambda _, pairs: infer(pairs, budget=20_000))
+
+
+@pytest.mark.slow
+@pytest.mark.usefixtures("quick_search")
+def test_ask_goes_on_while_there_is_a_question_and_names_an_overruled_label(monkeypatch, capsys):
+    monkeypatch.setattr(Theory, "answer", lambda _, xs: [Answer(x[3:], 0.999, None) for x in xs])
+    monkeypatch.setattr(Theory, "ask", lambda _, xs: next(iter(xs)))
+    monkeypatch.setattr(Theory, "unexplained", (2,))
+    assert len(answer(monkeypatch, lambda t: t[3:], TEXT, "--examples=times.csv", most=1)) == 1
+    printed = capsys.readouterr().out
+    assert printed.count("1 labelled, 30 sure, 0 skipped, 0 unsure; it still has a question") == 2
+    assert "100%" not in printed and "have a label or a sure answer" not in printed
+    assert "labels.jsonl, line 3 is overruled" in printed.partition("Stopped")[2]
+
+
+@pytest.mark.slow
+@pytest.mark.usefixtures("quick_search")
+@pytest.mark.parametrize("command", [augment, predict, ask])
+def test_the_pool_is_drawn_from_the_whole_file(command, monkeypatch):
+    pools = []
+    monkeypatch.setattr(Theory, "with_pool", lambda self, xs: pools.append(list(xs)) or self)
+    monkeypatch.setattr(pool, "POOL_SIZE", 40)
+    monkeypatch.setattr(unlabelled, "_HEAD", 10)
+    monkeypatch.setattr(unlabelled, "_BATCH", 50)
+    monkeypatch.setattr("sys.stdin", io.StringIO())
+    Path("pool.txt").write_text("01:11\n" * 100 + "22:33\n" * 100)
+    flags = {augment: ["--folds=0", "--out_dir=out"], predict: ["--out_dir=out"]}
+    flags = flags.get(command, ["--answers=a.jsonl"])
+    assert command.main(["--examples=times.csv", TEXT, "--inputs=pool.txt", *flags]) == 0
+    assert len(pools[-1]) == 40 and 10 < pools[-1].count(tuple("22:33")) < 30
+
+
+@pytest.mark.slow
+@pytest.mark.usefixtures("quick_search")
+def test_reasons_that_quote_each_row_are_reported_in_a_few_lines(monkeypatch, capsys, read_rows):
+    def doubt(_, xs):
+        return [Answer(x[3:], 0.5, None if x[0] == "0" else f"new `{''.join(x)}`") for x in xs]
+
+    monkeypatch.setattr(Theory, "answer", doubt)
+    Path("pool.txt").write_text("\n".join(inputs := times(1, 30)))
+    flags = ["--examples=times.csv", "--tokens=text", "--inputs=pool.txt", "--out_dir=out"]
+    assert predict.main(flags) == 0
+    printed, unsure = capsys.readouterr().out, [t for t in inputs if t[0] != "0"]
+    counts = re.findall(r"(\d+) not sure, as", printed)
+    assert len(counts) == 6 and sum(map(int, counts)) == len(unsure)
+    assert len(re.findall(r"label line \d+ next: '(.*)' \(new `\1`\)", printed)) == 3
+    written = read_rows(Path("out"), "predictions.jsonl")
+    assert [row["reason"] for row in written if "reason" in row] == [f"new `{t}`" for t in unsure]
+    assert len(read_examples("out/predictions.jsonl", tokens="text").pairs) == 30
+    assert run_augment("--inputs=pool.txt", "--folds=0") == 0
+    assert capsys.readouterr().out.count("new `") == 5
 
 
 def test_ask_repeats_a_question_whose_answer_cannot_be_read(monkeypatch, capsys):
