@@ -2,6 +2,7 @@
 
 import itertools
 import logging
+import math
 from collections import Counter
 from collections.abc import Container, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
@@ -63,6 +64,8 @@ def _with_reason(guess: Guess) -> Answer:
     """Returns a network's guess as an answer. A network cannot say what it doubts."""
     if guess.output is None:
         return Answer(*guess, "the learner gives no output")
+    if math.isnan(guess.confidence):
+        return Answer(*guess, "the learner gives no confidence")
     return Answer(*guess, None if guess.confidence >= SURE else "the learner is not confident")
 
 
