@@ -50,13 +50,9 @@ def is_right(output: Any, label: Any) -> bool:
     return output is not None and _same(frozen(output), frozen(label))
 
 
-def attempt(problem: Problem, pooled: bool = False, **options: Any) -> Outcome:
-    """Infers a theory with these options of `infer`, and tests it. The time is processor time.
-
-    If `pooled`, the theory is given the tests' inputs as its unlabelled ones.
-    """
+def attempt(problem: Problem, **options: Any) -> Outcome:
+    """Infers a theory with these options of `infer`, and tests it. The time is processor time."""
     start = time.process_time()
-    options |= {"unlabelled": [x for x, _ in problem.tests]} if pooled else {}
     try:
         theory = infer(problem.examples, alphabet=problem.alphabet, **options)
         guesses = theory.predict_all(x for x, _ in problem.tests)
@@ -64,10 +60,7 @@ def attempt(problem: Problem, pooled: bool = False, **options: Any) -> Outcome:
         count = len(problem.tests)
         return Outcome([False] * count, [np.nan] * count, 0.0, f"refused: {error}")
     return Outcome(
-        [
-            is_right(guess.output, y)
-            for guess, (_, y) in zip(guesses, problem.tests, strict=True)
-        ],
+        [is_right(guess.output, y) for guess, (_, y) in zip(guesses, problem.tests, strict=True)],
         [np.nan if guess.output is None else guess.confidence for guess in guesses],
         time.process_time() - start,
         theory.best,

@@ -16,6 +16,7 @@ from typing import Any
 from absl import flags
 from tabulate import tabulate
 
+from benchmarks.columns import messy_columns
 from benchmarks.peer_cvc5 import attempt_with_cvc5
 from benchmarks.run_exercises import run_exercises
 from benchmarks.scoring import Outcome, Problem, attempt, figures, in_parallel, part_of
@@ -42,6 +43,8 @@ def tasks(name: str, part: str = "all", seed: int = 0) -> dict[str, Problem]:
         return part_of(text_exercises(seed, noisy=name == "noisy_text"), part)
     if name in ("values", "targets"):
         return part_of(value_exercises(seed, targets=name == "targets"), part)
+    if name == "columns":
+        return part_of(messy_columns(seed), part)
     if name == "runs":
         return part_of(run_exercises(seed), part)
     stored = json.loads(Path(name).read_text(encoding="utf-8"))
@@ -81,7 +84,10 @@ def _command(values: flags.FlagValues) -> int:
 def _define_flags(values: flags.FlagValues) -> None:
     on: dict[str, Any] = {"flag_values": values}
     flags.DEFINE_list(
-        "sets", "text", "Files of tasks, or text, noisy_text, runs, values or targets.", **on
+        "sets",
+        "text",
+        "Files of tasks, or text, noisy_text, columns, runs, values or targets.",
+        **on,
     )
     flags.DEFINE_enum("part", "all", ["all", "developed", "aside"], "A third is aside.", **on)
     flags.DEFINE_enum("solver", "infer", list(_SOLVERS), "What solves the tasks.", **on)
