@@ -1,10 +1,11 @@
 """What every kind of hypothesis offers."""
 
 import random
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any, ClassVar, NamedTuple
 
 from parametric_aug.examples import Pair, Tokens, Value
+from parametric_aug.synthesis.primitives import Primitive
 from parametric_aug.synthesis.terms import Term
 from parametric_aug.values.noise import Dataset
 
@@ -93,12 +94,14 @@ class Fit(NamedTuple):
         wrong: its answer for each index of `Dataset.order` that it gets wrong. If this is `None`,
             `infer` finds them by running the hypothesis on every example.
         rates: the rates of doubt that differ for it from the usual ones.
+        primitives: those of a program's DSL, which its rivals on a convention may use.
     """
 
     hypothesis: Hypothesis
     bits: float
     wrong: dict[int, Value | None] | None = None
     rates: Mapping[str, float] = {}
+    primitives: Collection[Primitive] = ()
 
     def total(self, data: Dataset) -> float:
         """Returns its own cost and that of its exceptions, which must have been filled in."""

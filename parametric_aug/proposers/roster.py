@@ -47,12 +47,15 @@ _TABLE_SOURCES = (
 
 
 def _programs(language: Language, data: Dataset, pool: Budget) -> Proposer:
-    rates = language.prior.grammar.dsl.rates
+    dsl = language.prior.grammar.dsl
 
     def turns(budget: Budget, bound: float) -> Iterator[Proposal]:
         for found, finished in program_rounds(language.prior, budget):
             programs = ((Program(language.on_the_examples(t), data.kinds), b) for t, b in found)
-            fits = [Fit(program, bits + language.bits, rates=rates) for program, bits in programs]
+            fits = [
+                Fit(program, bits + language.bits, rates=dsl.rates, primitives=dsl.primitives)
+                for program, bits in programs
+            ]
             yield Proposal(fits, finished)
 
     return Proposer(turns, pool, language.promise)

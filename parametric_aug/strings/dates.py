@@ -1,6 +1,6 @@
 """Finds a date and a time in text, in the ways that people write them, and writes them again.
 
-Names of months and days are English. A time zone is passed over.
+Names of months and days are English. `orders.py` has the conventions that a reading can follow.
 """
 
 import contextlib
@@ -9,6 +9,9 @@ import re
 import unicodedata
 from datetime import datetime, timedelta
 from typing import NewType
+
+from parametric_aug.strings.orders import read_order
+from parametric_aug.strings.zones import ZONE, utc_offset
 
 Moment = NewType("Moment", tuple[datetime, str])
 """A date and time, and which parts the text gave: "y", "m", "d" and "t" for the time."""
@@ -19,29 +22,20 @@ MONTHS = (
 )
 DAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 
-ORDERS = ("mdy", "dmy", "ymd", "mdy dmy", "dmy mdy", "m", "hms")
-"""How to read `01/02/03`. Of two, the second is for a date that the first makes impossible. The
-last two are for digits alone: a month's number, and a time such as `930` or `093015`."""
-
-_PIVOT = 50
-"""A year of two digits below this is in the 2000s, and otherwise in the 1900s."""
-
 _LEAP_YEAR = 2000
 """Stands in for a year that is not given, so that 29 February is a date."""
 
 _HALF = r"\s*{}(?:\.\s?)?m\b"
-_ZONE = r"Z|UTC|GMT|[CEMP][DS]T|(?-i:(?!AT|OCT|SAT|SEPT)[A-Z]{1,4}T|MSK|WIB)"
-"""The abbreviation of a time zone. Nearly all are capitals that end in T."""
-
 _OFFSET = r"(?:(?<=UTC|GMT)[-+]\d\d?(?::?[034][05])?| ?[-+]\d\d:?[034][05])(?![-/.\d])"
 TIME = re.compile(
     r"(?:(?<=\d)T)?(?<!\d)(?P<hour>\d\d?)"
     rf"(?:(?::|[.h](?=\d\d{_HALF.format('[ap]')}))(?P<minute>\d\d?)"
     rf"(?::(?P<second>\d\d?)(?P<fraction>\.\d+)?)?(?!\d)|(?={_HALF.format('[ap]')}))"
     rf"(?:{_HALF.format('(?P<half>[ap])')}\.?)?"
-    rf"(?:\s*(?:{_ZONE})\b)?(?:{_OFFSET})?(?: \((?:{_ZONE})\))?",
+    rf"(?:\s*(?:{ZONE})\b)?(?:{_OFFSET})?(?: \((?:{ZONE})\))?",
     re.IGNORECASE,
 )
+_LEADING_HALF = re.compile(rf"^{_HALF.format('[ap]')}\.?", re.IGNORECASE)
 _INVISIBLE = re.compile("[\u200b\u200e\u200f\u2060\ufeff]")
 """Browsers and phones put such direction marks into the dates that they write."""
 
@@ -80,11 +74,11 @@ _PARTIAL = (
 """Layouts of digits that are a date only if they are the whole text."""
 
 
-def _dated(parts: dict[str, str]) -> tuple[datetime, str]:
+def _dated(parts: dict[str, str], first_year: int) -> tuple[datetime, str]:
     """Returns the date that some named parts give, or raises `ValueError`."""
     year, month = int(parts.get("y", _LEAP_YEAR)), parts.get("m", "1")
     if len(parts.get("y", "")) == 2:
-        year += 2000 if year < _PIVOT else 1900
+        year = first_year + (year - first_year) % 100
     if year < 1000:
         raise ValueError("too early to be a year")
     number = _MONTH_NUMBERS.get(month[:3].lower()) or int(month)
@@ -132,7 +126,7 @@ def _readings(text: str, order: str) -> list[dict[str, str]]:
     return [found.groupdict() for layout in _PARTIAL if (found := re.fullmatch(layout, whole))]
 
 
-def _date(text: str, order: str) -> tuple[datetime, str]:
+def _date(text: str, order: str, first_year: int) -> tuple[datetime, str]:
     for layout in _WEEKS if "w" in text.lower() else ():
         if found := re.search(layout, text):
             named = (n for n, day in enumerate(DAYS, 1) if day[:3].lower() in text.lower())
@@ -141,7 +135,7 @@ def _date(text: str, order: str) -> tuple[datetime, str]:
     readings = _readings(text, order)
     for parts in readings:
         with contextlib.suppress(ValueError):
-            return _dated(parts)
+            return _dated(parts, first_year)
     if readings:
         raise ValueError(f"{text!r} is an impossible date")
     return datetime(_LEAP_YEAR, 1, 1), ""
@@ -153,6 +147,8 @@ def read_date(text: str, order: str) -> tuple[datetime, str]:
 
     >>> read_date("sent 3rd of May, 2021 at 4:05 pm", "mdy")
     (datetime.datetime(2021, 5, 3, 16, 5), 'ymdt')
+    >>> read_date("17.04.38 10:15+02:00", "dmy, from 1930, in UTC")
+    (datetime.datetime(1938, 4, 17, 8, 15), 'ymdt')
     """
     plain = unicodedata.normalize("NFKC", text)  # Narrow spaces and full-width letters go.
     return read_with_clock(_INVISIBLE.sub("", plain), order, TIME)
@@ -160,13 +156,15 @@ def read_date(text: str, order: str) -> tuple[datetime, str]:
 
 def read_with_clock(text: str, order: str, clock: re.Pattern[str]) -> tuple[datetime, str]:
     """Is `read_date` on plain text, with the pattern that finds the time."""
+    order, first_year, in_utc = read_order(order)
     if order == "m":
         return datetime(_LEAP_YEAR, int(text), 1), "m"
     if order == "hms":
         hours, rest = divmod(int(text) * (100 if len(text.strip()) <= 4 else 1), 10_000)
         return datetime(_LEAP_YEAR, 1, 1, hours, *divmod(rest, 100)), "t"
     time = clock.search(text)
-    date, known = _date(f"{text[: time.start()]} {text[time.end() :]}" if time else text, order)
+    without_time = f"{text[: time.start()]} {text[time.end() :]}" if time else text
+    date, known = _date(without_time, order, first_year)
     if not time:
         if not known:
             raise ValueError(f"{text!r} holds no date or time")
@@ -177,7 +175,13 @@ def read_with_clock(text: str, order: str, clock: re.Pattern[str]) -> tuple[date
     minute, second = int(time["minute"] or 0), int(time["second"] or 0)
     microsecond = int((time["fraction"] or ".")[1:7].ljust(6, "0"))
     date = date.replace(hour=hour, minute=minute, second=second, microsecond=microsecond)
-    return date, known + "t"
+    return date - offset_of(time) if in_utc else date, known + "t"
+
+
+def offset_of(time: re.Match[str]) -> timedelta:
+    """Returns how far a match of `TIME` is ahead of UTC, or raises `ValueError`."""
+    clock_end = max(map(time.end, ("hour", "minute", "second", "fraction")))
+    return utc_offset(_LEADING_HALF.sub("", time.string[clock_end:]))
 
 
 DIRECTIVE = re.compile(r"%([-^#]?)(.)", re.DOTALL)

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from parametric_aug.examples import Value
 from parametric_aug.inputs import InputModel
 from parametric_aug.proposers.answers import answers_of, with_exceptions
+from parametric_aug.proposers.conventions import with_other_conventions
 from parametric_aug.proposers.hypothesis import Fit, Hypothesis
 from parametric_aug.proposers.program import Program
 from parametric_aug.theory.doubts import Doubts
@@ -118,7 +119,8 @@ def _merged(data: Dataset, fits: Sequence[Fit], new_inputs: Sequence[Value]) -> 
 def _scored(data: Dataset, fits: Sequence[Fit], model: InputModel) -> list[_Scored]:
     """Returns a fit for each group that answers alike, with the group's total cost, best first."""
     # A user may ask about any input, so rivals that differ outside the format are kept apart too.
-    groups = _merged(data, fits, model.probes(_MERGING_PROBES) + model.strangers(_MERGING_PROBES))
+    probes = model.probes(_MERGING_PROBES)
+    groups = _merged(data, fits, probes + model.strangers(_MERGING_PROBES))
     # A program stands for its group, as it says the most and can run under jit.
     leaders = [
         min(g, key=lambda f: (not isinstance(f.hypothesis, Program), f.bits)) for g in groups
@@ -130,7 +132,8 @@ def _scored(data: Dataset, fits: Sequence[Fit], model: InputModel) -> list[_Scor
         scored.append(
             _Scored(bits + data.data_bits(leader.wrong or {}), leader._replace(bits=least))
         )
-    return sorted((s for s in scored if s.total < math.inf), key=lambda entry: entry.total)
+    scored = sorted((s for s in scored if s.total < math.inf), key=lambda entry: entry.total)
+    return [_Scored(*entry) for entry in with_other_conventions(data, scored, probes)]
 
 
 def _odds_of_no_rule(best: Fit, saving: float) -> float:

@@ -8,7 +8,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NewType
 
 from parametric_aug.domains.records import arguments_of
-from parametric_aug.strings.dates import DIRECTIVE, ORDERS, Moment, read_duration
+from parametric_aug.domains.text.orders import order_chance, orders_to_try
+from parametric_aug.strings.dates import DIRECTIVE, Moment, read_duration
 from parametric_aug.strings.numbers import PICTURE
 from parametric_aug.strings.patterns import CLASS_NAME, CLASSES, lexemes, spans
 from parametric_aug.synthesis.constants import (
@@ -32,7 +33,7 @@ Layout = NewType("Layout", str)
 """A date's format, as in `%d %b %Y`."""
 
 Order = NewType("Order", str)
-"""One of `ORDERS`."""
+"""How to read a date, as in `dmy` or `dmy, from 1930, in UTC`. See `strings/orders.py`."""
 
 Duration = NewType("Duration", str)
 """A length of time, as in `1h30m`."""
@@ -90,8 +91,14 @@ _ALONGSIDE: dict[str, dict[str, float]] = {
 }
 """Factors by any earlier directive. Days and months are padded alike, and 17:00 has no PM."""
 
+ISO_LAYOUTS = tuple(
+    f"%Y-%m-%d{separator}{clock}" for separator in " T" for clock in ("%H:%M", "%H:%M:%S")
+)
+_IS_ISO = 0.04
+"""The chance that a layout is one of those. Spelled out, it would cost more than to copy the date
+and compute only the clock, which is wrong around midnight."""
+
 _IS_DIRECTIVE, _IS_LITERAL, _IS_END = 0.5, 0.3, 0.2
-_ORDER_CHANCES = _normalised(dict(zip(ORDERS, (8, 6, 2, 1, 1, 0.5, 0.5), strict=True)))
 STEPS = _normalised(
     dict.fromkeys([3600, 1800, 900], 4)
     | dict.fromkeys([60, 300, 600, 7200, 86400, 7 * 86400], 2)
@@ -187,7 +194,7 @@ class TextConstants(Constants):
             STR: ["", *(symbol for symbol, _ in written.most_common(4))],
             INT: list(dict.fromkeys([*_INDICES, *range(len(inputs[0]))])),
             PATTERN: [*(c for c in CLASSES if spans(shown, c)), *self._symbols, *self._words],
-            from_annotation(Order): ORDERS,
+            from_annotation(Order): orders_to_try(inputs, outputs),
         }
         self._keys = {part for x in inputs for column in x for part in (column, *lexemes(column))}
         self._text_chance = functools.cache(self._literal_chance)
@@ -220,10 +227,11 @@ class TextConstants(Constants):
         directives = [f"%{flag}{c}" for flag, c in zip(parts[1::3], parts[2::3], strict=True)]
         literal = "".join(parts[::3]) + "%" * directives.count("%%")
         shown = [directive for directive in directives if directive != "%%"]
-        return _IS_END * math.prod(
+        spelled = _IS_END * math.prod(
             [directive_chance(directive, shown[:index]) for index, directive in enumerate(shown)]
             + [_IS_LITERAL * self.character_chance(character) for character in literal]
         )
+        return (1 - _IS_ISO) * spelled + _IS_ISO * (layout in ISO_LAYOUTS) / len(ISO_LAYOUTS)
 
     def chances(self, value: Any, type_: Type) -> dict[str, float]:
         if type_ == INT:
@@ -244,7 +252,7 @@ class TextConstants(Constants):
             case "layout":
                 return {"#layout": self._layout_chance(value)}
             case "order":
-                return {"#order": _ORDER_CHANCES.get(value, 0)}
+                return {"#order": order_chance(value)}
             case "duration":
                 return {"#duration": _duration_chance(value)}
         return {}

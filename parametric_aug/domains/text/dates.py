@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import math
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -11,6 +12,7 @@ from decimal import Decimal
 
 from parametric_aug.domains.text.constants import (
     DIRECTIVES,
+    ISO_LAYOUTS,
     MOMENT,
     STEPS,
     Duration,
@@ -18,7 +20,7 @@ from parametric_aug.domains.text.constants import (
     Order,
     directive_chance,
 )
-from parametric_aug.domains.text.pieces import cheapest_terms, text_primitive
+from parametric_aug.domains.text.pieces import cheapest_terms, pieces_among, text_primitive
 from parametric_aug.strings.dates import (
     TIME,
     Moment,
@@ -27,14 +29,17 @@ from parametric_aug.strings.dates import (
     write_date,
     write_duration,
 )
+from parametric_aug.strings.orders import read_order
 from parametric_aug.synthesis.search.goals import Goal
 from parametric_aug.synthesis.search.pieces import Piece, values_of, wanted_of
 from parametric_aug.synthesis.terms import Term, apply, constant
 
 _SOURCES, _MOVED, _KEPT = 30, 2, 40
-"""How many dates are written as they are, how many are also moved, and in how many ways."""
+"""How many dates are written as they are, how many are also moved, and in how many ways.
+Dates in UTC are counted apart for moving, as a shift takes them to any other zone."""
 
 _DAY = 86400
+_ISO_TIMESTAMP = re.compile(r"\d{4}-\d\d-\d\d[ T]\d\d:\d\d")
 _OF_THE_TIME = frozenset("HIMSpL")
 
 witnessed = text_primitive(enumerated=False)
@@ -166,18 +171,27 @@ def _directives(goal: Goal, term: Term, has_time: bool) -> Iterator[Piece]:
             yield Directive(-math.log2(directive_chance(directive)), values, shown, term, directive)
 
 
+def _is_in_utc(source: Term) -> bool:
+    return source.primitive is date and read_order(source.arguments[1].value or "")[2]
+
+
 def date_pieces(goal: Goal) -> Iterator[Piece]:
     """Yields, for each likely date, the directives that write a part of the wanted strings."""
     space = goal.bank.space
+    layouts = ISO_LAYOUTS if any(map(_ISO_TIMESTAMP.search, wanted_of(goal))) else ()
     for production in space.grammar.instances.get((show_date, goal.hole.type), ()):
         hole = goal.holes(production)[0]
         if goal.depth > 2 and not goal.is_solved:
             goal.bank.grow(goal.level - 2, MOMENT)
-        for rank, (entry, _, moments) in enumerate(cheapest_terms(goal, MOMENT, _SOURCES)):
+        seen = Counter[bool]()
+        for entry, _, moments in cheapest_terms(goal, MOMENT, _SOURCES):
             source = goal.bank.term(MOMENT, entry)
             has_time = any("t" in moment[1] for moment in moments if moment)
-            moved = _moved(goal, source, has_time) if rank < _MOVED else ()
+            seen[in_utc := _is_in_utc(source)] += 1
+            moved = _moved(goal, source, has_time) if seen[in_utc] <= _MOVED else ()
             costs = {term: space.prior.cost(term, hole) for term in (source, *moved)}
             for term in sorted(costs, key=costs.__getitem__)[:_KEPT]:
                 if costs[term] < goal.reach:
                     yield from _directives(goal, term, has_time)
+                    whole = (apply(show_date, term, constant(layout)) for layout in layouts)
+                    yield from pieces_among(goal, whole)
