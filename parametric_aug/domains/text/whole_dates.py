@@ -25,7 +25,7 @@ def layout_of(moments: Sequence[Moment], texts: Sequence[str]) -> str | None:
     """Returns a layout that writes each moment as its text, with no part twice and no fixed digit.
 
     >>> from datetime import datetime
-    >>> layout_of([Moment((datetime(2021, 5, 3, 16, 5), "ymdt"))], ["3 May, 16:05"])
+    >>> layout_of([Moment((datetime(2021, 5, 3, 16, 45), "ymdt"))], ["3 May, 16:45"])
     '%-d %b, %H:%M'
     """
     written: dict[str, list[str]] = {}
@@ -69,8 +69,8 @@ def as_one_date(term: Term, run: Run) -> Term | None:
     if term.primitive is show_date or len(set(outputs)) < 2 or max(map(len, outputs)) > _LONGEST:
         return None
     for moment in _moments(term, run):
-        if all(moments := run(moment)) and (layout := layout_of(moments, outputs)):
-            # One field alone, such as `03`, says too little, unless it is a year.
-            if len(DIRECTIVE.findall(layout)) > 1 or "%Y" in layout:
-                return apply(show_date, moment, constant(layout))
+        layout = layout_of(moments, outputs) if all(moments := run(moment)) else None
+        # One field alone, such as `03`, says too little, unless it is a year.
+        if layout and (len(DIRECTIVE.findall(layout)) > 1 or "%Y" in layout):
+            return apply(show_date, moment, constant(layout))
     return None
