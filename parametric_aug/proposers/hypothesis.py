@@ -1,11 +1,12 @@
 """What every kind of hypothesis offers."""
 
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import Any, ClassVar, NamedTuple
 
 from parametric_aug.examples import Pair, Tokens, Value
 from parametric_aug.proposers.signs import Doubt
+from parametric_aug.synthesis.primitives import Primitive
 from parametric_aug.synthesis.terms import Term
 from parametric_aug.values.noise import Dataset
 
@@ -79,11 +80,13 @@ class Fit(NamedTuple):
         bits: its description length, without its exceptions.
         wrong: its answer for each index of `Dataset.order` that it gets wrong. If this is `None`,
             `infer` finds them by running the hypothesis on every example.
+        primitives: those of a program's DSL, which its rivals on a convention may use.
     """
 
     hypothesis: Hypothesis
     bits: float
     wrong: dict[int, Value | None] | None = None
+    primitives: Collection[Primitive] = ()
 
     def total(self, data: Dataset) -> float:
         """Returns its own cost and that of its exceptions, which must have been filled in."""
