@@ -6,7 +6,6 @@ The folder has `list_functions` and `tasks`. `families.py` says which tasks are 
 """
 
 import json
-import math
 import sys
 from collections.abc import Mapping, Sequence
 from importlib import resources
@@ -25,15 +24,11 @@ from benchmarks.scoring import BIN_EDGES, SURE, Problem, in_parallel, is_right
 from experiments import cli
 from parametric_aug import infer
 from parametric_aug.proposers.signs import Sign
-from parametric_aug.theory.confidence.chance import Weights, chance
+from parametric_aug.theory.confidence.chance import Weights, chance, fitted_chance
 
 _RIGHT_WHEN_SURE = 0.99
 
-_DECISIVE = (Sign.UNLIKE, Sign.UNTESTED_CASE, Sign.NEAR_EXCEPTION, Sign.UNLABELLED_GROUP)
-_LEAST_HAZARD = -math.log(0.89)
-"""Each decisive sign has at least this hazard, so that it keeps any answer from being sure."""
-
-_RIDGE = 1e-5
+_RIDGE = 2e-6
 """The penalty on the squared weights, which keeps a rare sign's weight from growing without end."""
 
 
@@ -64,7 +59,7 @@ def answers_to(problem: Problem) -> Answers:
                 rows += [np.append(row, is_right(output, y))[None]] * (output is not None)
     except (TypeError, ValueError) as error:  # A task that is refused has no answers.
         print("refused:", error, file=sys.stderr)
-    distinct, counts = np.unique(np.concatenate(rows), axis=0, return_counts=True)
+    distinct, counts = np.unique(np.concatenate(rows).round(2), axis=0, return_counts=True)
     return Answers(distinct[:, :-1], distinct[:, -1] > 0, counts / max(2 * len(inputs), 1))
 
 
@@ -75,23 +70,23 @@ def _weights(flat: Any) -> Weights:
 @jax.jit
 @jax.value_and_grad
 def _loss(flat: jax.Array, answers: Answers) -> jax.Array:
-    confidence = jnp.clip(chance(answers.sizes, _weights(flat)), 1e-5, 1 - 1e-5)
+    confidence = jnp.clip(fitted_chance(answers.sizes, _weights(flat)), 1e-5, 1 - 1e-5)
     surprise = -jnp.log(jnp.where(answers.right, confidence, 1 - confidence))
     return jnp.average(surprise, weights=answers.weights) + _RIDGE * (flat[1:] ** 2).sum()
 
 
 def fit(answers: Answers) -> Weights:
     """Returns the weights of the greatest likelihood, with none below 0."""
-    least = [_LEAST_HAZARD * (sign in _DECISIVE) for sign in Sign] + [0.0] * len(Sign)
-    start = np.array([7.0, *least[: len(Sign)], *[1.0] * len(Sign)])
+    start = np.array([7.0, *[0.0] * len(Sign), *[1.0] * len(Sign)])
 
     def loss(flat: np.ndarray) -> tuple[float, np.ndarray]:
-        value, gradient = _loss(flat, answers)
+        value, gradient = _loss(flat, on_device)
         return float(value), np.asarray(gradient, float)
 
-    bounds = [(None, None), *((bound, None) for bound in least)]
+    bounds = [(None, None), *[(0, None)] * (2 * len(Sign))]
     with jax.enable_x64(True):
-        return _weights(minimize(loss, start, jac=True, bounds=bounds, tol=1e-10).x)
+        on_device = jax.device_put(answers)
+        return _weights(minimize(loss, start, jac=True, bounds=bounds, tol=1e-8).x)
 
 
 def threshold(confidence: np.ndarray, answers: Answers) -> float:
@@ -104,7 +99,7 @@ def threshold(confidence: np.ndarray, answers: Answers) -> float:
 
 
 def _figures(confidence: np.ndarray, answers: Answers, sure: float) -> dict[str, float]:
-    right, weights = answers.right, answers.weights
+    right, weights = answers.right, answers.weights / answers.weights.sum()
     gaps = np.bincount(np.digitize(confidence, BIN_EDGES), weights * (confidence - right))
     row = {"right": weights @ right, "calibration error": abs(gaps).sum()}
     for least in dict.fromkeys((SURE, sure)):
@@ -124,9 +119,8 @@ def judged(found: Mapping[str, Answers]) -> tuple[float, list[dict[str, Any]]]:
 
 
 def family_answers(problems: Sequence[Problem], workers: int) -> Answers:
-    """Returns the answers to some problems, with weights that sum to 1 as each family's do."""
-    answers = _joined(in_parallel(answers_to, problems, workers))
-    return answers._replace(weights=answers.weights / answers.weights.sum())
+    """Returns the answers to some problems. Each problem counts once, however many tests it has."""
+    return _joined(in_parallel(answers_to, problems, workers))
 
 
 def as_json(weights: Weights, sure: float) -> str:

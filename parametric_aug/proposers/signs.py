@@ -10,32 +10,31 @@ class Sign(enum.IntEnum):
     # Of the theory, and so the same for every input. See `evidence.py`.
     FEW_EXAMPLES = 0
     VERY_FEW_EXAMPLES = enum.auto()
-    LITTLE_SAVED = enum.auto()
     LITTLE_COMPRESSED = enum.auto()
     NO_RULE = enum.auto()
     SPENT_BUDGET = enum.auto()
     FEW_LABELS = enum.auto()
     BRANCHES = enum.auto()
+    OVERRULES = enum.auto()
     SLIPS = enum.auto()
     EXCEPTIONS = enum.auto()
-    EXCEPTIONS_APART = enum.auto()
 
     # Of the posterior's vote on the input.
     OUTVOTED = enum.auto()
     DISSENT = enum.auto()
+    SILENCE = enum.auto()
 
     # Of the input, against those of the examples.
     UNLIKE = enum.auto()
     NEW_SHAPE = enum.auto()
     FEW_OF_SHAPE = enum.auto()
     NEW_CHARACTER = enum.auto()
-    NEW_SIZE = enum.auto()
     NEW_WORD = enum.auto()
     IGNORED_WORD = enum.auto()
     IGNORED_UNIT = enum.auto()
     LONGER = enum.auto()
     FIRST_REPEAT = enum.auto()
-    NEW_TOKENS = enum.auto()
+    SPECIAL_TOKEN = enum.auto()
     NEAR_EXCEPTION = enum.auto()
     UNLABELLED_GROUP = enum.auto()
 

@@ -119,7 +119,7 @@ class ProgramSampler:
         assert lists
         ordered = jnp.sort(ids, axis=1)
         is_first = jnp.diff(ordered, axis=1, prepend=-1) > 0
-        is_new = jnp.array([token not in lists.tokens for token in self.vocabulary.tokens])
+        is_new = jnp.array(list(map(lists.may_be_special, self.vocabulary.tokens)))
         return lists.token_sizes(~is_first.all(axis=1), (is_new[ordered] & is_first).sum(axis=1))
 
     def _trace_sizes(self, inputs: jax.Array) -> jax.Array:

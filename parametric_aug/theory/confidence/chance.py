@@ -1,10 +1,11 @@
-"""The one fitted function from the sizes of the signs to the chance that an answer is right.
+"""The one function from the sizes of the signs to the chance that an answer is right.
 
-    chance = exp(-hazards . sizes) * sigmoid(bias - slopes . sizes)
+    fitted = exp(-hazards . sizes) * sigmoid(bias - slopes . sizes)
+    chance = min(fitted, 1 - max(least_risks * sizes))
 
-The first factor is for signs that can spoil an answer on their own, however many examples there
-are. The second is for signs that multiply the odds of an error. No weight is negative, so the
-function is monotone. `python -m benchmarks.fit_confidence` writes `chance.json`.
+The hazards are for signs that can spoil an answer on their own, however many examples there are.
+The slopes are for signs that multiply the odds of an error. No weight is negative, so the function
+is monotone. `python -m benchmarks.fit_confidence` writes both to `chance.json`.
 """
 
 import json
@@ -33,13 +34,39 @@ SURE: float = _STORED["sure"]
 """The least confidence at which a theory is sure. Of such answers, 0.99 were right on families of
 tasks that the fit left out."""
 
+_NEVER_SURE = 0.11
 
-def chance(sizes: Any, weights: Weights = FITTED) -> Any:
-    """Returns `float[...]` for `float[..., len(Sign)]`, which is a NumPy or a JAX array."""
+LEAST_RISKS = {
+    # What the examples never varied or reached is untested, however often that was harmless.
+    **dict.fromkeys([Sign.UNLIKE, Sign.NEW_SHAPE, Sign.FIRST_REPEAT], _NEVER_SURE),
+    **dict.fromkeys([Sign.IGNORED_WORD, Sign.IGNORED_UNIT, Sign.UNTESTED_CASE], _NEVER_SURE),
+    **dict.fromkeys([Sign.NEW_ANSWER_SHAPE, Sign.NEW_ANSWER_CHARACTER], _NEVER_SURE),
+    **dict.fromkeys([Sign.NEW_ANSWER_SIZE, Sign.VERY_FEW_EXAMPLES], _NEVER_SURE),
+    **dict.fromkeys([Sign.NEAR_EXCEPTION, Sign.UNLABELLED_GROUP], _NEVER_SURE),
+    Sign.NO_RULE: 2 * _NEVER_SURE,  # Its size is a half where a theory is no likelier than none.
+    # The sizes of these are chances already.
+    **dict.fromkeys([Sign.OUTVOTED, Sign.FEW_LABELS, Sign.EXCEPTIONS], 1.0),
+    Sign.SPECIAL_TOKEN: 0.5,
+}
+"""The chance of an error that a sign of size 1 leaves at least, whatever the fit says."""
+
+_LEAST_RISKS = np.array([LEAST_RISKS.get(sign, 0.0) for sign in Sign])
+_TINY = 1e-9
+
+
+def fitted_chance(sizes: Any, weights: Weights) -> Any:
+    """Returns `chance` without its ceiling."""
     xp = sizes.__array_namespace__()
     hazards, slopes = (xp.broadcast_to(w, sizes.shape) for w in (weights.hazards, weights.slopes))
     log_odds = weights.bias - (sizes * slopes).sum(axis=-1)
     return xp.exp(-(sizes * hazards).sum(axis=-1) - xp.logaddexp(0.0, -log_odds))
+
+
+def chance(sizes: Any, weights: Weights = FITTED) -> Any:
+    """Returns `float[...]` for `float[..., len(Sign)]`, which is a NumPy or a JAX array."""
+    xp = sizes.__array_namespace__()
+    least_risk = (sizes * xp.broadcast_to(_LEAST_RISKS, sizes.shape)).max(axis=-1)
+    return xp.minimum(fitted_chance(sizes, weights), 1 - least_risk)
 
 
 def sizes_of(doubts: Iterable[Doubt]) -> list[float]:
@@ -56,4 +83,8 @@ def vote_sizes(agreeing: Any, dissenting: Any) -> dict[Sign, Any]:
     The rest of the posterior gives no answer. The shares are numbers or arrays. The square root
     lets a light rival count, as it shows that the examples leave the case open.
     """
-    return {Sign.OUTVOTED: 1 - agreeing, Sign.DISSENT: dissenting**0.5}
+    return {
+        Sign.OUTVOTED: dissenting / (agreeing + dissenting + _TINY),
+        Sign.DISSENT: dissenting**0.5,
+        Sign.SILENCE: abs(1 - agreeing - dissenting),
+    }

@@ -13,7 +13,7 @@ from parametric_aug.proposers.signs import Doubt, Sign
 from parametric_aug.theory.confidence import pool
 from parametric_aug.theory.confidence.chance import sizes_of
 from parametric_aug.theory.confidence.close_calls import CloseCalls
-from parametric_aug.theory.confidence.evidence import is_trivial, share_spent, theory_doubts
+from parametric_aug.theory.confidence.evidence import is_trivial, theory_doubts
 from parametric_aug.theory.confidence.exceptions import Exceptions
 from parametric_aug.theory.confidence.letters import conventions_of
 from parametric_aug.theory.confidence.lists import ListCoverage
@@ -85,8 +85,7 @@ class Critic:
             self.of_theory += theory_doubts(best, right, *search[:2], weight, search.exhausted)
             self.of_theory += self.exceptions.doubts()
         if best and self.has_lists and not best.on_words:
-            risk = share_spent(search.bits, search.saving)
-            self.lists = ListCoverage(kinds.input, inputs, data.alphabet, best.terms(), risk)
+            self.lists = ListCoverage(kinds.input, inputs, data.alphabet, best.terms(), search.bits)
         self.theory_sizes = np.array(sizes_of(self.of_theory))
 
         # `sample` cannot run these under `jit`, so a program on tokens has none of them.

@@ -1,15 +1,11 @@
 """The doubts about a theory as a whole, which hold for every input."""
 
-import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from parametric_aug.examples import Pair
 from parametric_aug.proposers.hypothesis import Hypothesis
 from parametric_aug.proposers.signs import Doubt, Sign
-
-_SAVING_SCALE = 30.0
-"""The bits saved are divided by this, which is about what one example of a list holds."""
 
 
 def is_trivial(right: Sequence[Pair]) -> bool:
@@ -43,15 +39,14 @@ def theory_doubts(
     count, spent = len(right), share_spent(bits, saving)
     few = f"{count} right examples are too few for this theory; add more"
     yield Doubt(Sign.FEW_EXAMPLES, 2 / (count + 2), few)
-    yield Doubt(Sign.VERY_FEW_EXAMPLES, (2 / max(count, 1)) ** 3, few)
-    yield Doubt(Sign.LITTLE_SAVED, math.exp(-max(saving, 0) / _SAVING_SCALE), few)
+    yield Doubt(Sign.VERY_FEW_EXAMPLES, min(2 / max(count, 1), 1) ** 5, few)
     yield Doubt(Sign.LITTLE_COMPRESSED, spent, few)
     yield Doubt(Sign.NO_RULE, max(1 - weight, 0), "the examples may follow no rule that it knows")
     if exhausted:
         yield Doubt(Sign.SPENT_BUDGET, spent, "the search used up its budget; give it a larger one")
     if len(labels := Counter(y for _, y in right)) <= 2 and count > len(labels):
         reason = "the labels are of only one or two kinds, so a wrong rule can fit them"
-        yield Doubt(Sign.FEW_LABELS, 2 / (min(labels.values()) + 2), reason)
+        yield Doubt(Sign.FEW_LABELS, 1 / (min(labels.values()) + 2), reason)
     parts = (part.primitive for term in best.terms() for part in term.parts())
     if branches := sum(bool(member and member.form == "conditional") for member in parts):
         reason = "the program has branches, and too few examples show where they part"

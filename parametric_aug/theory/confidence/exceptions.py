@@ -69,6 +69,18 @@ def _slip_share(data: Dataset, wrong: Mapping[int, Value | None]) -> float:
     return sum(map(bool, slips)) / len(wrong)
 
 
+def _mixed_up_share(data: Dataset, wrong: Mapping[int, Value | None]) -> float:
+    """Returns the share of the exceptions that are text, and are cut off, empty or the input.
+
+    A list that is empty or unchanged shows nothing, as that is what a rare branch often gives.
+    """
+    if not wrong or data.kinds.output.type != STR:
+        return 0.0
+    return sum(data.is_mixed_up(*one) or data.is_cut_off(*one) for one in wrong.items()) / len(
+        wrong
+    )
+
+
 class Exceptions:
     """The examples that the best hypothesis gets wrong.
 
@@ -97,15 +109,14 @@ class Exceptions:
         marks = list(map(self._marks, novelty.describe(inputs)))
         self._apart = sum(max(found.values(), default=0) for found in marks) / max(len(marks), 1)
         self._all_marks = {trait for found in marks for trait, size in found.items() if size > 0.5}
-        mixed_up = sum(
-            data.is_mixed_up(*one) or data.is_cut_off(*one) for one in wrong.items()
-        ) / max(len(wrong), 1)
         # A typo is no better an explanation than a rare case where only that example has the case.
-        self._slips = max(
-            _slip_share(data, wrong) * (1 - self._apart * (len(wrong) == 1)), mixed_up
-        )
+        typos = _slip_share(data, wrong) * (1 - self._apart * (len(wrong) == 1))
+        self._slips = max(typos, _mixed_up_share(data, wrong))
         self.are_suspects = self._are_suspects(is_settled, is_trivial)
         right = [data.pairs[index][0] for index in data.order if index not in wrong]
+        sizes = list(map(data.kinds.input.size, right)) or [0]
+        self._sizes = range(min(sizes), max(sizes) + 1)
+        self._sides = set() if self.are_suspects else set(map(self._side, inputs)) - {0}
         self._wrong_pairs, self._right_pairs = (
             []
             if self.are_suspects
@@ -135,9 +146,9 @@ class Exceptions:
         """Yields the doubts that they cast on every input."""
         share = len(self._wrong) / len(self._data.order)
         reason = "the theory overrules a label; check it, or label more inputs like that one"
+        yield Doubt(Sign.OVERRULES, float(bool(self._wrong)) * (1 - self._slips), reason)
         yield Doubt(Sign.SLIPS, share * self._slips, reason)
         yield Doubt(Sign.EXCEPTIONS, share * (1 - self._slips) * (1 - self._apart), reason)
-        yield Doubt(Sign.EXCEPTIONS_APART, share * (1 - self._slips) * self._apart, reason)
 
     @property
     def have_neighbourhoods(self) -> bool:
@@ -148,9 +159,14 @@ class Exceptions:
         """Returns the pairs of tokens that stand side by side in an input, with its two ends."""
         return frozenset(itertools.pairwise([None, *self._data.kinds.input.spell(x), None]))
 
+    def _side(self, x: Value) -> int:
+        """Returns -1 for an input that is shorter than every right example, and 1 for a longer."""
+        size = self._data.kinds.input.size(x)
+        return (size >= self._sizes.stop) - (size < self._sizes.start)
+
     def near(self, x: Value, found: Sequence[Trait]) -> Iterator[Doubt]:
         """Yields a doubt if an input is more like an overruled example than like the others."""
-        is_near = not self._all_marks.isdisjoint(found)
+        is_near = not self._all_marks.isdisjoint(found) or self._side(x) in self._sides
         if not is_near and self._wrong_pairs:
             own = self._neighbours(x)
             is_near = _likeness(own, self._wrong_pairs) > _likeness(own, self._right_pairs)

@@ -1,18 +1,20 @@
 """The doubts about an input's lists: their length, their repeats and their tokens."""
 
 import math
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from parametric_aug.examples import Tokens, Value
+from parametric_aug.examples import Token, Tokens, Value
 from parametric_aug.proposers.signs import Doubt, Sign
 from parametric_aug.synthesis.terms import Term
 from parametric_aug.values.kind import Kind
 
+_SHORT_BITS, _MIDDLING_BITS = 6.0, 30.0
+"""About what one step on the input costs, and a program of three steps."""
+
 _REASONS = {
     Sign.FIRST_REPEAT: "the input repeats a token, and no example does",
-    Sign.NEW_TOKENS: "the input holds a token that may be a special case, as no example shows it",
+    Sign.SPECIAL_TOKEN: "the input holds a token that may be a special case, as no example has it",
 }
 
 
@@ -34,10 +36,9 @@ class ListCoverage:
         inputs: those of the examples that the hypothesis gets right.
         alphabet: the tokens that an input may hold.
         terms: the hypothesis's terms.
-        length_risk: how likely the hypothesis is to be a near miss that longer inputs expose.
+        bits: the hypothesis's cost.
 
     Attributes:
-        tokens: those that the inputs hold.
         shows_repeats: whether one of their lists repeats an item.
     """
 
@@ -47,42 +48,60 @@ class ListCoverage:
         inputs: Sequence[Value],
         alphabet: Tokens,
         terms: Sequence[Term],
-        length_risk: float,
+        bits: float,
     ) -> None:
-        self._kind, self._length_risk = kind, length_risk
+        self._kind, self._unseen_case = kind, 2 / (len(inputs) + 2)
+        # A long program may be a near miss that longer lists expose. A very short one may be the
+        # common case of a function that treats some token specially, as few ask for so little.
+        self._length, self._shortness = bits / (bits + _MIDDLING_BITS), 2 ** (-bits / _SHORT_BITS)
         self._lengths = frozenset(map(kind.size, inputs))
         self._is_periodic = any(_is_periodic_in_length(p) for term in terms for p in term.parts())
         self.shows_repeats = any(map(self._repeats, inputs))
-        counts = Counter(token for x in inputs for token in kind.spell(x))
-        self.tokens = frozenset(counts)
-        # A special token would be one of those not yet seen, whose number Chao's estimator gives.
-        once, twice = (list(counts.values()).count(times) for times in (1, 2))
-        self._unseen = max(1, len(set(alphabet) - self.tokens), once * (once - 1) / (2 * twice + 2))
+        self._seen = frozenset(token for x in inputs for token in kind.spell(x))
+        self._alphabet = frozenset(alphabet)
+        numbers = [token for token in self._seen if type(token) is int]
+        self._range = range(min(numbers) - 1, max(numbers) + 2) if numbers else range(0)
+        gaps = self._range.stop - self._range.start - len(numbers)
+        others = [
+            t for t in self._alphabet - self._seen if type(t) is not int or t not in self._range
+        ]
+        self._unseen = max(gaps + len(others), 1)
+
+    def may_be_special(self, token: Token) -> bool:
+        """Whether a token is one of a closed set that the examples happen to lack.
+
+        The set is the alphabet and the integers in the examples' range. Among the endless others,
+        no single token is likely to be special.
+        """
+        is_in_range = type(token) is int and token in self._range
+        return token not in self._seen and (is_in_range or token in self._alphabet)
 
     def _repeats(self, x: Value) -> bool:
         return any(len(set(xs)) < len(xs) for xs in self._kind.lists_in(x))
 
     def of_length(self, length: int) -> Iterator[Doubt]:
         """Yields the doubts for an input of some length."""
-        if length > (longest := max(self._lengths, default=0)):
-            size = self._length_risk * (1 - math.exp(-length / max(longest, 1) + 1) / 2)
+        if length > max(self._lengths, default=0):
+            size = self._length * self._unseen_case
             yield Doubt(Sign.LONGER, size, "the input is longer than every example")
         if self._is_periodic and all((length - other) % 2 for other in self._lengths):
             parity = "an odd" if length % 2 else "an even"
             yield Doubt(Sign.UNTESTED_CASE, 1.0, f"no example has {parity} length")
 
     def token_sizes(self, repeats: Any, new_tokens: Any) -> dict[Sign, Any]:
-        """Returns the sizes for whether an input repeats a token, and for its distinct new ones.
+        """Returns the sizes for whether an input repeats a token, and for its new ones.
 
-        The arguments are numbers or arrays.
+        `new_tokens` counts the distinct ones that `may_be_special`. Both are numbers or arrays.
         """
+        share = 1 - math.e ** (-new_tokens / self._unseen)  # Of all the tokens not yet seen.
         return {
             Sign.FIRST_REPEAT: repeats * float(not self.shows_repeats),
-            Sign.NEW_TOKENS: new_tokens / (new_tokens + self._unseen),
+            Sign.SPECIAL_TOKEN: share * self._shortness,
         }
 
     def of_input(self, x: Value) -> Iterator[Doubt]:
         """Yields the doubts for an input."""
         yield from self.of_length(self._kind.size(x))
-        sizes = self.token_sizes(self._repeats(x), len(set(self._kind.spell(x)) - self.tokens))
+        new_tokens = sum(map(self.may_be_special, set(self._kind.spell(x))))
+        sizes = self.token_sizes(self._repeats(x), new_tokens)
         yield from (Doubt(sign, size, _REASONS[sign]) for sign, size in sizes.items())

@@ -131,10 +131,7 @@ class Novelty:
                 yield Doubt(Sign.NEW_CHARACTER, 1.0, f"no example has {value}")
             elif aspect == "case":
                 yield Doubt(Sign.NEW_SHAPE, constancy, f"no example is {value} here")
-            elif aspect == "size":
-                reason = "no example has a word or a number of this size here"
-                yield Doubt(Sign.NEW_SIZE, constancy**2, reason)
-            elif constancy:
+            elif aspect == "word" and constancy:
                 yield Doubt(self._sign_of_word(x, trait), constancy**2, new_word(value))
         for trait in (trait for trait in found if trait[0] == "shape"):
             count = self.inputs.counts[trait]

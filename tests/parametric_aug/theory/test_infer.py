@@ -9,7 +9,7 @@ import pytest
 
 from parametric_aug import TASKS, Laws, Theory, augment, infer
 from parametric_aug.theory import FAMILIES, Relabelling
-from parametric_aug.theory.posterior import Belief, is_sure, vote
+from parametric_aug.theory.posterior import Belief, vote
 
 KEY = jax.random.key(0)
 SMALL = 30_000
@@ -178,23 +178,18 @@ def test_rivals_share_the_confidence_and_the_question_parts_them():
 
 
 @pytest.mark.parametrize(
-    ("weights", "answers", "sure"),
+    ("weights", "answers", "expected"),
     [
-        ([0.99, 0.01], [(1,), (2,)], True),
-        ([0.96, 0.04], [(1,), (2,)], False),  # Confident enough, but a rival disputes it.
-        ([0.96, 0.04], [(1,), None], True),
-        ([0.5, 0.5], [(1,), (1,)], True),
-        ([0.5, 0.5], [(1,), None], False),
-        ([0.9], [(1,)], False),  # The rest of the weight belongs to "none of these".
+        ([0.72, 0.08], [(1,), (2,)], ((1,), 0.9, 0.1)),  # The rest belongs to "none of these".
+        ([0.96, 0.04], [(1,), None], ((1,), 0.96, 0)),
+        ([0.4, 0.3, 0.3], [(1,), (2,), (2,)], ((2,), 0.6, 0.4)),
+        ([0.5, 0.5], [(1,), (1,)], ((1,), 1, 0)),
+        ([1.0], [None], (None, 0, 0)),
     ],
 )
-def test_the_rule_for_being_sure(weights, answers, sure):
-    verdict = vote([Belief(None, weight, 1.0) for weight in weights], answers, stated=False)
-    assert verdict.output == (1,)
-    assert verdict.confidence == pytest.approx(
-        sum(w for w, a in zip(weights, answers, strict=True) if a == (1,))
-    )
-    assert is_sure(verdict.confidence, verdict.dissent) == sure
+def test_the_vote(weights, answers, expected):
+    output, *shares = vote([Belief(None, weight) for weight in weights], answers)
+    assert output == expected[0] and shares == pytest.approx(expected[1:])
 
 
 def test_the_symmetries_are_those_of_the_function():

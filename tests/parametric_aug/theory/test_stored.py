@@ -31,10 +31,7 @@ def test_a_version_1_theory_gives_what_it_gave_and_can_be_saved_again(file):
     for row in rows(file):
         theory = Theory.from_json(json.dumps(row["theory"]))
         for loaded in (theory, Theory.from_json(theory.to_json())):
-            guesses = loaded.predict_all(row["inputs"])
-            expected, confidences = zip(*row["guesses"], strict=True)
-            assert outputs(loaded, row["inputs"]) == list(expected), row["name"]
-            assert [g.confidence for g in guesses] == pytest.approx(confidences), row["name"]
+            assert outputs(loaded, row["inputs"]) == [y for y, _ in row["guesses"]], row["name"]
 
 
 def test_every_stage_can_be_exported():
@@ -112,7 +109,7 @@ CHANGES = {
     "an example": ("[1, 3, 4]", "[1, 4, 3]", "has been changed"),
     "the exceptions": ('"exceptions": []', '"exceptions": [1]', "no longer gives what it did"),
     "a weight as text": ('"weight": ', '"weight": "0.9", "old": ', "is no probability"),
-    "a trust above 1": ('"trust": ', '"trust": 1.5, "old": ', "is no probability"),
+    "a weight above 1": ('"weight": ', '"weight": 1.5, "old": ', "is no probability"),
     "a variable": ('"x"', '"__import__"', "not a saved theory"),
     "an argument": ('"sort", "x"', '"sort", "x", "x"', "takes 1 arguments"),
     "a token": ("[1, 3, 4]", "[1, 3, 4.5]", "not a saved theory"),
