@@ -4,6 +4,8 @@ Each holds only developed tasks, and generated ones use the seeds that are kept 
 same task often appears with several numbers of examples, so that the fit sees what they are worth.
 """
 
+import contextlib
+import random
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
@@ -12,7 +14,9 @@ from benchmarks.calibration import random_problem
 from benchmarks.columns import messy_columns
 from benchmarks.exercises import exercises, rare_branches
 from benchmarks.fit_prior import TUNING_SEED
+from benchmarks.formats import FORMATS, SET_ASIDE, Format
 from benchmarks.grammars import Kind, draw_puzzle
+from benchmarks.inputs import with_an_edit
 from benchmarks.scoring import Problem, part_of
 from benchmarks.tasks import tasks
 
@@ -65,6 +69,17 @@ def _grammars() -> list[Problem]:
     return [Problem(puzzle.train, puzzle.test) for puzzle in puzzles]
 
 
+def _with_strangers(form: Format) -> Problem:
+    """Returns a problem whose tests are real inputs, and as many that have one random edit."""
+    rng = random.Random(TUNING_SEED)
+    examples, tests = form.examples(rng, 20), form.examples(rng, 30)
+    alphabet = tuple(dict.fromkeys(token for x, _ in examples for token in x))
+    for x in (with_an_edit(rng, x, alphabet) for x in form.inputs(rng, len(tests))):
+        with contextlib.suppress(ValueError, LookupError):  # The function has no value there.
+            tests.append((x, tuple(form.function(list(x)))))
+    return Problem(examples, tests)
+
+
 def families(data: Path) -> dict[str, Callable[[], list[Problem]]]:
     """Returns what makes each family. `data` has the folders `list_functions` and `tasks`."""
     files, seeds = data / "tasks", range(TUNING_SEED, TUNING_SEED + _RANDOM_FUNCTIONS)
@@ -74,6 +89,7 @@ def families(data: Path) -> dict[str, Callable[[], list[Problem]]]:
         "random functions": lambda: list(map(random_problem, seeds)),
         "rare branches": lambda: list(rare_branches(TUNING_SEED).values()),
         "runs": lambda: _of_tasks(files / "runs.json") + _of_tasks("runs"),
+        "formats": lambda: [_with_strangers(f) for n, f in FORMATS.items() if n not in SET_ASIDE],
         "grammars": _grammars,
         "values": lambda: _also_from_fewer(_of_tasks("values"), 5),
         "CodeARC": lambda: _of_tasks(files / "functions.json"),

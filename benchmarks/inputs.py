@@ -96,14 +96,17 @@ def networks(form: Format, seed: int, learner: str) -> dict[str, float]:
     return {name: accuracy(learner, examples, test, seed) for name, examples in sets.items()}
 
 
+def with_an_edit(rng: random.Random, x: Tokens, alphabet: Tokens) -> Tokens:
+    """Returns an input with one token deleted, replaced or inserted."""
+    place, token = rng.randrange(len(x)), rng.choice(alphabet)
+    return (*x[:place], *rng.choice([(), (token,), (token, x[place])]), *x[place + 1 :])
+
+
 def strangers(form: Format, seed: int, _: str = "") -> dict[str, float]:
     """Edits real inputs, and returns how often the answer is right where they become unfamiliar."""
     rng = random.Random(seed)
-    theory, edited = infer(form.examples(rng, GIVEN)), []
-    for x in form.inputs(rng, TESTS):
-        place, token = rng.randrange(len(x)), rng.choice(theory.alphabet)
-        middle = rng.choice([(), (token,), (token, x[place])])
-        edited.append((*x[:place], *middle, *x[place + 1 :]))
+    theory = infer(form.examples(rng, GIVEN))
+    edited = [with_an_edit(rng, x, theory.alphabet) for x in form.inputs(rng, TESTS)]
     unlike, right = list(itertools.filterfalse(theory.input_model.is_familiar, edited)), []
     for x, guess in zip(unlike, theory.predict_all(unlike), strict=True):
         try:

@@ -63,11 +63,13 @@ def vote(beliefs: Sequence[Belief], answers: Sequence[Value | None]) -> Vote:
     for belief, answer in zip(beliefs, answers, strict=True):
         weights[answer] += belief.weight
     total = sum(weights.values())
-    weights.pop(None, None)
+    silent = weights.pop(None, 0.0)
     if not weights:
         return Vote(None, 0.0, 0.0)
-    output = max(weights, key=weights.__getitem__)
-    return Vote(output, weights.pop(output) / total, sum(weights.values()) / total)
+    agreeing = weights.pop(output := max(weights, key=weights.__getitem__))
+    # If the best hypothesis has no answer, that speaks against any rival's.
+    dissenting = sum(weights.values()) + silent * (answers[0] is None)
+    return Vote(output, agreeing / total, dissenting / total)
 
 
 class _Scored(NamedTuple):

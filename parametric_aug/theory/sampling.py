@@ -2,7 +2,7 @@
 
 import random
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -37,7 +37,7 @@ _WEIGHTY = 0.02
 """A rival of this weight has to run on the device. Lighter ones are averaged if they cannot."""
 
 
-def _run(machine: Machine, term: Term, inputs: jax.Array) -> tuple[Padded, jax.Array]:
+def _run(machine: Machine, term: Term, inputs: jax.Array) -> tuple[Any, jax.Array]:
     length = jnp.int32(inputs.shape[1])
     return jax.vmap(lambda row: machine.run(term, Padded(row, length)))(inputs)
 
@@ -106,7 +106,7 @@ class ProgramSampler:
             same = ((items == best.items) | ~mask).all(axis=1) & (result.length == best.length)
             agreeing += weight * (defined & same)
             dissenting += weight * (defined & ~same)
-        sizes = self._trace_sizes(inputs)
+        sizes = self._path_sizes(inputs)
         for sign, size in (vote_sizes(agreeing, dissenting) | self._token_sizes(ids)).items():
             sizes = sizes.at[:, int(sign)].max(size)
         outputs = jnp.minimum(jnp.searchsorted(codes, best.items), len(codes) - 1)
@@ -122,34 +122,22 @@ class ProgramSampler:
         is_new = jnp.array(list(map(lists.may_be_special, self.vocabulary.tokens)))
         return lists.token_sizes(~is_first.all(axis=1), (is_new[ordered] & is_first).sum(axis=1))
 
-    def _trace_sizes(self, inputs: jax.Array) -> jax.Array:
-        """Returns `float[batch, len(Sign)]`, for the theory, the length and the program's steps.
+    def _path_sizes(self, inputs: jax.Array) -> jax.Array:
+        """Returns `float[batch, len(Sign)]`, for the theory, the length and the branches taken.
 
-        The critic gives the sizes for each case that a step can have, and the device picks one.
+        The critic gives the sizes for each path through the program, and the device picks one.
         """
         novelty, lists = self.critic.novelty, self.critic.lists
-        assert novelty.tracer and lists
-        steps, tests = novelty.tracer.steps, novelty.tracer.tests
-        fixed = sizes_of([*self.critic.of_theory, *lists.of_length(self.length)])
-        sizes = jnp.tile(jnp.array(fixed), (len(inputs), 1))
-
-        def value(index: int) -> Any:
-            return _run(self.machine, steps[index].term, inputs)[0]
-
-        def is_reached(guards: Iterable[tuple[int, bool]]) -> jax.Array:
-            holding = [value(test).astype(bool) == wanted for test, wanted in guards]
-            return jnp.stack([jnp.ones(len(inputs), bool), *holding]).all(axis=0)[:, None]
-
-        for index in filter(novelty.is_list_step, range(len(steps))):
-            table = jnp.array([sizes_of(novelty.of_count(index, count)) for count in range(3)])
-            found = table[jnp.minimum(value(index).length, 2)]
-            sizes = jnp.maximum(sizes, jnp.where(is_reached(steps[index].guards), found, 0))
-        for path in novelty.tracer.paths() if tests else ():
-            taken = [
-                (t, wanted) for t, wanted in zip(tests, path, strict=True) if wanted is not None
-            ]
-            found = jnp.array([sizes_of([novelty.of_path(("path", (), path))])])
-            sizes = jnp.maximum(sizes, jnp.where(is_reached(taken), found, 0))
+        tracer = novelty.tracer
+        assert tracer and lists
+        fixed = [*self.critic.of_theory, *lists.of_length(self.length)]
+        sizes = jnp.tile(jnp.array(sizes_of(fixed)), (len(inputs), 1))
+        tests = [_run(self.machine, tracer.steps[test].term, inputs)[0] for test in tracer.tests]
+        for path in tracer.paths() if tests else ():
+            pairs = zip(tests, path, strict=True)
+            taken = jnp.stack([test == wanted for test, wanted in pairs if wanted is not None])
+            on_path = jnp.array([sizes_of([*fixed, novelty.of_path(("path", (), path))])])
+            sizes = jnp.where(taken.all(axis=0)[:, None], on_path, sizes)
         return sizes
 
 

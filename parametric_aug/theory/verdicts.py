@@ -28,6 +28,12 @@ _AT_ONCE = 2000
 
 _DISAGREE = "hypotheses that fit the examples disagree"
 
+_TELLING = (
+    *(Sign.UNTESTED_CASE, Sign.IGNORED_UNIT, Sign.IGNORED_WORD, Sign.NEW_WORD, Sign.NEAR_EXCEPTION),
+    *(Sign.UNLIKE, Sign.NEW_CHARACTER, Sign.NEW_SHAPE, Sign.UNLABELLED_GROUP, Sign.FIRST_REPEAT),
+)
+"""The signs whose reasons show a user what to label, the most exact first."""
+
 
 class Verdict(NamedTuple):
     """The likeliest output for an input, and the chance that it is right.
@@ -93,9 +99,9 @@ class Committee:
         return [verdict for at in starts for verdict in self._judged(xs[at : at + _AT_ONCE])]
 
     def _judged(self, xs: Sequence[Value]) -> Iterator[Verdict]:
-        votes = [vote(self.beliefs, answers) for answers in self.answers(xs)]
         if self._stated or not self.beliefs:
-            return map(_as_stated, votes)
+            return map(self._as_stated, self.answers(xs))
+        votes = [vote(self.beliefs, answers) for answers in self.answers(xs)]
         found = self.critic.of_inputs(xs, [one.output for one in votes])
         doubts = [[*_of_vote(one), *others] for one, others in zip(votes, found, strict=True)]
         chances = chance(self.sizes(doubts)).tolist()
@@ -103,6 +109,11 @@ class Committee:
             Verdict(one.output, 0.0 if one.output is None else confidence, one.dissenting, its)
             for one, confidence, its in zip(votes, chances, doubts, strict=True)
         )
+
+    def _as_stated(self, answers: Answers) -> Verdict:
+        """Stated laws hold together, so one that leaves an output open casts no doubt."""
+        given = [(b, y) for b, y in zip(self.beliefs, answers, strict=True) if y is not None]
+        return Verdict(*vote([belief for belief, _ in given], [y for _, y in given]))
 
     def sizes(self, doubts: Sequence[Sequence[Doubt]]) -> np.ndarray:
         """Returns `float[len(doubts), len(Sign)]`, with the doubts about the theory in each row."""
@@ -114,15 +125,15 @@ class Committee:
             return None
         doubts = [doubt for doubt in verdict.doubts if doubt.size > 0]
         if verdict.output is None:
-            explaining = (Sign.UNLIKE, Sign.NEW_CHARACTER, Sign.NEW_SHAPE, Sign.NEW_WORD)
-            reasons = (doubt.reason for doubt in doubts if doubt.sign in explaining)
-            return next(reasons, "the theory leaves the output open")
+            large = [doubt for doubt in doubts if doubt.size > 0.5]
+            return _most_telling(large) or "the theory leaves the output open"
         if self._stated:
             return _DISAGREE
         usual, *alone = chance(self.sizes([[], *([doubt] for doubt in doubts)])).tolist()
         # The input is blamed if another would be sure, or if it doubles the chance of an error.
         if doubts and (usual >= SURE or 1 - verdict.confidence > 2 * (1 - usual)):
-            return doubts[alone.index(min(alone))].reason
+            grave = [d for d, left in zip(doubts, alone, strict=True) if left < min(SURE, usual)]
+            return _most_telling(grave) or doubts[alone.index(min(alone))].reason
         return self._gravest_of_theory
 
     @cached_property
@@ -131,15 +142,11 @@ class Committee:
         return doubts[chance(np.array([sizes_of([doubt]) for doubt in doubts])).argmin()].reason
 
 
+def _most_telling(doubts: Sequence[Doubt]) -> str | None:
+    return next((d.reason for sign in _TELLING for d in doubts if d.sign is sign), None)
+
+
 def _of_vote(result: Vote) -> Iterator[Doubt]:
     reason = _DISAGREE if result.dissenting else "some hypotheses that fit give no answer"
     for sign, size in vote_sizes(result.agreeing, result.dissenting).items():
         yield Doubt(sign, size, reason)
-
-
-def _as_stated(result: Vote) -> Verdict:
-    """Stated laws hold together, so one that leaves an output open casts no doubt on another."""
-    if result.output is None:
-        return Verdict(None, 0.0, 0.0)
-    dissent = result.dissenting / (result.agreeing + result.dissenting)
-    return Verdict(result.output, 1 - dissent, dissent)

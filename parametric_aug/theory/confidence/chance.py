@@ -45,8 +45,9 @@ LEAST_RISKS = {
     **dict.fromkeys([Sign.NEAR_EXCEPTION, Sign.UNLABELLED_GROUP], _NEVER_SURE),
     Sign.NO_RULE: 2 * _NEVER_SURE,  # Its size is a half where a theory is no likelier than none.
     # The sizes of these are chances already.
-    **dict.fromkeys([Sign.OUTVOTED, Sign.FEW_LABELS, Sign.EXCEPTIONS], 1.0),
-    Sign.SPECIAL_TOKEN: 0.5,
+    **dict.fromkeys([Sign.OUTVOTED, Sign.EXCEPTIONS], 1.0),
+    Sign.FEW_LABELS: 1.4,  # The rule of succession, with a margin as the search chose the rule.
+    Sign.SPECIAL_TOKEN: 0.5,  # Even odds that the shortest programs hide a special token.
 }
 """The chance of an error that a sign of size 1 leaves at least, whatever the fit says."""
 

@@ -5,6 +5,8 @@ from collections.abc import Hashable, Iterable, Iterator
 
 from parametric_aug.theory.confidence.traits import Aspect, Trait
 
+_FEW_VALUES = 3
+
 
 class Coverage:
     """Counts the examples that have each trait."""
@@ -14,12 +16,12 @@ class Coverage:
         self._values: dict[tuple[Aspect, Hashable], Counter] = defaultdict(Counter)
         for (aspect, place, value), count in self.counts.most_common():
             self._values[aspect, place][value] = count
-        self._constancy = {key: _recurring_share(seen) for key, seen in self._values.items()}
+        self._constancy = {key: _constancy(seen) for key, seen in self._values.items()}
 
     def constancy(self, trait: Trait) -> float:
         """Returns 1 if the examples have a few set values of its aspect, and 0 if all differ.
 
-        Where all differ, they have shown that the value does not matter.
+        Where they have many, they have shown that the value does not matter.
         """
         return self._constancy.get(trait[:2], 0.0)
 
@@ -32,6 +34,7 @@ class Coverage:
         return iter(dict.fromkeys(trait for trait in traits if trait not in self.counts))
 
 
-def _recurring_share(seen: Counter) -> float:
-    """Good and Turing's estimate of the chance that the next value is one of those seen."""
-    return sum(count for count in seen.values() if count > 1) / seen.total()
+def _constancy(seen: Counter) -> float:
+    """Good and Turing's chance that the next value is one of those seen, less if they are many."""
+    recurring = sum(count for count in seen.values() if count > 1) / seen.total()
+    return recurring * min(_FEW_VALUES / len(seen), 1)

@@ -26,6 +26,8 @@ from parametric_aug.values.types import STR
 _SHORT_BITS = 40.0
 """Nine in ten of the solved tasks have a program that costs less."""
 
+_UNLIKE = Doubt(Sign.UNLIKE, 1.0, "the input is unlike every example")
+
 
 class Search(NamedTuple):
     """The cost of the best hypothesis, the bits that it saves, and whether the budget ran out."""
@@ -107,10 +109,8 @@ class Critic:
         doubts = list(self.novelty.of_input(x, found.of_input))
         yield from doubts
         if self.is_unlike(x):
-            for sign in (Sign.NEW_CHARACTER, Sign.NEW_SHAPE):  # These say how it is unlike them.
-                if how := next((doubt.reason for doubt in doubts if doubt.sign is sign), None):
-                    break
-            yield Doubt(Sign.UNLIKE, 1.0, how or "the input is unlike every example")
+            how = [d for d in doubts if d.sign is Sign.NEW_SHAPE]  # Text can say how it is unlike.
+            yield how[0]._replace(size=1.0) if how else _UNLIKE
         if self.lists:
             yield from self.lists.of_input(x)
         yield from self.exceptions.near(x, found.of_input)

@@ -17,8 +17,8 @@ _FEW_UNANSWERED = 0.05
 """Among many wrong labels, a few fall on inputs that no other example resembles."""
 
 _SOME, _MANY = 6, 20
-"""A lone exception can be a suspect from `_SOME` examples up if it looks like a slip, and from
-`_MANY` up if it does not. Among fewer, a rare case of the function is as likely."""
+"""An exception can be a suspect from `_SOME` examples up if it looks like a slip, and from `_MANY`
+up if it is alone. Among fewer, a rare case of the function is as likely."""
 
 _COMPARED = 100
 """An input is compared with this many overruled examples, and as many others."""
@@ -33,10 +33,17 @@ def _typo_share(data: Dataset, wrong: Mapping[int, Value | None]) -> float:
     places = []
     for index, value in ((index, value) for index, value in wrong.items() if value is not None):
         sides = data.kinds.output.spell(value), data.spelled[index][1]
-        answer, label = ("".join(map(str, tokens)) for tokens in sides)
+        answer, label = ("".join(map(str, tokens)).casefold() for tokens in sides)
         if len(edits := Levenshtein.editops(answer, label)) == 1 and len(label) > 1:
             places.append(len(label) - edits.as_list()[0][2])
     return len(places) / len(wrong) if len(wrong) == 1 or len(set(places)) > 1 else 0.0
+
+
+def _is_one_character_replaced(data: Dataset, wrong: Mapping[int, Value | None]) -> bool:
+    """Whether the one exception is text with a typo that leaves its length as it is."""
+    ((index, answer),) = wrong.items()
+    is_as_long = isinstance(answer, str) and len(answer) == len(data.pairs[index][1])
+    return is_as_long and _typo_share(data, wrong) == 1
 
 
 def _slip_share(data: Dataset, wrong: Mapping[int, Value | None]) -> float:
@@ -52,6 +59,8 @@ def _slip_share(data: Dataset, wrong: Mapping[int, Value | None]) -> float:
         return 0.0
     if not data.kinds.are_tokens and data.kinds.output.type != STR:
         return _typo_share(data, wrong)
+    if len(wrong) == 1 and _is_one_character_replaced(data, wrong):
+        return 1.0
     strays, near, growth = {}, {}, {}
     for index, value in wrong.items():
         if value is not None:
@@ -76,9 +85,8 @@ def _mixed_up_share(data: Dataset, wrong: Mapping[int, Value | None]) -> float:
     """
     if not wrong or data.kinds.output.type != STR:
         return 0.0
-    return sum(data.is_mixed_up(*one) or data.is_cut_off(*one) for one in wrong.items()) / len(
-        wrong
-    )
+    mixed_up = [data.is_mixed_up(*one) or data.is_cut_off(*one) for one in wrong.items()]
+    return sum(mixed_up) / len(mixed_up)
 
 
 class Exceptions:
@@ -133,13 +141,13 @@ class Exceptions:
     def _are_suspects(self, is_settled: bool, is_trivial: bool) -> bool:
         count, examples = len(self._wrong), len(self._data.order)
         unanswered = sum(answer is None for answer in self._wrong.values())
-        if not count or unanswered > _FEW_UNANSWERED * count:
+        if not count or examples < _SOME or unanswered > _FEW_UNANSWERED * count:
             return False
         look_like_slips = self._slips >= 0.5
         if count > 1:
             return look_like_slips and is_settled
         if look_like_slips:
-            return examples >= (_MANY if is_trivial else _SOME)
+            return examples >= _MANY or not is_trivial
         return examples >= _MANY and is_settled and self._apart <= 0.5
 
     def doubts(self) -> Iterator[Doubt]:

@@ -28,6 +28,15 @@ def _is_periodic_in_length(term: Term) -> bool:
     return bool(term.primitive.parameters[0].depth or names & {"i", "position", "length"})
 
 
+def _range_of(numbers: Sequence[int]) -> range:
+    """Returns the range that some distinct integers were likely drawn from. It has no new sign."""
+    if not numbers:
+        return range(0)
+    least, most = min(numbers), max(numbers)
+    margin = 2 * ((most - least) // len(numbers) + 1)  # Twice the usual gap between them.
+    return range(max(least - margin, 0) if least >= 0 else least - margin, most + margin + 1)
+
+
 class ListCoverage:
     """What the lists of the right examples show.
 
@@ -59,13 +68,13 @@ class ListCoverage:
         self.shows_repeats = any(map(self._repeats, inputs))
         self._seen = frozenset(token for x in inputs for token in kind.spell(x))
         self._alphabet = frozenset(alphabet)
-        numbers = [token for token in self._seen if type(token) is int]
-        self._range = range(min(numbers) - 1, max(numbers) + 2) if numbers else range(0)
-        gaps = self._range.stop - self._range.start - len(numbers)
-        others = [
-            t for t in self._alphabet - self._seen if type(t) is not int or t not in self._range
-        ]
-        self._unseen = max(gaps + len(others), 1)
+        self._range = _range_of([token for token in self._seen if type(token) is int])
+        outside = {token for token in self._alphabet | self._seen if not self._is_in_range(token)}
+        closed = self._range.stop - self._range.start + len(outside)
+        self._unseen = max(closed - len(self._seen), 1)
+
+    def _is_in_range(self, token: Token) -> bool:
+        return type(token) is int and token in self._range
 
     def may_be_special(self, token: Token) -> bool:
         """Whether a token is one of a closed set that the examples happen to lack.
@@ -73,8 +82,7 @@ class ListCoverage:
         The set is the alphabet and the integers in the examples' range. Among the endless others,
         no single token is likely to be special.
         """
-        is_in_range = type(token) is int and token in self._range
-        return token not in self._seen and (is_in_range or token in self._alphabet)
+        return token not in self._seen and (self._is_in_range(token) or token in self._alphabet)
 
     def _repeats(self, x: Value) -> bool:
         return any(len(set(xs)) < len(xs) for xs in self._kind.lists_in(x))

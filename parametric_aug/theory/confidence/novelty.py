@@ -11,7 +11,7 @@ from parametric_aug.proposers.signs import Doubt, Sign
 from parametric_aug.synthesis import export
 from parametric_aug.theory.confidence.coverage import Coverage
 from parametric_aug.theory.confidence.trace import Tracer
-from parametric_aug.theory.confidence.traits import Trait, count_case, slots_of, traits
+from parametric_aug.theory.confidence.traits import Trait, slots_of, traits
 from parametric_aug.values.frozen import FrozenDict, leaves
 from parametric_aug.values.kind import Kind
 from parametric_aug.values.recognition import Kinds
@@ -85,23 +85,15 @@ class Novelty:
             yield from traits(part, place, with_words=True)
 
     def _step_traits(self, index: int, value: Value | None) -> list[Trait]:
-        if value is None:
-            return []
-        if not self._kinds.are_tokens:
-            return list(traits(value, index))
-        # `sample` has to find these under `jit`, so a list of tokens has only its length.
-        return [("case", index, count_case(len(value)))] if self.is_list_step(index) else []
-
-    def is_list_step(self, index: int) -> bool:
-        """Whether a step of a program on tokens gives a list."""
-        assert self.tracer
-        primitive = self.tracer.steps[index].term.primitive
-        return bool(primitive and primitive.result.depth)
+        # The length of a list of tokens says nothing that its rivals do not.
+        return [] if value is None or self._kinds.are_tokens else list(traits(value, index))
 
     def describe(self, xs: Sequence[Value]) -> list[Description]:
         """Returns the traits of each input."""
-        rows = self.tracer.values(xs) if self.tracer else itertools.repeat((), len(xs))
         tests = self.tracer.tests if self.tracer else ()
+        rows: Iterator[Sequence] = itertools.repeat((), len(xs))
+        if self.tracer and (tests or not self._kinds.are_tokens):
+            rows = self.tracer.values(xs)
         return [
             Description(
                 list(self._input_traits(x)),
@@ -166,10 +158,6 @@ class Novelty:
             elif trait[0] != "size":
                 step = export.describe(self.tracer.steps[index].term)
                 yield Doubt(Sign.NEW_STEP, constancy, f"in no example is `{step}` like it is here")
-
-    def of_count(self, index: int, count: int) -> Iterator[Doubt]:
-        """Yields the doubts for a step of a program on tokens that gives `count` items."""
-        return self.of_step(index, self._step_traits(index, (0,) * count))
 
 
 def _new_shape(shape: Hashable) -> str:

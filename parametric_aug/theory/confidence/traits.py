@@ -81,11 +81,6 @@ def _of_number(number: float | Decimal, place: Hashable) -> Iterator[Trait]:
     yield "size", (place, "whole"), number == int(number)
 
 
-def count_case(count: int) -> str:
-    """Names the length of a list, as functions often treat the shortest apart."""
-    return ("empty", "one item", "several items")[min(count, 2)]
-
-
 def traits(value: Value, place: Hashable = (), with_words: bool = False) -> Iterator[Trait]:
     """Yields the traits of a value and of its parts. The items of a list share one place.
 
@@ -102,7 +97,7 @@ def traits(value: Value, place: Hashable = (), with_words: bool = False) -> Iter
         yield "case", (place, "half"), "a time before noon" if value.hour < 12 else "a later time"
         yield "case", (place, "century"), f"a year in the {value.year // 100}00s"
     elif isinstance(value, tuple):
-        yield "case", place, count_case(len(value))
+        yield "case", place, ("empty", "one item", "several items")[min(len(value), 2)]
         for item in value:
             yield from traits(item, (place, "item"), with_words)
     elif isinstance(value, dict) or is_dataclass_instance(value):

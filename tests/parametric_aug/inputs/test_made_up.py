@@ -196,7 +196,7 @@ def test_a_name_that_only_the_program_holds_is_in_no_origin_nor_in_an_output_if_
 @pytest.mark.slow
 def test_a_real_input_gets_no_label_of_a_kind_that_cannot_be():
     pairs = KINDS["plus_one_month"].examples(random.Random(100))
-    assert infer(pairs).label(["2020-12-15"]) == ["2020-13-15"]
+    assert infer(pairs).label(["2020-12-15", "2020-10-15"]) == [None, "2020-11-15"]
     new = augment(jax.random.key(0), pairs, inputs=["2020-12-15", "2020-03-15"])
     assert new.pairs == [("2020-03-15", "2020-04-15")] and "no real date" in new.report
 

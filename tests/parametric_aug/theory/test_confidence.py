@@ -147,7 +147,7 @@ def test_one_odd_label_among_many_is_a_suspect_and_no_reason_for_a_branch(spoil)
 @pytest.mark.slow
 def test_trusted_labels_allow_no_exception():
     pairs = [(x, x[1:]) for x in lists(11, tokens=range(1, 20))] + [([4, 0, 9, 2], [2, 9, 0])]
-    assert infer(pairs, budget=BUDGET).suspects == (11,)
+    assert infer(pairs, budget=BUDGET).unexplained == (11,)
     theory = infer(pairs, budget=BUDGET, trust_labels=True)
     assert theory.beliefs and not any(belief.exceptions for belief in theory.beliefs)
     assert [g.output for g in theory.predict_all(x for x, _ in pairs)] == [

@@ -26,8 +26,9 @@ READINGS = {
 
 @pytest.mark.slow
 @pytest.mark.parametrize("name", READINGS)
-def test_only_the_primitive_keeps_a_theory_from_a_sure_wrong_answer(name):
+def test_only_the_primitive_disputes_a_wrong_answer(name):
     inputs, function, x = READINGS[name]
     pairs, harmless = [(given, function(given)) for given in inputs], (None, function(x))
+    without = infer(pairs, dsl=TEXT.without(name))
     assert infer(pairs, dsl=TEXT).label([x])[0] in harmless
-    assert infer(pairs, dsl=TEXT.without(name)).label([x])[0] not in harmless
+    assert all(belief.hypothesis.answer(x) not in harmless for belief in without.beliefs[:3])

@@ -126,7 +126,7 @@ def test_an_initial_is_a_whole_grapheme_cluster_in_the_theory_and_its_export():
     theory = infer([("अमित", "अ"), ("सुनील", "सु"), ("दीपक", "दी"), ("ไก่", "ไ"), ("ｱｲｳ", "ｱ")])
     exec(theory.to_python(), namespace := {})
     names, whole = ["प्रिया", "น้ำตาล", "ｶﾞｽ"], ["प्रि", "น้ำ", "ｶﾞ"]
-    assert theory.label(names) == list(map(namespace["f"], names)) == whole
+    assert [y for y, _ in theory.predict_all(names)] == list(map(namespace["f"], names)) == whole
     source = theory.to_python() + "assert f('E\\u0301mile') == 'E\\u0301' and f('東京') == '東'"
     subprocess.run([sys.executable, "-I", "-S", "-"], input=source.encode(), check=True)
 

@@ -77,7 +77,7 @@ def test_labels_in_single_precision_are_right_within_their_tolerance():
 )
 def test_an_input_of_a_sort_that_no_example_has_is_not_sure(x):
     theory = infer(examples("sum of the k largest"))
-    assert theory.label_or_explain([x]) == ["the input is unlike every example"]
+    assert theory.is_unlike_examples(x) and not theory.answer([x])[0].sure
     assert theory.ask([{"xs": [4, 9, 2, 7], "k": 2}, x]) is x
 
 

@@ -68,7 +68,7 @@ def test_a_program_too_long_to_enumerate_is_found(draw, function):
 def test_a_label_with_an_item_too_many_is_given_up(task):
     (x, y), *others = examples(*TASKS[task], 10)
     theory = infer([(x, y + y[:1]), *others])
-    assert theory.suspects == (0,)
+    assert theory.unexplained == (0,)
     assert_answers(theory, examples(*TASKS[task], 20, seed=1))
 
 
