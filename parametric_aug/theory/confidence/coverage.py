@@ -16,7 +16,7 @@ class Coverage:
         self._values: dict[tuple[Aspect, Hashable], Counter] = defaultdict(Counter)
         for (aspect, place, value), count in self.counts.most_common():
             self._values[aspect, place][value] = count
-        self._constancy = {key: _constancy(seen) for key, seen in self._values.items()}
+        self._constancy = {key: _constancy(key[0], seen) for key, seen in self._values.items()}
 
     def constancy(self, trait: Trait) -> float:
         """Returns 1 if the examples have a few set values of its aspect, and 0 if all differ.
@@ -34,7 +34,10 @@ class Coverage:
         return iter(dict.fromkeys(trait for trait in traits if trait not in self.counts))
 
 
-def _constancy(seen: Counter) -> float:
-    """Good and Turing's chance that the next value is one of those seen, less if they are many."""
+def _constancy(aspect: Aspect, seen: Counter) -> float:
+    """Good and Turing's chance that the next value is one of those seen, less if they are many.
+
+    A few words can be a closed set of categories. Sizes are a format only if there is just one.
+    """
     recurring = sum(count for count in seen.values() if count > 1) / seen.total()
-    return recurring * min(_FEW_VALUES / len(seen), 1)
+    return recurring * min((1 if aspect == "size" else _FEW_VALUES) / len(seen), 1)

@@ -3,15 +3,14 @@
 import itertools
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from rapidfuzz.distance import Levenshtein
-
 from parametric_aug.examples import Value
-from parametric_aug.proposers.hypothesis import MOST_WRONG
 from parametric_aug.proposers.signs import Doubt, Sign
-from parametric_aug.theory.confidence.novelty import Description, Novelty
+from parametric_aug.theory.confidence.coverage import Coverage
+from parametric_aug.theory.confidence.novelty import Novelty
+from parametric_aug.theory.confidence.slips import mixed_up_share, slip_share
 from parametric_aug.theory.confidence.traits import Trait
+from parametric_aug.values.kind import Kind
 from parametric_aug.values.noise import Dataset
-from parametric_aug.values.types import STR
 
 _FEW_UNANSWERED = 0.05
 """Among many wrong labels, a few fall on inputs that no other example resembles."""
@@ -20,73 +19,11 @@ _SOME, _MANY = 6, 20
 """An exception can be a suspect from `_SOME` examples up if it looks like a slip, and from `_MANY`
 up if it is alone. Among fewer, a rare case of the function is as likely."""
 
+_LEAST_CONSTANCY = {"word": 0.99, "size": 0.99}
+"""A word or a size sets an exception apart only if the right examples never vary from a few."""
+
 _COMPARED = 100
 """An input is compared with this many overruled examples, and as many others."""
-
-
-def _typo_share(data: Dataset, wrong: Mapping[int, Value | None]) -> float:
-    """Returns the share of the exceptions that differ from the answer in one character of several.
-
-    A wrong number is always a token that the input lacks, so among numbers that shows nothing. Nor
-    do typos that all fall in the same place, as a function that is off by one would make them.
-    """
-    places = []
-    for index, value in ((index, value) for index, value in wrong.items() if value is not None):
-        sides = data.kinds.output.spell(value), data.spelled[index][1]
-        answer, label = ("".join(map(str, tokens)).casefold() for tokens in sides)
-        if len(edits := Levenshtein.editops(answer, label)) == 1 and len(label) > 1:
-            places.append(len(label) - edits.as_list()[0][2])
-    return len(places) / len(wrong) if len(wrong) == 1 or len(set(places)) > 1 else 0.0
-
-
-def _is_one_character_replaced(data: Dataset, wrong: Mapping[int, Value | None]) -> bool:
-    """Whether the one exception is text with a typo that leaves its length as it is."""
-    ((index, answer),) = wrong.items()
-    is_as_long = isinstance(answer, str) and len(answer) == len(data.pairs[index][1])
-    return is_as_long and _typo_share(data, wrong) == 1
-
-
-def _slip_share(data: Dataset, wrong: Mapping[int, Value | None]) -> float:
-    """Returns the share of the exceptions that look like faults of labelling, not like a rare case.
-
-    The sign of a slip is a stray token, which neither the input nor the answer holds. Alone, an
-    exception is a slip if it replaces a token or two by strays. Several exceptions say more, since
-    a rare case would treat them alike: if one has a stray and they differ in kind, the labels are
-    noisy. Small edits are then slips too, as are strays where the function only copies, and another
-    example's label where labels hardly ever recur.
-    """
-    if not wrong or len(wrong) > MOST_WRONG * len(data.order):
-        return 0.0
-    if not data.kinds.are_tokens and data.kinds.output.type != STR:
-        return _typo_share(data, wrong)
-    if len(wrong) == 1 and _is_one_character_replaced(data, wrong):
-        return 1.0
-    strays, near, growth = {}, {}, {}
-    for index, value in wrong.items():
-        if value is not None:
-            (x, y), answer = data.spelled[index], data.kinds.output.spell(value)
-            strays[index] = frozenset(y) - {*x, *answer}
-            near[index] = Levenshtein.distance(answer, y) <= 2
-            growth[index] = len(y) - len(answer)
-    if not any(strays.values()) or len({(strays[i], growth[i]) for i in strays}) < 2:
-        return float(len(wrong) == 1 and any(near[i] and strays[i] and not growth[i] for i in near))
-    agreeing = [data.spelled[index] for index in data.order if index not in wrong]
-    copies = all(set(y) <= set(x) for x, y in agreeing)
-    labels = {y for _, y in agreeing}
-    labels = labels if len(labels) >= max(0.9 * len(agreeing), _MANY) else set()
-    slips = (near[i] or (strays[i] and (copies or data.spelled[i][1] in labels)) for i in strays)
-    return sum(map(bool, slips)) / len(wrong)
-
-
-def _mixed_up_share(data: Dataset, wrong: Mapping[int, Value | None]) -> float:
-    """Returns the share of the exceptions that are text, and are cut off, empty or the input.
-
-    A list that is empty or unchanged shows nothing, as that is what a rare branch often gives.
-    """
-    if not wrong or data.kinds.output.type != STR:
-        return 0.0
-    mixed_up = [data.is_mixed_up(*one) or data.is_cut_off(*one) for one in wrong.items()]
-    return sum(mixed_up) / len(mixed_up)
 
 
 class Exceptions:
@@ -112,31 +49,22 @@ class Exceptions:
         is_settled: bool,
         is_trivial: bool,
     ) -> None:
-        self._data, self._wrong, self._novelty = data, wrong, novelty
+        self._data, self._wrong = data, wrong
         inputs = [data.pairs[index][0] for index in itertools.islice(wrong, _COMPARED)]
-        marks = list(map(self._marks, novelty.describe(inputs)))
-        self._apart = sum(max(found.values(), default=0) for found in marks) / max(len(marks), 1)
-        self._all_marks = {trait for found in marks for trait, size in found.items() if size > 0.5}
+        marks = [_marks(novelty.inputs, found.of_input) for found in novelty.describe(inputs)]
+        self._marks = frozenset().union(*marks)
+        self._share_apart = sum(map(bool, marks)) / max(len(marks), 1)
         # A typo is no better an explanation than a rare case where only that example has the case.
-        typos = _slip_share(data, wrong) * (1 - self._apart * (len(wrong) == 1))
-        self._slips = max(typos, _mixed_up_share(data, wrong))
+        typos = 0.0 if len(wrong) == 1 and self._marks else slip_share(data, wrong)
+        self._slips = max(typos, mixed_up_share(data, wrong))
         self.are_suspects = self._are_suspects(is_settled, is_trivial)
+        # Random noise has no neighbourhood, but one slip in some text could be a rare case yet.
+        is_noise = self.are_suspects and (len(wrong) > 1 or data.kinds.are_tokens)
         right = [data.pairs[index][0] for index in data.order if index not in wrong]
-        sizes = list(map(data.kinds.input.size, right)) or [0]
-        self._sizes = range(min(sizes), max(sizes) + 1)
-        self._sides = set() if self.are_suspects else set(map(self._side, inputs)) - {0}
-        self._wrong_pairs, self._right_pairs = (
-            []
-            if self.are_suspects
-            else list(map(self._neighbours, xs[:: 1 + len(xs) // _COMPARED]))
-            for xs in (inputs, right if wrong else [])
-        )
-
-    def _marks(self, found: Description) -> dict[Trait, float]:
-        """Returns the traits that set an input apart from the right examples, and how surely."""
-        coverage = self._novelty.inputs
-        unseen = (trait for trait in coverage.unseen(found.of_input) if trait[0] != "size")
-        return {trait: coverage.constancy(trait) for trait in unseen}
+        self._neighbourhood = None
+        if wrong and right and not is_noise:
+            compared = right[:: 1 + len(right) // _COMPARED]
+            self._neighbourhood = _Neighbourhood(data.kinds.input, inputs, compared)
 
     def _are_suspects(self, is_settled: bool, is_trivial: bool) -> bool:
         count, examples = len(self._wrong), len(self._data.order)
@@ -148,39 +76,62 @@ class Exceptions:
             return look_like_slips and is_settled
         if look_like_slips:
             return examples >= _MANY or not is_trivial
-        return examples >= _MANY and is_settled and self._apart <= 0.5
+        return examples >= _MANY and is_settled and not self._marks
 
     def doubts(self) -> Iterator[Doubt]:
-        """Yields the doubts that they cast on every input."""
+        """Yields the doubts that they cast on every input.
+
+        An exception that some trait sets apart says little about the inputs that lack the trait.
+        """
         share = len(self._wrong) / len(self._data.order)
+        slips = self._slips if len(self._data.order) >= _SOME else 0.0
         reason = "the theory overrules a label; check it, or label more inputs like that one"
-        yield Doubt(Sign.OVERRULES, float(bool(self._wrong)) * (1 - self._slips), reason)
-        yield Doubt(Sign.SLIPS, share * self._slips, reason)
-        yield Doubt(Sign.EXCEPTIONS, share * (1 - self._slips) * (1 - self._apart), reason)
+        yield Doubt(Sign.OVERRULES, bool(self._wrong) * (1 - slips), reason)
+        yield Doubt(Sign.SLIPS, share * slips, reason)
+        yield Doubt(Sign.EXCEPTIONS, share * (1 - slips) * (1 - self._share_apart), reason)
 
     @property
     def have_neighbourhoods(self) -> bool:
         """Whether some input can be `near` them."""
-        return bool(self._all_marks or self._wrong_pairs)
-
-    def _neighbours(self, x: Value) -> frozenset[tuple]:
-        """Returns the pairs of tokens that stand side by side in an input, with its two ends."""
-        return frozenset(itertools.pairwise([None, *self._data.kinds.input.spell(x), None]))
-
-    def _side(self, x: Value) -> int:
-        """Returns -1 for an input that is shorter than every right example, and 1 for a longer."""
-        size = self._data.kinds.input.size(x)
-        return (size >= self._sizes.stop) - (size < self._sizes.start)
+        return bool(self._marks or self._neighbourhood)
 
     def near(self, x: Value, found: Sequence[Trait]) -> Iterator[Doubt]:
         """Yields a doubt if an input is more like an overruled example than like the others."""
-        is_near = not self._all_marks.isdisjoint(found) or self._side(x) in self._sides
-        if not is_near and self._wrong_pairs:
-            own = self._neighbours(x)
-            is_near = _likeness(own, self._wrong_pairs) > _likeness(own, self._right_pairs)
-        if is_near:
+        has_mark = bool(self._marks) and not self._marks.isdisjoint(found)
+        if has_mark or (self._neighbourhood and self._neighbourhood.holds(x)):
             reason = "the input is like an example whose label the theory overrules"
             yield Doubt(Sign.NEAR_EXCEPTION, 1.0, reason)
+
+
+def _marks(coverage: Coverage, found: Sequence[Trait]) -> frozenset[Trait]:
+    """Returns the traits that set an input apart from the right examples."""
+    return frozenset(
+        trait
+        for trait in coverage.unseen(found)
+        if coverage.constancy(trait) > _LEAST_CONSTANCY.get(trait[0], 0.5)
+    )
+
+
+class _Neighbourhood:
+    """The inputs that are nearer to some overruled ones than to the right ones."""
+
+    def __init__(self, kind: Kind, overruled: Sequence[Value], right: Sequence[Value]) -> None:
+        self._kind, sizes = kind, list(map(kind.size, right))
+        self._shortest, self._longest = min(sizes), max(sizes)
+        self._sides = set(map(self._side, overruled)) - {0}
+        self._overruled, self._right = (list(map(self._bigrams, xs)) for xs in (overruled, right))
+
+    def _side(self, x: Value) -> int:
+        """Returns -1 for an input that is shorter than every right one, and 1 for a longer."""
+        return (self._kind.size(x) > self._longest) - (self._kind.size(x) < self._shortest)
+
+    def _bigrams(self, x: Value) -> frozenset[tuple]:
+        return frozenset(itertools.pairwise([None, *self._kind.spell(x), None]))
+
+    def holds(self, x: Value) -> bool:
+        own = self._bigrams(x)
+        is_nearer = _likeness(own, self._overruled) > _likeness(own, self._right)
+        return is_nearer or self._side(x) in self._sides
 
 
 def _likeness(own: frozenset, others: Iterable[frozenset]) -> float:

@@ -33,7 +33,7 @@ def _range_of(numbers: Sequence[int]) -> range:
     if not numbers:
         return range(0)
     least, most = min(numbers), max(numbers)
-    margin = 2 * ((most - least) // len(numbers) + 1)  # Twice the usual gap between them.
+    margin = (most - least) // len(numbers) + 1  # The usual gap between them, rounded up.
     return range(max(least - margin, 0) if least >= 0 else least - margin, most + margin + 1)
 
 
