@@ -127,6 +127,9 @@ class Critic:
             yield Doubt(Sign.UNTESTED_CASE, 1.0, reason)
         if found.path[2]:
             yield self.novelty.of_path(found.path)
+            if found.shapes_on_path not in self.novelty.steps.counts:
+                reason = "no example of this shape takes the same branch of the program"
+                yield Doubt(Sign.NEW_SHAPE, float(bool(found.shapes_on_path[2])), reason)
         for index, traits in enumerate(found.of_steps):
             yield from self.novelty.of_step(index, traits)
 

@@ -37,6 +37,11 @@ class Description(NamedTuple):
     of_steps: list[list[Trait]]
     path: Trait
 
+    @property
+    def shapes_on_path(self) -> Trait:
+        """A trait that two inputs share if they have the same shape and take the same path."""
+        return "path", self.path[2], frozenset(t for t in self.of_input if t[0] == "shape")
+
 
 def _replaced(x: Value, old: str, new: str) -> Value:
     """Returns an input with another word in each slot that holds `old`."""
@@ -72,7 +77,9 @@ class Novelty:
         inputs = inputs[:: 1 + len(inputs) // _MOST_EXAMPLES]
         described, self._count = self.describe(inputs), len(inputs)
         self.inputs = Coverage(one.of_input for one in described)
-        self.steps = Coverage([one.path, *itertools.chain(*one.of_steps)] for one in described)
+        self.steps = Coverage(
+            [one.path, one.shapes_on_path, *itertools.chain(*one.of_steps)] for one in described
+        )
         steps = next(self.tracer.values(inputs[:1]), ()) if self.tracer else ()
         self.computes = any(not isinstance(v, str | bool | None) for v in leaves(list(steps)))
 
@@ -82,7 +89,7 @@ class Novelty:
         # The cells of a row are not alike, as the items of a list are.
         is_row = isinstance(x, tuple) and not self._has_lists
         for place, part in enumerate(x) if is_row else [(0, x)]:
-            yield from traits(part, place, with_words=True)
+            yield from traits(part, place, in_detail=True)
 
     def _step_traits(self, index: int, value: Value | None) -> list[Trait]:
         # The length of a list of tokens says nothing that its rivals do not.
@@ -119,6 +126,8 @@ class Novelty:
             (aspect, _, value), constancy = trait, self.inputs.constancy(trait)
             if aspect == "shape":
                 yield Doubt(Sign.NEW_SHAPE, constancy, _new_shape(value))
+            elif aspect == "joint":
+                yield Doubt(Sign.NEW_SHAPE, 1.0, f"no example has a part shaped like `{value}`")
             elif aspect == "character":
                 yield Doubt(Sign.NEW_CHARACTER, 1.0, f"no example has {value}")
             elif aspect == "case":

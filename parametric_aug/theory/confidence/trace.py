@@ -4,6 +4,7 @@ import itertools
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from parametric_aug.domains.sequences import look_up
 from parametric_aug.examples import Value
 from parametric_aug.proposers.program import run_terms
 from parametric_aug.synthesis.compiled import compile_terms
@@ -43,14 +44,16 @@ class Tracer:
 
     Attributes:
         steps: the whole program, and then its parts from the outside in.
-        tests: the indices of the steps that choose a branch.
+        tests: the indices of the steps that choose a branch, or a row of a lookup table.
     """
 
     def __init__(self, term: Term, kind: Kind, has_lists: bool) -> None:
         self.steps, self._kind = list[Step](), kind
         _add_steps(term, (), self.steps)
-        self.tests = sorted({test for step in self.steps for test, _ in step.guards})
         self._terms = [step.term for step in self.steps]
+        keys = {term.arguments[-1] for term in self._terms if term.primitive is look_up}
+        tests = {test for step in self.steps for test, _ in step.guards}
+        self.tests = [at for at, term in enumerate(self._terms) if at in tests or term in keys]
         self._compiled = None if has_lists else compile_terms(self._terms)
 
     def values(self, xs: Sequence[Value]) -> Iterator[Sequence[Value | None]]:

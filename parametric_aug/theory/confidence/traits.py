@@ -4,6 +4,7 @@ The same few traits describe an input, each step of a program, and its answer.
 """
 
 import functools
+import itertools
 import re
 import unicodedata
 from collections.abc import Hashable, Iterator
@@ -15,7 +16,7 @@ from parametric_aug.examples import Value
 from parametric_aug.inputs.strings import outline_of, shape_of
 from parametric_aug.values.frozen import fields_of, is_dataclass_instance
 
-Aspect = Literal["shape", "character", "size", "word", "case", "path"]
+Aspect = Literal["shape", "joint", "character", "size", "word", "case", "path"]
 
 Trait = tuple[Aspect, Hashable, Hashable]
 """An aspect, the place that it is an aspect of, and its value there."""
@@ -37,9 +38,21 @@ class Slot(NamedTuple):
     stop: int
 
 
+class _Layout(NamedTuple):
+    """What all texts with one outline have in common.
+
+    Attributes:
+        joints: the shape of each two neighbouring lexemes, which says where a new shape is new.
+    """
+
+    shape: str
+    joints: list[str]
+    characters: list[str]
+    slots: list[Slot]
+
+
 @functools.lru_cache(maxsize=2**14)
-def _layout(outline: str) -> tuple[str, list[str], list[Slot]]:
-    """Returns the shape, the classes of character and the slots of all texts with one outline."""
+def _layout(outline: str) -> _Layout:
     lexemes = list(_LEXEME.finditer(outline))
     classes = "".join(["^", *(found[0][0].lower() for found in lexemes), "$"])
     slots = [
@@ -47,12 +60,14 @@ def _layout(outline: str) -> tuple[str, list[str], list[Slot]]:
         for at, found in enumerate(lexemes)
         if classes[at + 1] in "a0"
     ]
-    return shape_of(outline), [_CLASSES.get(c, f"`{c}`") for c in sorted(set(outline))], slots
+    joints = [shape_of(outline[a.start() : b.end()]) for a, b in itertools.pairwise(lexemes)]
+    characters = [_CLASSES.get(c, f"`{c}`") for c in sorted(set(outline))]
+    return _Layout(shape_of(outline), list(dict.fromkeys(joints)), characters, slots)
 
 
 def slots_of(text: str) -> list[Slot]:
     """Returns the slots of the words and the numbers in some text."""
-    return _layout(outline_of(text))[2]
+    return _layout(outline_of(text)).slots
 
 
 def _letters_past_ascii(text: str) -> Iterator[str]:
@@ -64,14 +79,16 @@ def _letters_past_ascii(text: str) -> Iterator[str]:
             yield f"a special {unicodedata.name(character, '?').split()[0].title()} letter"
 
 
-def _of_text(text: str, place: Hashable, with_words: bool) -> Iterator[Trait]:
-    shape, characters, slots = _layout(outline_of(text))
+def _of_text(text: str, place: Hashable, in_detail: bool) -> Iterator[Trait]:
+    shape, joints, characters, slots = _layout(outline_of(text))
     yield "shape", place, shape
     for character in characters if text.isascii() else (*characters, *_letters_past_ascii(text)):
         yield "character", place, character
+    for joint in joints if in_detail else ():
+        yield "joint", place, joint
     for between, start, stop in slots:
         yield "size", (place, between), stop - start
-        if with_words:
+        if in_detail:
             yield "word", (place, between), text[start:stop]
 
 
@@ -81,14 +98,16 @@ def _of_number(number: float | Decimal, place: Hashable) -> Iterator[Trait]:
     yield "size", (place, "whole"), number == int(number)
 
 
-def traits(value: Value, place: Hashable = (), with_words: bool = False) -> Iterator[Trait]:
+def traits(value: Value, place: Hashable = (), in_detail: bool = False) -> Iterator[Trait]:
     """Yields the traits of a value and of its parts. The items of a list share one place.
 
-    >>> [trait for trait in traits("14 kg", with_words=True) if trait[0] in ("shape", "word")]
+    Only an input is described `in_detail`, with its words and joints.
+
+    >>> [trait for trait in traits("14 kg", in_detail=True) if trait[0] in ("shape", "word")]
     [('shape', (), '0 a'), ('word', ((), '^0a'), '14'), ('word', ((), '0a$'), 'kg')]
     """
     if isinstance(value, str):
-        yield from _of_text(value, place, with_words)
+        yield from _of_text(value, place, in_detail)
     elif isinstance(value, bool):
         yield "case", place, str(value).lower()
     elif isinstance(value, int | float | Decimal):
@@ -99,7 +118,7 @@ def traits(value: Value, place: Hashable = (), with_words: bool = False) -> Iter
     elif isinstance(value, tuple):
         yield "case", place, ("empty", "one item", "several items")[min(len(value), 2)]
         for item in value:
-            yield from traits(item, (place, "item"), with_words)
+            yield from traits(item, (place, "item"), in_detail)
     elif isinstance(value, dict) or is_dataclass_instance(value):
         for name, part in (value if isinstance(value, dict) else fields_of(value)).items():
-            yield from traits(part, (place, name), with_words)
+            yield from traits(part, (place, name), in_detail)
