@@ -127,7 +127,9 @@ class Novelty:
             if aspect == "shape":
                 yield Doubt(Sign.NEW_SHAPE, constancy, _new_shape(value))
             elif aspect == "joint":
-                yield Doubt(Sign.NEW_SHAPE, 1.0, f"no example has a part shaped like `{value}`")
+                # Where no two examples have one shape, a new joint is only to be expected.
+                size = float(self.inputs.constancy(("shape", trait[1], None)) > 0)
+                yield Doubt(Sign.NEW_SHAPE, size, f"no example has a part shaped like `{value}`")
             elif aspect == "character":
                 yield Doubt(Sign.NEW_CHARACTER, 1.0, f"no example has {value}")
             elif aspect == "case":
