@@ -1,6 +1,7 @@
 """Turns the cells of a frame into values that `infer` takes, and answers back into cells."""
 
 import datetime
+import json
 import math
 from collections.abc import Mapping, Sequence
 from decimal import Context, Decimal
@@ -82,16 +83,33 @@ def holds(cell: Any, answer: Any) -> bool:
 
 
 def as_text(value: Any) -> str:
-    """Returns the text from which a value's check digits are made.
-
-    It survives the usual changes of type, such as from 3.0 to 3, or from a date to its midnight.
-    """
+    """Returns the text from which a value's check digits are made: that of a CSV file's cell."""
     return ",".join(map(_leaf_as_text, leaves(value)))
 
 
 def _leaf_as_text(leaf: Any) -> str:
-    if isinstance(leaf, float):
-        return str(int(leaf)) if leaf.is_integer() else f"{leaf:.15g}"
     if isinstance(leaf, datetime.datetime) and leaf.tzinfo:
         return str(leaf.astimezone(datetime.UTC))
     return str(leaf).removesuffix(" 00:00:00") if isinstance(leaf, datetime.date) else str(leaf)
+
+
+def spellings(value: Any) -> dict[str, str]:
+    """Returns by name the texts that a value may have had before a file or a cast changed its type.
+
+    >>> {"1.5", "1.50", "1,50"} <= set(spellings(1.5).values())
+    True
+    """
+    found = {"plain": as_text(value)}
+    if isinstance(value, bool):
+        found |= {"upper": str(value).upper(), "lower": str(value).lower()}
+    elif isinstance(value, datetime.date):
+        found["iso"] = value.isoformat()
+    elif isinstance(value, list | tuple | dict):
+        found["json"] = json.dumps(value, ensure_ascii=False, default=str)
+    elif isinstance(value, int | float):
+        found |= {"float": str(float(value)), "short": f"{value:.15g}"}
+        fixed = {f"{places} places": f"{value:.{places}f}" for places in range(7)}
+        padded = {f"{width} digits": found["short"].zfill(width) for width in range(2, 13)}
+        found |= {name: text for name, text in (fixed | padded).items() if float(text) == value}
+        found |= {f"{name}, comma": text.replace(".", ",") for name, text in found.items()}
+    return found

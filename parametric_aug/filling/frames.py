@@ -47,7 +47,7 @@ def _check_roles(
         if name in inputs:
             raise ValueError(f"the column {name!r} cannot be both an input and an output")
         confidence, reason = f"{name}_confidence", f"{name}_reason"
-        was_filled = confidence in table.columns
+        was_filled = reading.confidence_name(table, name) in table.columns
         if confidence in (*inputs, *outputs):
             raise ValueError(f"the column {confidence!r} is needed for confidences; rename it")
         if reasons and reason in ((*inputs, *outputs) if was_filled else table.columns):
@@ -153,7 +153,7 @@ def fill(
     given = {str(name): reading.input_values(table.get_column(name)) for name in inputs}
     backend, made = table.implementation, []
     for name in outputs:
-        column, confidence = table.get_column(name), f"{name}_confidence"
+        column, confidence = table.get_column(name), reading.confidence_name(table, name)
         earlier = table.get_column(confidence) if confidence in table.columns else None
         to_fill = reading.rows_to_fill(column, earlier)
         labels = reading.labels_of(column, set(to_fill), given.values())

@@ -5,6 +5,7 @@ digits of the answer, so an answer that the user has corrected no longer matches
 the table itself, and so survive a copy, a sort or a new name.
 """
 
+import math
 import zlib
 
 _SCALE, _CHECK = 10**7, 10_000
@@ -27,6 +28,14 @@ def marked(confidence: float, answer: str) -> float:
     return (thousandths * _CHECK + _check_digits(answer)) / _SCALE
 
 
+def number_in(text: str) -> float:
+    """Returns the number in a cell, or NaN. A spreadsheet may have written 0.5 as 0,5 or 50%."""
+    try:
+        return float(text.removesuffix("%").replace(",", ".")) / (100 if text.endswith("%") else 1)
+    except ValueError:
+        return math.nan
+
+
 def _decimals(number: float) -> int | None:
     """Returns the seven decimals of a number from 0 to below 1, or `None` if it has more."""
     scaled = number * _SCALE
@@ -47,8 +56,3 @@ def has_check_digits(number: float) -> bool:
 def matches(mark: float, answer: str) -> bool:
     """Whether a mark has the check digits of an answer."""
     return (_decimals(mark) or 0) % _CHECK == _check_digits(answer)
-
-
-def is_corrected(mark: float, answer: str) -> bool:
-    """Whether a mark was made for another answer. One that lost its check digits cannot show it."""
-    return has_check_digits(mark) and not matches(mark, answer)

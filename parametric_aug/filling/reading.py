@@ -1,5 +1,6 @@
 """Reads a frame's columns as the inputs and the labels of one function."""
 
+from collections import defaultdict
 from collections.abc import Collection, Sequence
 from typing import Any
 
@@ -7,8 +8,11 @@ import narwhals.stable.v2 as nw
 import numpy as np
 
 from parametric_aug.filling import marks
-from parametric_aug.filling.cells import as_text, is_empty, value_of
+from parametric_aug.filling.cells import is_empty, spellings, value_of
 from parametric_aug.values.frozen import abridged, leaves
+
+_CHANCE_MATCHES = 50
+"""Fewer than one number in so many of a user's own column has an output's check digits."""
 
 
 def values_of(column: nw.Series) -> list[Any]:
@@ -42,25 +46,56 @@ def input_values(column: nw.Series) -> list[Any]:
     return _as_integers(column, values)
 
 
+def _marks_in(confidences: nw.Series) -> dict[int, float]:
+    """Returns the marks by row. A 1 or a word, such as "ok", is the user's confirmation instead."""
+    cells = enumerate(confidences.to_list())
+    numbers = {row: marks.number_in(str(cell)) for row, cell in cells}
+    return {row: number for row, number in numbers.items() if 0 <= number < 1}
+
+
+def _matching_rows(column: nw.Series, found: dict[int, float]) -> list[int]:
+    """Returns the rows whose mark has the check digits of their output.
+
+    A change of type, such as from `1.50` in a file to a float, rewrites a whole column alike. So
+    the spelling under which the most rows match is taken for all.
+    """
+    values, rows = values_of(column), defaultdict(list)
+    for row, mark in found.items():
+        for name, text in spellings(values[row]).items():
+            if marks.matches(mark, text):
+                rows[name].append(row)
+    return max(rows.values(), key=len, default=[])
+
+
+def confidence_name(table: nw.DataFrame, output: str) -> str:
+    """Returns the name of the column for an output's confidences, which may not exist yet.
+
+    Raises:
+        ValueError: the user has a column of that name.
+    """
+    name, column = f"{output}_confidence", table.get_column(output)
+    if name not in table.columns:
+        # `experiments.predict` names it so where it fills a single column.
+        found = _marks_in(table.get_column("confidence")) if "confidence" in table.columns else {}
+        matching = len(_matching_rows(column, found))
+        return "confidence" if matching > len(found) / _CHANCE_MATCHES else name
+    if not _matching_rows(column, _marks_in(confidences := table.get_column(name))):
+        for row, cell in enumerate(values_of(confidences)):
+            if cell is not None and not (isinstance(cell, int | float) and 0 <= cell <= 1):
+                raise ValueError(
+                    f"the column {name!r} is needed for confidences, and row {row} holds "
+                    f"{abridged(cell)}; rename it"
+                )
+    return name
+
+
 def rows_to_fill(column: nw.Series, confidences: nw.Series | None) -> list[int]:
     """Returns the rows whose output is empty, or is still the guess of an earlier fill."""
-    cells = column.to_list()
-    rows = {row for row, cell in enumerate(cells) if is_empty(cell)}
-    if confidences is None:
-        return sorted(rows)
-    values = values_of(column)
-    for row, mark in enumerate(values_of(confidences)):
-        if mark is None:
-            continue
-        if not isinstance(mark, int | float) or not 0 <= mark <= 1:
-            raise ValueError(
-                f"the column {confidences.name!r} is needed for confidences, and row {row} holds "
-                f"{abridged(mark)}; rename it"
-            )
-        is_confirmed = mark == 1
-        if not is_confirmed and not marks.is_corrected(mark, as_text(values[row])):
-            rows.add(row)
-    return sorted(rows)
+    found = {} if confidences is None else _marks_in(confidences)
+    empty = [row for row, cell in enumerate(column.to_list()) if is_empty(cell)]
+    # A mark that has lost its check digits cannot show a correction.
+    rounded = [row for row, mark in found.items() if not marks.has_check_digits(mark)]
+    return sorted({*empty, *rounded, *_matching_rows(column, found)})
 
 
 def labels_of(

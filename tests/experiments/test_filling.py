@@ -23,6 +23,7 @@ from experiments.io.reading.unlabelled import stream_inputs
 from experiments.io.writing.filling import Filling
 from experiments.reader import read_examples, read_inputs
 from parametric_aug import Theory
+from parametric_aug import fill as fill_frame
 from tests.experiments.tables import PEOPLE, write_csv
 
 pytestmark = pytest.mark.usefixtures("in_scratch")
@@ -96,6 +97,42 @@ def test_a_table_that_release_0_3_filled_has_its_guesses_answered_again(caplog):
     header, *_, last = read_csv(fill("a.csv"))
     assert header == [*HEADER, "confidence"] and last[1] == "Li, T."
     assert "clear the confidence" in caplog.text
+
+
+FUNCTIONS = {
+    "text": lambda n: f"no. {n}",
+    "padded": lambda n: f"{n:05}",
+    "prices": lambda n: f"{n / 2:.2f}",
+    "counts": lambda n: 2 * n,
+}
+
+
+def partly_labelled(function):
+    numbers = [31, 8, 57, 120, 46, 75, 19, 62, 203]
+    return [[n, function(n) if row < 6 else ""] for row, n in enumerate(numbers)]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("function", FUNCTIONS.values(), ids=FUNCTIONS)
+def test_a_frame_knows_the_guesses_that_the_command_made(function):
+    write_csv("a.csv", [HEADER, *partly_labelled(function)])
+    frame = pd.read_csv(fill("a.csv"))
+    frame.loc[6, "output"] = frame.loc[0, "output"]
+    again = fill_frame(frame, "input", "output", budget=20_000)
+    assert list(again) == list(frame) and again.loc[6, "output"] == frame.loc[0, "output"]
+    assert list(again["confidence"].notna()) == [False] * 7 + [True] * 2
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.xlsx", "a.parquet"])
+@pytest.mark.parametrize("dtype", ["float64", "Int64"])
+def test_the_command_knows_the_guesses_of_a_saved_frame(name, dtype):
+    frame = pd.DataFrame(partly_labelled(FUNCTIONS["counts"]), columns=HEADER)
+    frame["output"] = pd.to_numeric(frame["output"]).astype(dtype)
+    frame = fill_frame(frame, "input", "output")
+    frame.loc[6, "output"] = 5
+    save = {"a.csv": frame.to_csv, "a.xlsx": frame.to_excel, "a.parquet": frame.to_parquet}
+    save[name](name, index=False)
+    assert len(read_examples(name, input_field="input", output_field="output").pairs) == 7
 
 
 @pytest.mark.slow

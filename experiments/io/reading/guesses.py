@@ -3,7 +3,6 @@
 A filled cell has a mark beside it: see `parametric_aug.filling.marks`. Here both are a file's text.
 """
 
-import math
 import re
 from collections.abc import Sequence
 
@@ -19,14 +18,6 @@ def _plain(answer: str) -> str:
     return answer.strip().removesuffix(MIDNIGHT)
 
 
-def _number(text: str) -> float:
-    """Returns the number in a cell, or NaN. A spreadsheet may have written 0.5 as 0,5 or 50%."""
-    try:
-        return float(text.removesuffix("%").replace(",", ".")) / (100 if text.endswith("%") else 1)
-    except ValueError:
-        return math.nan
-
-
 def marked(confidence: float, answer: str) -> float:
     """Returns the confidence to write beside an answer."""
     return marks.marked(confidence, _plain(answer))
@@ -34,16 +25,22 @@ def marked(confidence: float, answer: str) -> float:
 
 def is_mark(text: str) -> bool:
     """Whether a cell is a confidence. A word such as "ok", or a 1, is the user's confirmation."""
-    return marks.is_mark(_number(text))
+    return marks.is_mark(marks.number_in(text))
 
 
 def has_check_digits(text: str) -> bool:
     """Whether a cell looks like a confidence that `marked` gave."""
-    return marks.has_check_digits(_number(text))
+    return marks.has_check_digits(marks.number_in(text))
 
 
 def _matches(mark: str, answer: str) -> bool:
-    return marks.matches(_number(mark), _plain(answer))
+    """Whether a mark is an answer's, perhaps from before `fill`'s frame was saved as this file."""
+    texts = {plain := _plain(answer)}
+    if isinstance(answer, Cell):
+        texts.add(plain.removesuffix(".0"))
+    if plain.lower() in ("true", "false"):
+        texts.add(plain.title())
+    return any(marks.matches(marks.number_in(mark), text) for text in texts)
 
 
 def is_guess(record: Record, output: int, confidences: Sequence[int]) -> bool:
@@ -51,8 +48,8 @@ def is_guess(record: Record, output: int, confidences: Sequence[int]) -> bool:
 
     Beside a confidence with no check digits, as release 0.3.0 wrote them, it is taken to be.
     """
-    found = map(_number, filter(is_mark, map(record.cell, confidences)))
-    return any(not marks.is_corrected(mark, _plain(record.exact(output))) for mark in found)
+    found = filter(is_mark, map(record.cell, confidences))
+    return any(not has_check_digits(mark) or _matches(mark, record.exact(output)) for mark in found)
 
 
 def _is_confidence(records: Sequence[Record], column: int, output: int, is_named: bool) -> bool:

@@ -41,10 +41,10 @@ COLUMNS = {
         "no label",
     ),
     "Greek accent": (
-        {word: word.upper() for word in ("και", "των", "για", "προς", "μια")},
+        {word: word.upper() for word in ("και", "των", "για", "προς", "μια")},  # noqa: RUF001
         "τον",
         "πόλη",
-        "accent",
+        "no label",
     ),
 }
 
@@ -83,7 +83,8 @@ def test_a_group_of_the_pool_is_unsure_until_it_has_a_label():
         assert theory.label(["12 void", "12 red"]) == [None, "12"]
         assert "`void`" in theory.answer(["12 void"])[0].reason
     assert "39" not in pooled.to_json().partition('"groups"')[2].partition("]")[0]
-    assert (question := alone.ask(pool)).endswith("void")
+    question = alone.ask(pool)
+    assert question.endswith("void")
     asked = infer([*pairs, (question, question[:2])], unlabelled=pool, budget=BUDGET)
     assert asked.ask(pool) is None and asked.label(pool) == [x[:2] for x in pool]
 

@@ -57,6 +57,7 @@ def test_stages_become_ordinary_terms():
         (5, "programs.jsonl"),
         (6, "programs.jsonl"),
         (7, "theories.jsonl"),
+        (8, "theories.jsonl"),
     ],
 )
 def test_a_stored_theory_gives_what_it_gave(version, file):
@@ -64,6 +65,13 @@ def test_a_stored_theory_gives_what_it_gave(version, file):
         theory = Theory.from_json(json.dumps(row["theory"]))
         for loaded in (theory, Theory.from_json(theory.to_json())):
             assert outputs(loaded, row["inputs"]) == row["outputs"], row["name"]
+
+
+def test_a_stored_theory_keeps_the_groups_of_its_pool():
+    assert opened("tagged numbers", 8, "theories.jsonl").label(["12 void", "12 red"]) == [
+        None,
+        "12",
+    ]
 
 
 def test_a_stored_theory_of_text_gets_todays_primitives_unless_its_examples_forbid_it():
