@@ -24,7 +24,7 @@ from benchmarks.scoring import BIN_EDGES, SURE, Problem, in_parallel, is_right
 from experiments import cli
 from parametric_aug import infer
 from parametric_aug.proposers.signs import Sign
-from parametric_aug.theory.confidence.chance import Weights, chance, fitted_chance
+from parametric_aug.theory.confidence.chance import LOWEST_SURE, Weights, chance, fitted_chance
 
 _RIGHT_WHEN_SURE = 0.99
 
@@ -59,7 +59,7 @@ def answers_to(problem: Problem) -> Answers:
                 rows += [np.append(row, is_right(output, y))[None]] * (output is not None)
     except (TypeError, ValueError) as error:  # A task that is refused has no answers.
         print("refused:", error, file=sys.stderr)
-    distinct, counts = np.unique(np.concatenate(rows).round(2), axis=0, return_counts=True)
+    distinct, counts = np.unique(np.concatenate(rows).round(3), axis=0, return_counts=True)
     return Answers(distinct[:, :-1], distinct[:, -1] > 0, counts / max(2 * len(inputs), 1))
 
 
@@ -115,6 +115,7 @@ def judged(found: Mapping[str, Answers]) -> tuple[float, list[dict[str, Any]]]:
         for name, answers in found.items()
     }
     sure = threshold(np.concatenate(list(confidences.values())), _joined(list(found.values())))
+    sure = max(sure, LOWEST_SURE)
     return sure, [{"left out": n} | _figures(confidences[n], found[n], sure) for n in found]
 
 

@@ -13,6 +13,8 @@ from parametric_aug import infer
 from parametric_aug.values.frozen import frozen
 
 SURE = 0.9
+"""The fixed threshold of the benchmarks, so that figures compare across fits of `theory.SURE`."""
+
 BIN_EDGES = [0, 0.1, 0.3, 0.5, 0.7, 0.8, 0.9, 0.95, 0.98]
 _Item = TypeVar("_Item")
 

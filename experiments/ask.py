@@ -40,8 +40,9 @@ from experiments.io.storage.paths import local_path
 from experiments.io.writing.answers import append_answers, read_answers, reading_of
 from parametric_aug import Theory, infer
 from parametric_aug.examples import Tokens, Value, tokens_in
-from parametric_aug.filling.pool import POOL_SIZE, spread_sample
+from parametric_aug.filling.pool import spread_sample
 from parametric_aug.filling.rows import answer_all, takes
+from parametric_aug.theory.confidence.pool import MAX_POOL
 from parametric_aug.values.frozen import frozen
 
 _INSTRUCTIONS = "Type each output. [] is the empty one, Enter alone skips, and Ctrl-D stops."
@@ -141,7 +142,7 @@ def _question(theory: Theory, inputs: Sequence[Value], skipped: Container[Value]
     """
     labelled = dict(theory.pairs)
     waiting = [x for x in inputs if x not in labelled and x not in skipped]
-    for part in filter(None, (waiting[:POOL_SIZE], waiting[POOL_SIZE:])):
+    for part in filter(None, (waiting[:MAX_POOL], waiting[MAX_POOL:])):
         x = next((x for x in part if not takes(theory, x)), None)
         if x is not None or (x := theory.ask(part)) is not None:
             return x
@@ -171,7 +172,7 @@ def _ask_all(pool: ParsedFile, answers: Path, values: flags.FlagValues) -> None:
     """Asks until the theory has no question or the user stops, and then says how things stand."""
     inputs, skipped = list(dict.fromkeys(row.input for row in pool.rows)), set[Value]()
     random.Random(0).shuffle(inputs)
-    unlabelled, sample = spread_sample(row.input for row in pool.rows), inputs[:POOL_SIZE]
+    unlabelled, sample = spread_sample(row.input for row in pool.rows), inputs[:MAX_POOL]
     counted = f"{'a sample of ' * (len(sample) < len(inputs))}{len(sample)} inputs"
     theory, warnings = _theory(answers, unlabelled, values)
     print(*warnings, _INSTRUCTIONS, sep="\n")

@@ -32,6 +32,8 @@ def _names(table: nw.DataFrame, given: Any, role: str) -> list[str]:
     if not names:
         raise ValueError(f"{role} is empty; name at least one column")
     for name in names:
+        if isinstance(name, tuple):
+            raise ValueError(f"{role} names {abridged(name)}; flatten the frame's columns first")
         if not isinstance(name, str | int) or name not in table.columns:
             raise ValueError(
                 f"{role} names {abridged(name)}, but the columns are {abridged(table.columns)}"

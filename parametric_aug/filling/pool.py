@@ -5,14 +5,13 @@ import random
 from collections.abc import Iterable
 from typing import TypeVar
 
-POOL_SIZE = 2000
-"""A theory reads only so many of its unlabelled inputs."""
+from parametric_aug.theory.confidence.pool import MAX_POOL
 
 _Item = TypeVar("_Item")
 
 
 def spread_sample(items: Iterable[_Item]) -> list[_Item]:
-    """Returns up to `POOL_SIZE` of the items, drawn evenly from all, and the same on each run.
+    """Returns up to `MAX_POOL` of the items, drawn evenly from all, and the same on each run.
 
     The top of a sorted file would miss whole groups of rows. Only the sample is held in memory,
     so the items may be a long stream.
@@ -22,4 +21,4 @@ def spread_sample(items: Iterable[_Item]) -> list[_Item]:
     (2000, True, True)
     """
     rng = random.Random(0)
-    return heapq.nsmallest(POOL_SIZE, items, key=lambda _: rng.random())
+    return heapq.nsmallest(MAX_POOL, items, key=lambda _: rng.random())

@@ -48,7 +48,7 @@ def input_values(column: nw.Series) -> list[Any]:
 
 def _marks_in(confidences: nw.Series) -> dict[int, float]:
     """Returns the marks by row. A 1 or a word, such as "ok", is the user's confirmation instead."""
-    cells = enumerate(confidences.to_list())
+    cells = enumerate(input_values(confidences))
     numbers = {row: marks.number_in(str(cell)) for row, cell in cells}
     return {row: number for row, number in numbers.items() if 0 <= number < 1}
 
@@ -79,14 +79,21 @@ def confidence_name(table: nw.DataFrame, output: str) -> str:
         found = _marks_in(table.get_column("confidence")) if "confidence" in table.columns else {}
         matching = len(_matching_rows(column, found))
         return "confidence" if matching > len(found) / _CHANCE_MATCHES else name
-    if not _matching_rows(column, _marks_in(confidences := table.get_column(name))):
-        for row, cell in enumerate(values_of(confidences)):
-            if cell is not None and not (isinstance(cell, int | float) and 0 <= cell <= 1):
-                raise ValueError(
-                    f"the column {name!r} is needed for confidences, and row {row} holds "
-                    f"{abridged(cell)}; rename it"
-                )
+    _check_confidences(table.get_column(name))
     return name
+
+
+def _check_confidences(confidences: nw.Series) -> None:
+    """Refuses a column in which no number has check digits, as it cannot show what is a guess."""
+    if any(map(marks.has_check_digits, _marks_in(confidences).values())):
+        return
+    for row, cell in enumerate(values_of(confidences)):
+        if cell is not None and str(cell).lower() != "ok":
+            raise ValueError(
+                f"the column {confidences.name!r} is needed for confidences, and row {row} holds "
+                f"{abridged(cell)}, which fill did not write. If it is your own, rename it. "
+                "If it was rounded, empty each guess that you have not checked, and drop it"
+            )
 
 
 def rows_to_fill(column: nw.Series, confidences: nw.Series | None) -> list[int]:

@@ -23,7 +23,7 @@ from parametric_aug.synthesis.dsl import DSL
 from parametric_aug.theory import generation, storage
 from parametric_aug.theory.asking import usefulness
 from parametric_aug.theory.confidence.critic import Critic, Search
-from parametric_aug.theory.confidence.pool import MAX_POOL, unlabelled_groups
+from parametric_aug.theory.confidence.pool import MAX_POOL
 from parametric_aug.theory.input_models import Formats, input_model
 from parametric_aug.theory.made_up import TextMaker, ValueMaker
 from parametric_aug.theory.posterior import Belief
@@ -210,9 +210,9 @@ class Theory:
         kind = self.kinds.output
         return output is not None and kind.same(kind.take(output), kind.take(label))
 
-    def _reason(self, verdict: Verdict) -> str | None:
+    def _reason(self, x: Value, verdict: Verdict) -> str | None:
         if verdict.is_sure or self.supported:
-            return self._committee.reason(verdict)
+            return self._committee.reason(x, verdict)
         return "no theory was found"
 
     def _given(self, output: Value | None) -> Any:
@@ -241,8 +241,11 @@ class Theory:
 
     def answer(self, xs: Iterable[Any]) -> list[Answer]:
         """Returns `predict_all`, with the reason for each answer that is not sure."""
-        verdicts = self._committee.verdicts(self.kinds.take_inputs(xs))
-        return [Answer(self._given(v.output), v.confidence, self._reason(v)) for v in verdicts]
+        taken = self.kinds.take_inputs(xs)
+        return [
+            Answer(self._given(verdict.output), verdict.confidence, self._reason(x, verdict))
+            for x, verdict in zip(taken, self._committee.verdicts(taken), strict=True)
+        ]
 
     def label_or_explain(self, xs: Iterable[Any]) -> list[Any]:
         """Returns each sure output, and else a `Reason`. `answer` keeps the two apart."""
@@ -250,9 +253,14 @@ class Theory:
 
     def with_pool(self, unlabelled: Iterable[Any]) -> "Theory":
         """Returns the theory that `infer` gives with these `unlabelled` inputs, with no search."""
+        return self._with_groups(self._groups_in(unlabelled))
+
+    def _groups_in(self, unlabelled: Iterable[Any]) -> frozenset[str]:
         taken = map(self.kinds.input.admitted, map(checked, itertools.islice(unlabelled, MAX_POOL)))
-        pool = list(dict.fromkeys(x for x in taken if x is not None))
-        groups = unlabelled_groups(self._committee.critic.novelty, pool) if pool else frozenset()
+        pool = Counter(x for x in taken if x is not None)
+        return self._committee.critic.groups_in(pool) if pool else frozenset()
+
+    def _with_groups(self, groups: frozenset[str]) -> "Theory":
         return self if groups == self.groups else replace(self, groups=groups)
 
     def _label_in_vocabulary(self, xs: Sequence[Tokens]) -> list[Tokens | None]:
@@ -381,9 +389,9 @@ class Theory:
         """Returns the reason for each of the inputs that gives no valid example."""
         known = set(self.vocabulary.tokens) if self.alphabet else None
         return [
-            y if isinstance(y, Reason) else "an output token is not in the vocabulary"
-            for y in self.label_or_explain(xs)
-            if isinstance(y, Reason) or (known is not None and not known.issuperset(y))
+            reason or "an output token is not in the vocabulary"
+            for y, _, reason in self.answer(xs)
+            if reason or (known is not None and not known.issuperset(y or ()))
         ]
 
     def _warn_of_few(self, length: int, pool: int | None) -> None:
@@ -442,8 +450,8 @@ class Theory:
         """Returns the one of some inputs whose label would help most.
 
         Args:
-            unlabelled: inputs. They are read in batches, so an iterator may be long. Each batch is
-                the pool, so every sizeable group of it is asked about until it has a label.
+            unlabelled: inputs. They are read in batches, so an iterator may be long. Each batch
+                joins the pool, so every sizeable group of it is asked about until it has a label.
 
         Returns:
             That input as it was given, or `None` if each is an example or gets a sure answer.
@@ -454,7 +462,8 @@ class Theory:
             rows = zip(self.kinds.take_inputs(batch), batch, strict=True)
             new = [(x, original) for x, original in rows if x not in given]
             xs = [x for x, _ in new]
-            for score, index in usefulness(self.with_pool(xs)._committee, self.kinds.input, xs):
+            pooled = self._with_groups(self.groups | self._groups_in(xs))
+            for score, index in usefulness(pooled._committee, self.kinds.input, xs):
                 if score > best:
                     best, chosen = score, new[index][1]
         return chosen

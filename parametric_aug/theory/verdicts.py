@@ -1,5 +1,6 @@
 """From the beliefs' answers for an input to one answer, its confidence and any reason for doubt."""
 
+import itertools
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple, TypeAlias
@@ -18,6 +19,7 @@ from parametric_aug.synthesis.compiled import compile_terms
 from parametric_aug.theory.confidence.chance import SURE, chance, sizes_of, vote_sizes
 from parametric_aug.theory.confidence.critic import Critic
 from parametric_aug.theory.posterior import Belief, Vote, vote
+from parametric_aug.values.frozen import abridged
 from parametric_aug.values.recognition import Kinds
 
 Answers: TypeAlias = Sequence[Value | None]
@@ -119,22 +121,33 @@ class Committee:
         """Returns `float[len(doubts), len(Sign)]`, with the doubts about the theory in each row."""
         return np.maximum(np.array(list(map(sizes_of, doubts))), self.critic.theory_sizes)
 
-    def reason(self, verdict: Verdict) -> str | None:
-        """Returns the gravest doubt about a verdict that is not sure."""
+    def reason(self, x: Value, verdict: Verdict) -> str | None:
+        """Returns the gravest doubt about the verdict on an input, unless it is sure."""
         if verdict.is_sure:
             return None
         doubts = [doubt for doubt in verdict.doubts if doubt.size > 0]
         if verdict.output is None:
-            large = [doubt for doubt in doubts if doubt.size > 0.5]
-            return _most_telling(large) or "the theory leaves the output open"
+            return self._why_no_answer(x, [doubt for doubt in doubts if doubt.size > 0.5])
         if self._stated:
             return _DISAGREE
-        usual, *alone = chance(self.sizes([[], *([doubt] for doubt in doubts)])).tolist()
+        baseline, *with_one = chance(self.sizes([[], *([doubt] for doubt in doubts)])).tolist()
         # The input is blamed if another would be sure, or if it doubles the chance of an error.
-        if doubts and (usual >= SURE or 1 - verdict.confidence > 2 * (1 - usual)):
-            grave = [d for d, left in zip(doubts, alone, strict=True) if left < min(SURE, usual)]
-            return _most_telling(grave) or doubts[alone.index(min(alone))].reason
-        return self._gravest_of_theory
+        if not doubts or (baseline < SURE and 1 - verdict.confidence <= 2 * (1 - baseline)):
+            return self._gravest_of_theory
+        grave = [d for d, left in zip(doubts, with_one, strict=True) if left < min(SURE, baseline)]
+        reason = _most_telling(grave) or doubts[with_one.index(min(with_one))].reason
+        if reason == _DISAGREE:
+            others = (y for y in self.answers([x])[0] if y not in (None, verdict.output))
+            return reason + "".join(
+                f": one gives {abridged(y)}" for y in itertools.islice(others, 1)
+            )
+        return reason
+
+    def _why_no_answer(self, x: Value, doubts: Sequence[Doubt]) -> str:
+        if step := self.critic.novelty.failing_step(x):  # A new word is then beside the point.
+            of_layout = [d for d in doubts if d.sign in (Sign.UNLIKE, Sign.NEW_SHAPE)]
+            return _most_telling(of_layout) or f"`{step}` has no value for this input"
+        return _most_telling(doubts) or "the theory leaves the output open"
 
     @cached_property
     def _gravest_of_theory(self) -> str:

@@ -137,7 +137,7 @@ def test_memory_does_not_grow_with_the_number_of_inputs(monkeypatch, request):
     gc.set_threshold(700)
     monkeypatch.setattr(unlabelled, "_HEAD", 10)
     monkeypatch.setattr(unlabelled, "_BATCH", 200)
-    monkeypatch.setattr(pool, "POOL_SIZE", 200)
+    monkeypatch.setattr(pool, "MAX_POOL", 200)
     theory = augment.Laws().infer(read_examples("times.csv", tokens="characters").pairs)
     monkeypatch.setattr(augment.Laws, "infer", lambda *_: theory)
     peaks = []
@@ -233,7 +233,7 @@ def test_ask_goes_on_while_there_is_a_question_and_names_an_overruled_label(monk
 def test_the_pool_is_drawn_from_the_whole_file(command, monkeypatch):
     pools = []
     monkeypatch.setattr(Theory, "with_pool", lambda self, xs: pools.append(list(xs)) or self)
-    monkeypatch.setattr(pool, "POOL_SIZE", 40)
+    monkeypatch.setattr(pool, "MAX_POOL", 40)
     monkeypatch.setattr(unlabelled, "_HEAD", 10)
     monkeypatch.setattr(unlabelled, "_BATCH", 50)
     monkeypatch.setattr("sys.stdin", io.StringIO())

@@ -288,6 +288,8 @@ def test_with_nothing_to_fill_there_is_no_search(make, calls, count):
         ({}, {"bugdet": 1}, TypeError, "bugdet"),
         ({"y": [None, None]}, {}, ValueError, "'y' has no label"),
         ({"x": [b"a", b"b"]}, {}, TypeError, "row 0 of the column 'x'"),
+        ({"y_confidence": [0.8, None]}, {}, ValueError, "If it was rounded"),
+        ({"y_confidence": [1.0, None]}, {}, ValueError, "If it was rounded"),
         ({"y_confidence": ["high", None]}, {}, ValueError, "rename it"),
         ({"y_reason": ["mine", None]}, {"reasons": True}, ValueError, "rename it"),
     ],
@@ -311,3 +313,15 @@ def test_a_tally_stays_short_whatever_the_reasons_quote():
     counts = Tally(reasons).commonest()
     assert sum(counts.values()) == 3050 and counts["too few"] == 50
     assert len(counts) <= 6 and all(len(why) <= 120 and why.isprintable() for why in counts)
+
+
+def test_a_correction_survives_single_precision_and_a_word_confirms():
+    frame = pd.DataFrame(
+        {"x": ["a-b", "c-de", "f-g", "x-y", "p-q"], "y": ["b", "de", "g", None, None]}
+    )
+    filled = fill(frame, "x", "y", budget=20_000)
+    filled.loc[3, "y"] = "mine"
+    again = fill(filled.astype({"y_confidence": "float32"}), "x", "y", budget=20_000)
+    assert again.loc[3, "y"] == "mine" and list(again["y_confidence"].notna()) == [0, 0, 0, 0, 1]
+    confirmed = fill(again.assign(y_confidence=[None] * 4 + ["ok"]), "x", "y")
+    assert confirmed["y_confidence"].isna().all()

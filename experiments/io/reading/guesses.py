@@ -24,8 +24,11 @@ def marked(confidence: float, answer: str) -> float:
 
 
 def is_mark(text: str) -> bool:
-    """Whether a cell is a confidence. A word such as "ok", or a 1, is the user's confirmation."""
-    return marks.is_mark(marks.number_in(text))
+    """Whether a cell is a confidence. A word such as "ok", or a 1, is the user's confirmation.
+
+    A 1 with decimals, as in 1.00, is a confidence that was rounded up.
+    """
+    return marks.is_mark(marks.number_in(text)) or bool(re.fullmatch(r"1[.,]0+|100%", text))
 
 
 def has_check_digits(text: str) -> bool:

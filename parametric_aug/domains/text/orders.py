@@ -38,7 +38,7 @@ def order_chance(order: str) -> float:
     return chance * _FIELDS.get(fields, 0) / sum(_FIELDS.values())
 
 
-def _completed_years(inputs: Texts, outputs: Texts) -> list[int]:
+def completed_years(inputs: Texts, outputs: Texts) -> list[int]:
     """Returns the years in the outputs of which their input has only the last two digits."""
     years = []
     for x, y in zip(map(" ".join, inputs), map(" ".join, outputs), strict=True):
@@ -48,7 +48,7 @@ def _completed_years(inputs: Texts, outputs: Texts) -> list[int]:
 
 def _first_years(inputs: Texts, outputs: Texts) -> list[int]:
     """Returns the first years that are worth a try, beside the usual one."""
-    if years := _completed_years(inputs, outputs):
+    if years := completed_years(inputs, outputs):
         middle = (min(years) + max(years) - 98) // 2  # Of the first years that cover them all.
         return [
             max(

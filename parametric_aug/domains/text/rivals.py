@@ -78,6 +78,11 @@ def _other_order(reading: Term) -> Term:
     return reading.with_argument(1, constant(write_order(fields, first_year, in_utc)))
 
 
+def _other_zone(reading: Term) -> Term:
+    fields, first_year, in_utc = read_order(reading.arguments[1].value)
+    return reading.with_argument(1, constant(write_order(fields, first_year, not in_utc)))
+
+
 def _other_layout(writing: Term) -> Term:
     """Exchanges the day and the month, except after the year, where the month always is first."""
     layout = writing.arguments[1].value
@@ -133,16 +138,19 @@ class _Conventions:
         rival = _changed(self._term, parts, change)
         return [rival] if rival != self._term and self._fits(rival) else []
 
-    def _other_clock(self, reading: Term) -> Term:
+    def _other_clocks(self, readings: Sequence[Term]) -> list[Term]:
         """Converts to UTC in place of keeping the clock, or the reverse.
 
-        A shift makes up for the first example's offset, so it fits if all have that offset.
+        If that alone does not fit, a shift makes up for the first example's offset. It then fits
+        if all have that offset.
         """
-        fields, first_year, in_utc = read_order(reading.arguments[1].value)
-        other = reading.with_argument(1, constant(write_order(fields, first_year, not in_utc)))
-        pairs = zip(self._moments(reading), self._moments(other), strict=True)
-        shifts = (old[0] - new[0] for old, new in pairs if old and new)
-        return _shifted(other, next(shifts, timedelta(0)))
+
+        def with_shift(reading: Term) -> Term:
+            pairs = zip(self._moments(reading), self._moments(_other_zone(reading)), strict=True)
+            shifts = (old[0] - new[0] for old, new in pairs if old and new)
+            return _shifted(_other_zone(reading), next(shifts, timedelta(0)))
+
+        return self._swapped(_other_zone, readings) or self._swapped(with_shift, readings)
 
     def _other_centuries(self, readings: Sequence[Term]) -> list[Term]:
         """Returns the programs with the earliest and the latest first year that fit."""
@@ -178,7 +186,7 @@ class _Conventions:
             (self._readings("y"), self._other_centuries),
             (self._readings("d"), swapping(_other_order)),
             (self._with_constant(show_date), swapping(_other_layout)),
-            (self._readings("t"), swapping(self._other_clock)),
+            (self._readings("t"), self._other_clocks),
             (numbers, swapping(_other_mark)),
             (pictures, swapping(_other_mark)),
         ):
@@ -186,6 +194,23 @@ class _Conventions:
             if not found and len(parts) > 1:
                 found = [rival for part in parts for rival in find([part])]
             yield from (Rival(rival, ODDS / len(found)) for rival in found)
+
+
+def undisputed_years(labelled: Sequence[int]) -> range:
+    """Returns the years whose century is beyond dispute, once some two-digit years are labelled.
+
+    >>> undisputed_years([2019, 2021]), undisputed_years([1938, 2004])
+    (range(2000, 2030), range(1938, 2005))
+    """
+    if min(labelled) < _LATEST:
+        return range(min(labelled), max(max(labelled) + 1, _LATEST))
+    return range(_LATEST, max(max(labelled) + 1 + _YEARS_AHEAD, _EARLIEST_IF_RECENT + 100))
+
+
+def with_other_order(term: Term) -> Term:
+    """Returns a program that exchanges day and month wherever it reads a date."""
+    readings = [p for p in term.parts() if p.primitive is date and p.arguments[1].value]
+    return _changed(term, readings, _other_order)
 
 
 def has_conventions(term: Term) -> bool:

@@ -34,19 +34,24 @@ SURE: float = _STORED["sure"]
 """The least confidence at which a theory is sure. Of such answers, 0.99 were right on families of
 tasks that the fit left out."""
 
-_NEVER_SURE = 0.11
+LOWEST_SURE = 0.9
+"""`SURE` is never fitted below this, the threshold at which benchmarks count an answer as sure."""
+
+_NEVER_SURE = 1.01 - LOWEST_SURE
 
 LEAST_RISKS = {
     # What the examples never varied or reached is untested, however often that was harmless.
     **dict.fromkeys([Sign.UNLIKE, Sign.NEW_SHAPE, Sign.FIRST_REPEAT], _NEVER_SURE),
     **dict.fromkeys([Sign.IGNORED_WORD, Sign.IGNORED_UNIT, Sign.UNTESTED_CASE], _NEVER_SURE),
     **dict.fromkeys([Sign.NEW_ANSWER_SHAPE, Sign.NEW_ANSWER_CHARACTER], _NEVER_SURE),
-    **dict.fromkeys([Sign.NEW_ANSWER_SIZE, Sign.VERY_FEW_EXAMPLES], _NEVER_SURE),
+    **dict.fromkeys([Sign.NEW_ANSWER_SIZE, Sign.FEW_EXAMPLES], _NEVER_SURE),
     **dict.fromkeys([Sign.NEAR_EXCEPTION, Sign.UNLABELLED_GROUP], _NEVER_SURE),
     Sign.NO_RULE: 2 * _NEVER_SURE,  # Its size is a half where a theory is no likelier than none.
     # The sizes of these are chances already.
     **dict.fromkeys([Sign.OUTVOTED, Sign.EXCEPTIONS], 1.0),
-    Sign.FEW_LABELS: 1.4,  # The rule of succession, with a margin as the search chose the rule.
+    # The rule of succession, with a margin since the search picked the rule to fit. A Boolean
+    # function is then sure from 14 examples of its rarer label.
+    Sign.FEW_DISTINCT_OUTPUTS: 1.4,
     Sign.SPECIAL_TOKEN: 0.5,  # Even odds that the shortest programs hide a special token.
 }
 """The chance of an error that a sign of size 1 leaves at least, whatever the fit says."""
@@ -56,7 +61,7 @@ _TINY = 1e-9
 
 
 def fitted_chance(sizes: Any, weights: Weights) -> Any:
-    """Returns `chance` without its ceiling."""
+    """Returns `chance` without the cap from `LEAST_RISKS`."""
     xp = sizes.__array_namespace__()
     hazards, slopes = (xp.broadcast_to(w, sizes.shape) for w in (weights.hazards, weights.slopes))
     log_odds = weights.bias - (sizes * slopes).sum(axis=-1)

@@ -1,5 +1,6 @@
 """Gathers all the doubts about a theory's answers."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -13,9 +14,10 @@ from parametric_aug.proposers.signs import Doubt, Sign
 from parametric_aug.theory.confidence import pool
 from parametric_aug.theory.confidence.chance import sizes_of
 from parametric_aug.theory.confidence.close_calls import CloseCalls
+from parametric_aug.theory.confidence.conventions import OpenConventions
 from parametric_aug.theory.confidence.evidence import is_trivial, theory_doubts
 from parametric_aug.theory.confidence.exceptions import Exceptions
-from parametric_aug.theory.confidence.letters import conventions_of
+from parametric_aug.theory.confidence.letters import contested_letters
 from parametric_aug.theory.confidence.lists import ListCoverage
 from parametric_aug.theory.confidence.novelty import Description, Novelty, has_lists
 from parametric_aug.theory.label_kinds import LabelKind
@@ -23,8 +25,11 @@ from parametric_aug.theory.posterior import Belief
 from parametric_aug.values.noise import Dataset
 from parametric_aug.values.types import STR
 
-_SHORT_BITS = 40.0
+_SETTLED_BITS = 40.0
 """Nine in ten of the solved tasks have a program that costs less."""
+
+_MIXED_ORDERS = "dates in the other order of day and month"
+"""The name of that group of a pool. It casts doubt on the dates that either order reads."""
 
 _UNLIKE = Doubt(Sign.UNLIKE, 1.0, "the input is unlike every example")
 
@@ -45,7 +50,7 @@ class Critic:
         data: the examples.
         search: how the search ended.
         model: the format of the inputs, if they have one.
-        groups: those of the pool that have no label, as `pool.unlabelled_groups` gives them.
+        groups: those of the pool that have no label, as `groups_in` gives them.
 
     Attributes:
         model: the format of the inputs that the best hypothesis gets right.
@@ -73,7 +78,7 @@ class Critic:
         self.novelty = Novelty(best, kinds, inputs)
 
         answers = answers_of([best], wrong_inputs, kinds)[0] if best else []
-        is_settled = not search.exhausted or search.bits < _SHORT_BITS
+        is_settled = not search.exhausted or search.bits < _SETTLED_BITS
         self.exceptions = Exceptions(
             data,
             dict(zip(wrong, answers, strict=True)),
@@ -92,13 +97,20 @@ class Critic:
 
         # `sample` cannot run these under `jit`, so a program on tokens has none of them.
         term = best.term if isinstance(best, Program) and not kinds.are_tokens else None
-        self._letters = conventions_of(term, inputs) if term else []
+        self._letters = contested_letters(term, inputs) if term else []
         self._close_calls = term and CloseCalls(term, kinds.output, inputs)
+        self._conventions = OpenConventions(term, right) if term else None
         self._labels = LabelKind([y for _, y in right]) if kinds.output.type == STR else None
 
     def is_unlike(self, x: Value) -> bool:
         """Returns whether `x` lacks the format."""
         return self.model is not None and not self.model.is_familiar(x)
+
+    def groups_in(self, unlabelled: Counter[Value]) -> frozenset[str]:
+        """Names the sizeable groups of a pool that have no example."""
+        groups = pool.unlabelled_groups(self.novelty, unlabelled)
+        others = self._conventions and list(filter(self._conventions.needs_other_order, unlabelled))
+        return groups | {_MIXED_ORDERS} if pool.is_sizeable(others or (), unlabelled) else groups
 
     def of_inputs(self, xs: Sequence[Value], outputs: Sequence[Value | None]) -> list[list[Doubt]]:
         """Returns the doubts about each of some inputs, given the output that won its vote."""
@@ -125,18 +137,22 @@ class Critic:
             yield doubt
         for reason in self._untested_cases(x, output):
             yield Doubt(Sign.UNTESTED_CASE, 1.0, reason)
-        if found.path[2]:
+        if found.branches:
             yield self.novelty.of_path(found.path)
             if found.shapes_on_path not in self.novelty.steps.counts:
                 reason = "no example of this shape takes the same branch of the program"
-                yield Doubt(Sign.NEW_SHAPE, float(bool(found.shapes_on_path[2])), reason)
+                yield Doubt(Sign.NEW_SHAPE, float(bool(found.shapes)), reason)
         for index, traits in enumerate(found.of_steps):
             yield from self.novelty.of_step(index, traits)
 
     def _untested_cases(self, x: Value, output: Value) -> Iterator[str]:
-        if not all(convention.is_settled(x) for convention in self._letters):
+        if not all(letters.is_settled(x) for letters in self._letters):
             yield "no example shows what becomes of some of the input's letters"
         if self._close_calls and self._close_calls.include(x):
             yield "the answer hangs on a tie, and no example shows how it is broken"
+        if conventions := self._conventions:
+            yield from conventions.reasons(x, output)
+            if _MIXED_ORDERS in self.groups and conventions.fits_both_orders(x):
+                yield "many rows have day and month the other way round, and so may this one"
         if self._labels and not self._labels.is_possible(output):
             yield "the answer is no real date or address, unlike the labels"

@@ -18,6 +18,15 @@ def share_spent(bits: float, saving: float) -> float:
     return bits / (bits + max(saving, 0) + 1)
 
 
+def _copies_labels(best: Hypothesis, right: Sequence[Pair]) -> bool:
+    """Whether a program cuts each of several labels, which are words, out of its input."""
+    constants = {part.value for term in best.terms() for part in term.parts()}
+    return len({y for _, y in right}) > 1 and all(
+        isinstance(x, str) and isinstance(y, str) and len(y) > 1 and y in x and y not in constants
+        for x, y in right
+    )
+
+
 def theory_doubts(
     best: Hypothesis,
     right: Sequence[Pair],
@@ -37,16 +46,17 @@ def theory_doubts(
         exhausted: whether the search used up its budget.
     """
     count, spent = len(right), share_spent(bits, saving)
-    few = f"{count} right examples are too few for this theory; add more"
-    yield Doubt(Sign.FEW_EXAMPLES, 2 / (count + 2), few)
-    yield Doubt(Sign.VERY_FEW_EXAMPLES, min(2 / max(count, 1), 1) ** 5, few)
+    few = f"too few examples ({count}) support this theory; add more"
+    # Two examples can fit almost anything. From three up, the bits that they save say more.
+    yield Doubt(Sign.FEW_EXAMPLES, min(2 / max(count, 1), 1) ** 5, few)
     yield Doubt(Sign.LITTLE_COMPRESSED, spent, few)
     yield Doubt(Sign.NO_RULE, max(1 - weight, 0), "the examples may follow no rule that it knows")
     if exhausted:
         yield Doubt(Sign.SPENT_BUDGET, spent, "the search used up its budget; give it a larger one")
-    if len(labels := Counter(y for _, y in right)) <= 2 and count > len(labels):
+    labels = Counter(y for _, y in right)
+    if len(labels) <= 2 and count > len(labels) and not _copies_labels(best, right):
         reason = "the labels are of only one or two kinds, so a wrong rule can fit them"
-        yield Doubt(Sign.FEW_LABELS, 1 / (min(labels.values()) + 2), reason)
+        yield Doubt(Sign.FEW_DISTINCT_OUTPUTS, 1 / (min(labels.values()) + 2), reason)
     parts = (part.primitive for term in best.terms() for part in term.parts())
     if branches := sum(bool(member and member.form == "conditional") for member in parts):
         reason = "the program has branches, and too few examples show where they part"

@@ -1,7 +1,8 @@
 """The examples that a theory overrules: whether they are slips, and which inputs are near them."""
 
 import itertools
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from typing import Any
 
 from parametric_aug.examples import Value
 from parametric_aug.proposers.signs import Doubt, Sign
@@ -9,6 +10,7 @@ from parametric_aug.theory.confidence.coverage import Coverage
 from parametric_aug.theory.confidence.novelty import Novelty
 from parametric_aug.theory.confidence.slips import mixed_up_share, slip_share
 from parametric_aug.theory.confidence.traits import Trait
+from parametric_aug.values.frozen import abridged
 from parametric_aug.values.kind import Kind
 from parametric_aug.values.noise import Dataset
 
@@ -51,19 +53,25 @@ class Exceptions:
     ) -> None:
         self._data, self._wrong = data, wrong
         inputs = [data.pairs[index][0] for index in itertools.islice(wrong, _COMPARED)]
-        marks = [_marks(novelty.inputs, found.of_input) for found in novelty.describe(inputs)]
-        self._marks = frozenset().union(*marks)
-        self._share_apart = sum(map(bool, marks)) / max(len(marks), 1)
+        apart = [
+            _traits_apart(novelty.inputs, found.of_input) for found in novelty.describe(inputs)
+        ]
+        self._apart = frozenset().union(*apart)
+        right = [data.pairs[index][0] for index in data.order if index not in wrong]
+        compared = right[:: 1 + len(right) // _COMPARED]
+        self._beyond = _Beyond(novelty, inputs, right)
+        self._stands_out = bool(self._apart or self._beyond.sides)
+        self._share_apart = (
+            1.0 if self._beyond.sides else sum(map(bool, apart)) / max(len(apart), 1)
+        )
         # A typo is no better an explanation than a rare case where only that example has the case.
-        typos = 0.0 if len(wrong) == 1 and self._marks else slip_share(data, wrong)
+        typos = 0.0 if len(wrong) == 1 and self._stands_out else slip_share(data, wrong)
         self._slips = max(typos, mixed_up_share(data, wrong))
         self.are_suspects = self._are_suspects(is_settled, is_trivial)
         # Random noise has no neighbourhood, but one slip in some text could be a rare case yet.
         is_noise = self.are_suspects and (len(wrong) > 1 or data.kinds.are_tokens)
-        right = [data.pairs[index][0] for index in data.order if index not in wrong]
         self._neighbourhood = None
         if wrong and right and not is_noise:
-            compared = right[:: 1 + len(right) // _COMPARED]
             self._neighbourhood = _Neighbourhood(data.kinds.input, inputs, compared)
 
     def _are_suspects(self, is_settled: bool, is_trivial: bool) -> bool:
@@ -76,7 +84,7 @@ class Exceptions:
             return look_like_slips and is_settled
         if look_like_slips:
             return examples >= _MANY or not is_trivial
-        return examples >= _MANY and is_settled and not self._marks
+        return examples >= _MANY and is_settled and not self._stands_out
 
     def doubts(self) -> Iterator[Doubt]:
         """Yields the doubts that they cast on every input.
@@ -85,7 +93,8 @@ class Exceptions:
         """
         share = len(self._wrong) / len(self._data.order)
         slips = self._slips if len(self._data.order) >= _SOME else 0.0
-        reason = "the theory overrules a label; check it, or label more inputs like that one"
+        first = ", ".join(abridged(self._data.pairs[index][1]) for index in list(self._wrong)[:1])
+        reason = f"the theory overrules the label {first}; check it, or label more inputs like that"
         yield Doubt(Sign.OVERRULES, bool(self._wrong) * (1 - slips), reason)
         yield Doubt(Sign.SLIPS, share * slips, reason)
         yield Doubt(Sign.EXCEPTIONS, share * (1 - slips) * (1 - self._share_apart), reason)
@@ -93,23 +102,54 @@ class Exceptions:
     @property
     def have_neighbourhoods(self) -> bool:
         """Whether some input can be `near` them."""
-        return bool(self._marks or self._neighbourhood)
+        return self._stands_out or bool(self._neighbourhood)
 
     def near(self, x: Value, found: Sequence[Trait]) -> Iterator[Doubt]:
         """Yields a doubt if an input is more like an overruled example than like the others."""
-        has_mark = bool(self._marks) and not self._marks.isdisjoint(found)
-        if has_mark or (self._neighbourhood and self._neighbourhood.holds(x)):
+        has_trait = bool(self._apart) and not self._apart.isdisjoint(found)
+        is_near = self._neighbourhood is not None and self._neighbourhood.holds(x)
+        if has_trait or is_near or self._beyond.holds(x):
             reason = "the input is like an example whose label the theory overrules"
             yield Doubt(Sign.NEAR_EXCEPTION, 1.0, reason)
 
 
-def _marks(coverage: Coverage, found: Sequence[Trait]) -> frozenset[Trait]:
+def _traits_apart(coverage: Coverage, found: Sequence[Trait]) -> frozenset[Trait]:
     """Returns the traits that set an input apart from the right examples."""
     return frozenset(
         trait
         for trait in coverage.unseen(found)
         if coverage.constancy(trait) > _LEAST_CONSTANCY.get(trait[0], 0.5)
     )
+
+
+class _Beyond:
+    """The inputs that are past every right one on some number, as all the overruled ones are.
+
+    A threshold may lie there, such as the cap in `min(2 * x, 100)`.
+
+    Attributes:
+        sides: the place of each such number, and whether the overruled ones are above or below.
+    """
+
+    def __init__(
+        self, novelty: Novelty, overruled: Sequence[Value], right: Sequence[Value]
+    ) -> None:
+        self._novelty, self._ranges = novelty, dict[Hashable, tuple[Any, Any]]()
+        for x in right if overruled and novelty.numbers(overruled[0]) else ():
+            for place, number in novelty.numbers(x).items():
+                least, most = self._ranges.get(place, (number, number))
+                self._ranges[place] = min(least, number), max(most, number)
+        self.sides = set.intersection(*map(self._sides, overruled)) if self._ranges else set()
+
+    def _sides(self, x: Value) -> set[tuple[Hashable, bool]]:
+        return {
+            (place, number > ends[1])
+            for place, number in self._novelty.numbers(x).items()
+            if (ends := self._ranges.get(place)) and not ends[0] <= number <= ends[1]
+        }
+
+    def holds(self, x: Value) -> bool:
+        return bool(self.sides and self.sides & self._sides(x))
 
 
 class _Neighbourhood:

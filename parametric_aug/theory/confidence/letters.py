@@ -34,7 +34,7 @@ def _with_letter_hidden(term: Term, find: Contested, letter: str) -> Term:
     return Term(primitive, tuple(_with_letter_hidden(a, find, letter) for a in term.arguments))
 
 
-class Convention:
+class ContestedLetters:
     """One `Primitive.contested` of a program, and the cases that the examples settle.
 
     Args:
@@ -69,7 +69,7 @@ class Convention:
         return self._settled.issuperset(self._cases(x))
 
 
-def conventions_of(term: Term, inputs: Sequence[Value]) -> list[Convention]:
-    """Returns a `Convention` for each kind of contested case that the program can meet."""
+def contested_letters(term: Term, inputs: Sequence[Value]) -> list[ContestedLetters]:
+    """Returns one for each kind of contested case that the program can meet."""
     finders = {part.primitive.contested for part in term.parts() if part.primitive}
-    return [Convention(term, find, inputs) for find in finders if find]
+    return [ContestedLetters(term, find, inputs) for find in finders if find]

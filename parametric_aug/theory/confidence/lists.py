@@ -9,7 +9,7 @@ from parametric_aug.proposers.signs import Doubt, Sign
 from parametric_aug.synthesis.terms import Term
 from parametric_aug.values.kind import Kind
 
-_SHORT_BITS, _MIDDLING_BITS = 6.0, 30.0
+_ONE_STEP_BITS, _THREE_STEPS_BITS = 6.0, 30.0
 """About what one step on the input costs, and a program of three steps."""
 
 _REASONS = {
@@ -59,10 +59,12 @@ class ListCoverage:
         terms: Sequence[Term],
         bits: float,
     ) -> None:
-        self._kind, self._unseen_case = kind, 2 / (len(inputs) + 2)
-        # A long program may be a near miss that longer lists expose. A very short one may be the
-        # common case of a function that treats some token specially, as few ask for so little.
-        self._length, self._shortness = bits / (bits + _MIDDLING_BITS), 2 ** (-bits / _SHORT_BITS)
+        self._kind, self._chance_of_new_case = kind, 2 / (len(inputs) + 2)
+        # A long program may be a near miss that longer lists expose.
+        self._chance_of_near_miss = bits / (bits + _THREE_STEPS_BITS)
+        # Users rarely want a trivial function, so a very short program may be the common case of
+        # one that treats some token specially.
+        self._shortness = 2 ** (-bits / _ONE_STEP_BITS)
         self._lengths = frozenset(map(kind.size, inputs))
         self._is_periodic = any(_is_periodic_in_length(p) for term in terms for p in term.parts())
         self.shows_repeats = any(map(self._repeats, inputs))
@@ -90,7 +92,7 @@ class ListCoverage:
     def of_length(self, length: int) -> Iterator[Doubt]:
         """Yields the doubts for an input of some length."""
         if length > max(self._lengths, default=0):
-            size = self._length * self._unseen_case
+            size = self._chance_of_near_miss * self._chance_of_new_case
             yield Doubt(Sign.LONGER, size, "the input is longer than every example")
         if self._is_periodic and all((length - other) % 2 for other in self._lengths):
             parity = "an odd" if length % 2 else "an even"

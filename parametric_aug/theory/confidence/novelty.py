@@ -2,8 +2,10 @@
 
 import itertools
 from collections.abc import Hashable, Iterator, Sequence
-from typing import NamedTuple
+from decimal import Decimal
+from typing import Any, NamedTuple
 
+from parametric_aug.domains.sequences import look_up
 from parametric_aug.examples import Value
 from parametric_aug.proposers.hypothesis import Hypothesis
 from parametric_aug.proposers.program import Program
@@ -22,6 +24,9 @@ _MOST_EXAMPLES = 2000
 _WORDS_TRIED = 3
 """A new word is replaced by this many of the examples' words, to see if the program ignores it."""
 
+_CLOSED = 0.75
+"""From this constancy up, a slot's words are a closed set, even if one of them is rare."""
+
 _ANSWER_SIGNS = {
     "shape": Sign.NEW_ANSWER_SHAPE,
     "case": Sign.NEW_ANSWER_SHAPE,
@@ -38,9 +43,19 @@ class Description(NamedTuple):
     path: Trait
 
     @property
+    def branches(self) -> Hashable:
+        """The value of each test and each lookup's key. It is empty if the program has none."""
+        return self.path[2]
+
+    @property
+    def shapes(self) -> frozenset[Trait]:
+        """The shapes of the input's text."""
+        return frozenset(trait for trait in self.of_input if trait[0] == "shape")
+
+    @property
     def shapes_on_path(self) -> Trait:
         """A trait that two inputs share if they have the same shape and take the same path."""
-        return "path", self.path[2], frozenset(t for t in self.of_input if t[0] == "shape")
+        return "path", self.branches, self.shapes
 
 
 def _replaced(x: Value, old: str, new: str) -> Value:
@@ -135,7 +150,9 @@ class Novelty:
             elif aspect == "case":
                 yield Doubt(Sign.NEW_SHAPE, constancy, f"no example is {value} here")
             elif aspect == "word" and constancy:
-                yield Doubt(self._sign_of_word(x, trait), constancy**2, new_word(value))
+                # The square keeps a chance repeat among free words, such as names, from counting.
+                size = min(constancy / _CLOSED, 1) ** 2
+                yield Doubt(self._sign_of_word(x, trait), size, new_word(value))
         for trait in (trait for trait in found if trait[0] == "shape"):
             count = self.inputs.counts[trait]
             reason = f"few examples are shaped like `{trait[2]}`" if count else _new_shape(trait[2])
@@ -148,8 +165,28 @@ class Novelty:
         return Sign.IGNORED_UNIT if self.computes else Sign.IGNORED_WORD
 
     def _rarity(self, count: int) -> float:
-        """Returns what the rule of succession takes off for so few examples, and not all."""
+        """Returns 1 / (count + 1), shifted so that a trait of every example gives 0."""
         return 1 / (count + 1) - 1 / (self._count + 1)
+
+    def failing_step(self, x: Value) -> str | None:
+        """Returns the innermost step that has no value on an input, unless that is a lookup."""
+        if not self.tracer:
+            return None
+        row = next(self.tracer.values([x]))
+        failing = [
+            step.term
+            for step, value in zip(self.tracer.steps, row, strict=True)
+            if value is None and all(row[test] == wanted for test, wanted in step.guards)
+        ]
+        is_telling = failing and failing[-1].primitive is not look_up
+        return export.describe(failing[-1]) if is_telling else None
+
+    def numbers(self, x: Value) -> dict[Hashable, Any]:
+        """Returns by their places the numbers that a threshold might test: fields and steps."""
+        fields = [] if self._has_lists else leaves(x)
+        steps = next(self.tracer.values([x])) if self.tracer and not self._kinds.are_tokens else []
+        found = enumerate([*steps, *fields])
+        return {at: value for at, value in found if type(value) in (int, float, Decimal)}
 
     def of_path(self, path: Trait) -> Doubt:
         """Returns the doubt for the way that an input takes through the program's branches."""
@@ -165,10 +202,24 @@ class Novelty:
             constancy = self.steps.constancy(trait)
             if not index:
                 size = 1.0 if trait[0] == "character" else constancy**2
-                yield Doubt(_ANSWER_SIGNS[trait[0]], size, "no label looks like this answer")
+                yield Doubt(_ANSWER_SIGNS[trait[0]], size, f"no label {_predicate(trait)}")
             elif trait[0] != "size":
                 step = export.describe(self.tracer.steps[index].term)
-                yield Doubt(Sign.NEW_STEP, constancy, f"in no example is `{step}` like it is here")
+                reason = f"`{step}` {_predicate(trait)} here, and in no example"
+                yield Doubt(Sign.NEW_STEP, constancy, reason)
+
+
+def _predicate(trait: Trait) -> str:
+    """Says what a value with some trait is like, in words that can follow its name."""
+    aspect, place, value = trait
+    if aspect != "size":
+        return {"shape": f"is shaped like `{value}`", "character": f"has {value}"}.get(
+            aspect, f"is {value}"
+        )
+    if isinstance(value, bool):
+        return "is a whole number" if value else "has a fraction"
+    is_number = isinstance(place, tuple) and place[-1] == "digits"
+    return f"is a {value}-digit number" if is_number else f"has a {value}-character part there"
 
 
 def _new_shape(shape: Hashable) -> str:

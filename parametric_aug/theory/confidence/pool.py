@@ -5,7 +5,7 @@ take through the program.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Collection, Hashable, Iterator, Sequence
 
 from parametric_aug.examples import Value
 from parametric_aug.theory.confidence.novelty import Description, Novelty, new_word
@@ -17,7 +17,7 @@ MAX_POOL = 2000
 _SIZEABLE, _LEAST_ROWS = 0.05, 3
 """A group counts if it has this share of the pool, and this many rows."""
 
-_FEW_WORDS, _MOST_ROWS = 5, 0.8
+_FEW_WORDS, _LEAST_COVERED = 5, 0.8
 """A slot holds categories, such as units, if so few words fill it in this share of its rows."""
 
 
@@ -42,29 +42,35 @@ def _slots_of_categories(described: Sequence[Description]) -> Iterator[Hashable]
         if aspect == "word":
             slots[place][word] += 1
     for place, words in slots.items():
-        if sum(count for _, count in words.most_common(_FEW_WORDS)) >= _MOST_ROWS * words.total():
+        if (
+            sum(count for _, count in words.most_common(_FEW_WORDS))
+            >= _LEAST_COVERED * words.total()
+        ):
             yield place
 
 
-def unlabelled_groups(novelty: Novelty, pool: Sequence[Value]) -> frozenset[str]:
+def is_sizeable(members: Collection[Value], pool: Counter[Value]) -> bool:
+    """Whether some inputs are a fair share of a pool's rows, or of its distinct inputs."""
+    counts = ((sum(pool[x] for x in members), pool.total()), (len(members), len(pool)))
+    return any(count >= max(_SIZEABLE * total, _LEAST_ROWS) for count, total in counts)
+
+
+def unlabelled_groups(novelty: Novelty, pool: Counter[Value]) -> frozenset[str]:
     """Returns the `repr` of each trait that a sizeable group of the pool has, and no example.
 
     A word makes a group only if the program ignores it. One that is copied or read, such as a
     town or a month, has been shown to be free to vary.
     """
-    described = novelty.describe(pool)
+    described = novelty.describe(list(pool))
     members: dict[Trait, list[Value]] = defaultdict(list)
     for x, found in zip(pool, described, strict=True):
         for trait in new_groups(novelty, found):
             members[trait].append(x)
-    categories, least = (
-        set(_slots_of_categories(described)),
-        max(_SIZEABLE * len(pool), _LEAST_ROWS),
-    )
+    categories = set(_slots_of_categories(described))
 
     def is_group(trait: Trait, x: Value) -> bool:
         return trait[0] != "word" or (trait[1] in categories and novelty.ignores(x, trait))
 
     return frozenset(
-        repr(t) for t, xs in members.items() if len(xs) >= least and is_group(t, xs[0])
+        repr(t) for t, xs in members.items() if is_sizeable(xs, pool) and is_group(t, xs[0])
     )

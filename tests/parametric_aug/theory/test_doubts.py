@@ -20,10 +20,40 @@ BUDGET = 150_000
 KILOS = {"21.8 kg": "21800", "9.9 kg": "9900", "1.4 kg": "1400", "14 kg": "14000", "3 kg": "3000"}
 NAMES = ["Ada Byron", "Alan Turing", "Emmy Noether", "Grace Hopper", "Paul Dirac"]
 DATES = ["2021-03-14", "2019-07-02", "2023-10-25", "2020-01-09", "2022-05-18", "2018-09-21"]
+ZONES = ["+01:00", "-05:00", "+02:00", "+09:00", "-03:00", "+05:30"]
 TIMES = {"4:05 PM": "16:05", "9:30 AM": "09:30", "1:15 PM": "13:15", "7:45 AM": "07:45"}
 
 COLUMNS = {
     "unit": (KILOS, "6.5 kg", "330 g", "`g`"),
+    "unit, with a variant": (KILOS | {"2.5 kilo": "2500"}, "6.5 kg", "330 g", "`g`"),
+    "century": (
+        {"Mar-19": "2019", "Dec-21": "2021", "Jul-15": "2015", "Nov-08": "2008"},
+        "Apr-22",
+        "Apr-98",
+        "century",
+    ),
+    "decimal mark": (
+        {"1,234": 1234, "12,500": 12500, "987": 987, "45,000": 45000},
+        "3,400",
+        "12,50",
+        "decimal mark",
+    ),
+    "cap": ({3: 6, 12: 24, 25: 50, 40: 80, 7: 14, 33: 66, 70: 100}, 20, 69, "overrules"),
+    "two labels": (
+        {
+            f"[{a}] {b}": a
+            for a, b in zip(["INFO", "WARN"] * 3, map(str.lower, NAMES), strict=False)
+        },
+        "[INFO] tom li",
+        "[INFO:2] tom li",
+        "no example",
+    ),
+    "offset": (
+        {f"{d}T1{n}:15:00{zone}": d for n, (d, zone) in enumerate(zip(DATES, ZONES, strict=True))},
+        "2021-05-06T13:15:00-05:00",
+        "2021-05-06T23:15:00-05:00",
+        "one gives '2021-05-07'",
+    ),
     "hemisphere": ({f"{n}.25 N": f"{n}.25" for n in (48, 15, 51, 33)}, "27.25 N", "27.25 S", "`S`"),
     "particle": ({n: n.split()[1] for n in NAMES}, "Tom Li", "Ana de Souza", "shaped like"),
     "December": (
@@ -87,6 +117,29 @@ def test_a_group_of_the_pool_is_unsure_until_it_has_a_label():
     assert question.endswith("void")
     asked = infer([*pairs, (question, question[:2])], unlabelled=pool, budget=BUDGET)
     assert asked.ask(pool) is None and asked.label(pool) == [x[:2] for x in pool]
+
+
+def test_copies_of_one_row_make_a_group_and_ask_remembers_the_pool():
+    pairs = [
+        (f"{n} {tag}", str(n)) for n, tag in enumerate(["red", "tan", "blue", "red", "ash"], 7)
+    ]
+    pool = [f"{n} red" for n in range(20, 30)] + ["15 not"] * 50
+    theory = infer(pairs, unlabelled=pool, budget=BUDGET)
+    assert theory.label(["15 not", "15 red"]) == [None, "15"]
+    assert theory.ask(["15 not"]) == "15 not"
+
+
+def test_day_first_rows_in_the_pool_cast_doubt_on_dates_that_either_order_reads():
+    pairs = [(f"{d[5:7]}/{d[8:]}/{d[:4]}", d) for d in DATES]
+    pool = ["05/06/2021", "02/17/2020", "13/02/2021", "19/05/2020", "24/08/2021"]
+    assert infer(pairs).label(pool[:2]) == ["2021-05-06", "2020-02-17"]
+    either, month_first, day_first = infer(pairs, unlabelled=pool).answer(pool[:3])
+    assert "other way round" in either.reason and month_first.sure and not day_first.sure
+
+
+def test_two_letters_that_changed_places_are_a_slip():
+    pairs = [*COLUMNS["particle"][0].items(), ("Tom Reed", "Reed"), ("Frank Davis", "Davsi")]
+    assert infer(pairs, budget=BUDGET).suspects == (6,)
 
 
 def test_a_word_that_is_copied_makes_no_group():
