@@ -1,8 +1,9 @@
 """Finds the inputs on which a program's answer hangs on a detail that no example tests.
 
-Such details are how a tie is broken, which way a half is rounded, and the digits of a constant past
-those that rounded labels show. Each gives a variant of the program. A variant that the examples do
-not refute may be the true function, so an input on which it differs is a close call.
+Such details are how a tie is broken, which way a half is rounded, where in a gap a threshold lies,
+and the digits of a constant past those that rounded labels show. Each gives a variant of the
+program. A variant that the examples do not refute may be the true function, so an input on which it
+differs is a close call.
 """
 
 import dataclasses
@@ -16,6 +17,7 @@ from parametric_aug.synthesis.compiled import compile_terms
 from parametric_aug.synthesis.terms import Term, constant
 from parametric_aug.values.kind import Kind
 from parametric_aug.values.scalars import Floats
+from parametric_aug.values.types import BOOL
 
 _ROUND_DIGITS = 3
 """A constant with no more digits than this is taken to be exact."""
@@ -40,6 +42,10 @@ class CloseCalls:
         self._term, self._kind, self._inputs = term, kind, inputs
         floats = (part for part in kind.walk() if isinstance(part, Floats))
         self._tolerance = max((part.tolerance for part in floats), default=0.0)
+        places = term.places()
+        self._tests = {
+            at for at, part in places if part.primitive and part.primitive.result == BOOL
+        }
         variants = [v for path, part in term.places() for v in self._variants(path, part)]
         self._run = compile_terms([term, *variants]) if variants else None
 
@@ -59,8 +65,9 @@ class CloseCalls:
                 return self._term.with_part(path, constant(number))
 
             _, digits, last = Decimal(repr(part.value)).normalize().as_tuple()
-            for side in (-_WIDEST, _WIDEST) if len(digits) > _ROUND_DIGITS else ():
-                outside = part.value + side * 10.0 ** int(last)
+            width = _WIDEST * 10.0 ** int(last) * (len(digits) > _ROUND_DIGITS)
+            width = abs(part.value) if path[:-1] in self._tests else width
+            for outside in (part.value - width, part.value + width) if width else ():
                 end = _furthest(lambda n: self._fits(with_number(n)), part.value, outside)
                 # Labels that are not rounded leave no range but that of the tolerance.
                 if not math.isclose(end, part.value, rel_tol=2 * self._tolerance):

@@ -25,6 +25,11 @@ class Coverage:
         """
         return self._constancy.get(trait[:2], 0.0)
 
+    def dominance(self, trait: Trait) -> float:
+        """Returns the share of the commonest value in its place, if that recurs."""
+        counts = self._values.get(trait[:2], Counter()).values()
+        return max(counts) / sum(counts) if max(counts, default=0) > 1 else 0.0
+
     def values_beside(self, trait: Trait) -> list[Hashable]:
         """Returns the values that the examples have in its place, the commonest first."""
         return list(self._values.get(trait[:2], ()))

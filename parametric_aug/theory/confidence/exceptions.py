@@ -84,7 +84,7 @@ class Exceptions:
             return look_like_slips and is_settled
         if look_like_slips:
             return examples >= _MANY or not is_trivial
-        return examples >= _MANY and is_settled and not self._stands_out
+        return examples >= _MANY and is_settled and not is_trivial and not self._stands_out
 
     def doubts(self) -> Iterator[Doubt]:
         """Yields the doubts that they cast on every input.

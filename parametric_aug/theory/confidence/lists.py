@@ -73,7 +73,8 @@ class ListCoverage:
         self._range = _range_of([token for token in self._seen if type(token) is int])
         outside = {token for token in self._alphabet | self._seen if not self._is_in_range(token)}
         closed = self._range.stop - self._range.start + len(outside)
-        self._unseen = max(closed - len(self._seen), 1)
+        # An alphabet that goes beyond the examples was given by the user, and is the whole set.
+        self._unseen = len(self._alphabet - self._seen) or max(closed - len(self._seen), 1)
 
     def _is_in_range(self, token: Token) -> bool:
         return type(token) is int and token in self._range

@@ -25,7 +25,7 @@ _WORDS_TRIED = 3
 """A new word is replaced by this many of the examples' words, to see if the program ignores it."""
 
 _CLOSED = 0.75
-"""From this constancy up, a slot's words are a closed set, even if one of them is rare."""
+"""A slot's words are a closed set if one of them fills this share, whatever else turns up."""
 
 _ANSWER_SIGNS = {
     "shape": Sign.NEW_ANSWER_SHAPE,
@@ -151,7 +151,7 @@ class Novelty:
                 yield Doubt(Sign.NEW_SHAPE, constancy, f"no example is {value} here")
             elif aspect == "word" and constancy:
                 # The square keeps a chance repeat among free words, such as names, from counting.
-                size = min(constancy / _CLOSED, 1) ** 2
+                size = max(constancy, min(self.inputs.dominance(trait) / _CLOSED, 1)) ** 2
                 yield Doubt(self._sign_of_word(x, trait), size, new_word(value))
         for trait in (trait for trait in found if trait[0] == "shape"):
             count = self.inputs.counts[trait]
