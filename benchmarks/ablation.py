@@ -49,7 +49,7 @@ def _solved(domain: str, task: tuple[str, Problem], without: Sequence[str] = ())
         return None
     term, data = found
     used = frozenset(part.primitive.name for part in term.parts() if part.primitive)
-    return _Solved(name, problem, prior_of(dsl, data).cost(term), used)
+    return _Solved(name, problem, prior_of(dsl, data, term).cost(term), used)
 
 
 def _harm(domain: str, names: Sequence[str], task: _Solved) -> str | None:

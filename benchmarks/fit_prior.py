@@ -1,19 +1,21 @@
 """Fits the weights of a DSL to solved tasks, and writes them where the library reads them.
 
 python -m benchmarks.fit_prior --folder=LIST_FUNCTIONS --workers=2
-python -m benchmarks.fit_prior --domain=text --tasks=text.json --workers=2
+python -m benchmarks.fit_prior --domain=text --tasks=text.json,tables.json --workers=2
 python -m benchmarks.fit_prior --domain=values --tasks=functions.json,arguments.json --workers=2
 
 It solves the tasks that are not set aside with the present weights, and counts the choices in each
-program that also passes its tests. This is one round of expectation maximisation.
+program that also passes its tests. This is one round of expectation maximisation. For values, it
+also counts the programs in `snippets.py`.
 """
 
 import functools
+import itertools
 import json
 import random
 import sys
-from collections import defaultdict
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from importlib import resources
 from pathlib import Path
@@ -25,6 +27,7 @@ from benchmarks.accuracy import problems
 from benchmarks.everyday import random_function
 from benchmarks.exercises import FOR_ABLATION, draw_problem
 from benchmarks.scoring import Problem, in_parallel, part_of
+from benchmarks.snippets import snippets
 from benchmarks.tasks import tasks
 from experiments import cli
 from parametric_aug import infer
@@ -90,9 +93,9 @@ def solve(problem: Problem, dsl: DSL = _FLAT, budget: int = DEFAULT_BUDGET) -> S
     return None
 
 
-def prior_of(dsl: DSL, data: Dataset) -> Prior:
-    """Returns the prior under which a DSL's programs are first looked for."""
-    return languages(dsl, data)[0].prior
+def prior_of(dsl: DSL, data: Dataset, term: Term) -> Prior:
+    """Returns the prior of the language in which a program is cheapest."""
+    return min((one.prior for one in languages(dsl, data)), key=lambda prior: prior.cost(term))
 
 
 def _solve_in(domain: str, problem: Problem) -> Solved | None:
@@ -108,30 +111,39 @@ def _solve_in(domain: str, problem: Problem) -> Solved | None:
         return None
 
 
+def _choices(dsl: DSL, entry: Solved) -> Counter[tuple[str, str]]:
+    """Returns how often each choice fills each slot in one program."""
+    (term, data), counts = entry, Counter[tuple[str, str]]()
+    for hole, choice, share in prior_of(dsl, data, term).choices(term):
+        # The primitives of records are made for each task, and have no weights to fit.
+        is_ours = not isinstance(choice, Production) or choice.primitive in dsl.primitives
+        if is_ours and hole.slot.partition(".")[0].partition("/")[0] in ("output", *dsl.names):
+            counts[hole.key, choice_key(choice)] += share  # type: ignore[assignment]
+    return counts
+
+
+def _summed(programs: Iterable[Counter[tuple[str, str]]]) -> dict[str, dict[str, float]]:
+    """Returns the choices of some programs as a DSL's `counts`."""
+    counts: dict[str, dict[str, float]] = defaultdict(dict)
+    for (slot, choice), count in sorted(sum(programs, Counter()).items()):
+        if count >= 0.05:
+            counts[slot][choice] = round(count, 1)
+    return counts
+
+
 def counted(solved: Sequence[Solved], dsl: DSL = LISTS) -> dict[str, dict[str, float]]:
     """Returns how often each choice filled each slot."""
-    counts: dict[str, dict[str, float]] = defaultdict(lambda: defaultdict(float))
-    for term, data in solved:
-        for hole, choice, share in prior_of(dsl, data).choices(term):
-            # The primitives of records are made for each task, and have no weights to fit.
-            if hole.slot.partition(".")[0].partition("/")[0] in ("output", *dsl.names):
-                key = choice_key(choice)
-                if not isinstance(choice, Production) or choice.primitive in dsl.primitives:
-                    counts[hole.key][key] += share
-    return {
-        slot: {choice: round(count, 1) for choice, count in sorted(row.items()) if count >= 0.05}
-        for slot, row in sorted(counts.items())
-    }
+    return _summed(_choices(dsl, entry) for entry in solved)
 
 
-def _held_out_bits(solved: Sequence[Solved], base: DSL, smoothing: float) -> float:
-    """Returns the mean cost of a program under weights that were fitted without it."""
-    total = 0.0
-    for fold in range(_FOLDS):
-        others = [entry for number, entry in enumerate(solved) if number % _FOLDS != fold]
-        dsl = replace(base, counts=counted(others, base), smoothing=smoothing)
-        total += sum(prior_of(dsl, data).cost(term) for term, data in solved[fold::_FOLDS])
-    return total / len(solved)
+def _held_out_bits(solved: Sequence[Solved], base: DSL) -> dict[float, float]:
+    """Returns, for each smoothing, a program's mean cost under weights fitted without it."""
+    totals, choices = dict.fromkeys(_SMOOTHINGS, 0.0), [_choices(base, one) for one in solved]
+    for fold, smoothing in itertools.product(range(_FOLDS), _SMOOTHINGS):
+        counts = _summed(found for number, found in enumerate(choices) if number % _FOLDS != fold)
+        dsl = replace(base, counts=counts, smoothing=smoothing)
+        totals[smoothing] += sum(prior_of(dsl, d, t).cost(t) for t, d in solved[fold::_FOLDS])
+    return {smoothing: total / len(solved) for smoothing, total in totals.items()}
 
 
 def _command(values: flags.FlagValues) -> int:
@@ -146,7 +158,8 @@ def _command(values: flags.FlagValues) -> int:
     count = len(solved)
     if dsl is not LISTS:  # Many of these tasks are one function on other inputs.
         solved = list({term: (term, data) for term, data in solved}.values())
-    costs = {option: _held_out_bits(solved, dsl, option) for option in _SMOOTHINGS}
+    solved += snippets() if dsl is VALUES else ()
+    costs = _held_out_bits(solved, dsl)
     # Users' tasks are less alike than these, so it takes the most smoothing that loses under a bit.
     smoothing = max(option for option in costs if costs[option] < min(costs.values()) + 1)
     bits = costs[smoothing]

@@ -81,7 +81,7 @@ def product(xs: Sequence[int]) -> int:
     return math.prod(xs)
 
 
-def _sum_of(parts: Sequence[tuple[int, Term | None]]) -> Term:
+def sum_of(parts: Sequence[tuple[int, Term | None]]) -> Term:
     """Returns the term for a sum of terms times their factors, where `None` stands for 1."""
     result = None
     for factor, term in sorted(parts, key=lambda part: part[0] < 0):
@@ -141,7 +141,7 @@ def _linear(goal: Goal, production: Production) -> Iterator[Term]:
     costs = bits[u] + (bits[v] + 3) * (b != 0) + 3 * np.log2(abs(solved[:, 2:]).clip(1)).sum(axis=1)
     for k in goal.best(errors, costs + 3 * (c != 0), 8):
         terms = [goal.bank.term(hole.type, entries[side[k]]) for side in (u, v)]
-        yield _sum_of(list(zip(solved[k, 2:].tolist(), [*terms, None], strict=True)))
+        yield sum_of(list(zip(solved[k, 2:].tolist(), [*terms, None], strict=True)))
 
 
 @from_to.witness
@@ -162,6 +162,9 @@ def _from_to(goal: Goal, production: Production) -> Iterator[Term]:
         yield from (apply(from_to, low.term, high.term) for low in ends[0] for high in ends[1])
 
 
+_DERIVED = 4
+"""How many lists are reduced, of a type that no argument has."""
+
 _REDUCTIONS = {length: np.add, total: np.add, maximum: np.maximum, minimum: np.minimum}
 
 
@@ -172,10 +175,12 @@ def _reduction(goal: Goal, production: Production) -> Iterator[Term]:
     if hole.type.depth > 1 or not goal.is_numeric() or (bank is not bank.root and goal.depth < 2):
         return
     given = list(bank.space.grammar.inputs.values())
+    has_arguments = goal.is_main and bool(bank.space.grammar.signature.arguments)
     reduced = goal.sub(hole, goal.values, goal.bits(production))
     combinator = filter_ if production.primitive is length else map_
     for inner in bank.space.grammar.instances.get((combinator, hole.type), ()):
-        sources = max(given.count(inner.parameters[1]), 1)
+        # If no argument is such a list, the loop may run over digits, pairs or slices.
+        sources = given.count(inner.parameters[1]) or (_DERIVED if has_arguments else 1)
         for entry, bits in zip(*bank.cheapest(reduced.holes(inner)[1], sources), strict=True):
             term = bank.term(inner.parameters[1], entry)
             lists = bank.scope(term)

@@ -7,7 +7,7 @@ from decimal import Decimal
 
 from parametric_aug.strings.dates import Moment
 from parametric_aug.synthesis.dsl import DSL, Subject
-from parametric_aug.synthesis.primitives import Primitive, primitive
+from parametric_aug.synthesis.primitives import primitive
 from parametric_aug.values.types import STR
 
 inline_primitive = primitive(inline=True)
@@ -87,6 +87,12 @@ def moment_datetime(moment: Moment) -> datetime.datetime:
 
 
 CONVERSIONS = DSL(
-    tuple(member for member in globals().values() if isinstance(member, Primitive)),
+    (words_of, text_length, reversed_text, holds_text, integer_text, fixed_point),
     subject=Subject(needs=STR),
 )
+
+FIELD_CONVERSIONS = DSL(
+    (integer_decimal, float_decimal, decimal_integer, decimal_float, date_moment, moment_datetime),
+    subject=Subject(needs=STR, view="fields"),
+)
+"""Those to and from the numbers and the dates that `TEXT` reads and writes."""

@@ -2,12 +2,11 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from decimal import Decimal
 from typing import Any
 
 import numpy as np
 
-from parametric_aug.synthesis.constants import Constants, decimal_chance
+from parametric_aug.synthesis.constants import Constants, decimal_chance, measured_chance
 from parametric_aug.synthesis.dsl import DSL, Subject
 from parametric_aug.synthesis.pcfg import Production
 from parametric_aug.synthesis.primitives import Primitive, primitive
@@ -22,6 +21,12 @@ _COMPARED, _SCALED, _CUT = 20_000, 300, 20
 
 _MAX_DECIMALS = 12
 """Wanted values with no more decimals than this may have been rounded."""
+
+_OF_PI = (
+    *(math.pi * k for k in (1, 2, 4, 1 / 2, 1 / 3, 1 / 4, 2 / 3, 4 / 3, 1 / 180)),
+    180 / math.pi,
+)
+"""The factors in formulas for circles, cones, spheres and angles."""
 
 inline_primitive = primitive(inline=True)
 
@@ -118,10 +123,10 @@ def nearest_integer(a: float) -> int:
     return round(a)
 
 
-def _line(term: Term, factor: float, offset: float) -> Term:
+def line(term: Term, factor: float, offset: float) -> Term:
     """Returns the term for `factor * term + offset`, with a division where that is shorter."""
     divisor = float(f"{1 / factor:.9g}")
-    if len(repr(divisor)) < len(repr(factor)):
+    if len(repr(divisor)) < len(repr(factor)) and factor not in _OF_PI:
         term = apply(float_divide, term, constant(divisor))
     elif factor != 1:
         term = apply(float_multiply, term, constant(factor))
@@ -129,15 +134,22 @@ def _line(term: Term, factor: float, offset: float) -> Term:
     return apply(shift, term, constant(abs(offset))) if offset else term
 
 
+def shortened(number: float, digits: int) -> float:
+    """Returns a number cut to some digits, or the multiple of pi that has just those digits."""
+    short = float(f"{number:.{digits}g}")
+    return next((pi for pi in _OF_PI if digits > 2 and float(f"{pi:.{digits}g}") == short), short)
+
+
 def _short_forms(number: float) -> list[float]:
     """Returns a number with 1 to 9 digits, and the same for a number that it is the inverse of."""
     if not number or not math.isfinite(number):
         return []
     forms = [float(f"{number:.{digits}g}") for digits in range(1, 10)]
+    forms += [pi for pi in _OF_PI if math.isclose(pi, number, rel_tol=1e-3)]
     return list(dict.fromkeys(forms + [1 / float(f"{1 / number:.{d}g}") for d in range(1, 5)]))
 
 
-class _Wanted:
+class Wanted:
     """A goal's floats, and how near to each a number must come to give it."""
 
     def __init__(self, goal: Goal) -> None:
@@ -179,7 +191,7 @@ class _Wanted:
 @float_multiply.witness
 def _numerically(goal: Goal, production: Production) -> Iterator[Term]:
     """Some term is near the wanted values, or lies on a line with them."""
-    wanted, bank = _Wanted(goal), goal.bank
+    wanted, bank = Wanted(goal), goal.bank
     variable = ~bank.tables[FLOAT].records["constant"]
     entries, bits, codes = goal.candidates(goal.hole, _COMPARED, variable)
     values = np.array(bank.space.codebook.decode(codes), float).reshape(codes.shape)
@@ -189,10 +201,10 @@ def _numerically(goal: Goal, production: Production) -> Iterator[Term]:
             yield from wanted.terms(bank.term(FLOAT, entries[index]))
         for index in _on_a_line(wanted, values[:_SCALED]):
             for factor, offset in wanted.lines(values[index]):
-                yield from wanted.terms(_line(bank.term(FLOAT, entries[index]), factor, offset))
+                yield from wanted.terms(line(bank.term(FLOAT, entries[index]), factor, offset))
 
 
-def _on_a_line(wanted: _Wanted, values: np.ndarray) -> list[int]:
+def _on_a_line(wanted: Wanted, values: np.ndarray) -> list[int]:
     """Returns the first few terms whose values lie near a line through two of the wanted ones."""
     y, goal, found = wanted.y, wanted.goal, np.zeros(len(values), bool)
     order = np.argsort(y)
@@ -205,7 +217,7 @@ def _on_a_line(wanted: _Wanted, values: np.ndarray) -> list[int]:
     return np.flatnonzero(found & ~np.isnan(values).any(axis=1))[:4].tolist()
 
 
-def _roundest_between(low: float, high: float) -> float:
+def roundest_between(low: float, high: float) -> float:
     """Returns a number with as few digits as can be, above `low` and at most `high`."""
     first = math.floor(math.log10(max(abs(low), abs(high)))) + 1
     floors = (round(math.floor(high / 10.0**e) * 10.0**e, -e) for e in range(first, first - 17, -1))
@@ -223,7 +235,7 @@ def _threshold(goal: Goal, production: Production) -> Iterator[Term]:
         is_below = np.array(values) <= distinct[:-1, None]
         for right, turn in ((is_below == passes, 1), (is_below != passes, -1)):
             if (errors := goal.errors(right)).min() <= goal.tolerance:
-                limit = _roundest_between(*distinct[errors.argmin() :][:2].tolist())
+                limit = roundest_between(*distinct[errors.argmin() :][:2].tolist())
                 yield apply(float_less, *(bank.term(FLOAT, entry), constant(limit))[::turn])
 
 
@@ -234,13 +246,10 @@ class _FloatConstants(Constants):
         self.values = {FLOAT: [0.0, 1.0, 2.0, 0.5, 10.0, 100.0]}
 
     def chances(self, value: Any, type_: Type) -> dict[str, float]:
-        """Half of all constants are round, and half are measured, with any digits alike."""
-        number = Decimal(repr(value)).normalize()
-        sign, digits, _ = number.as_tuple()
-        # Each further digit halves the chance, as does each power of ten away from 1.
-        size = 2.0 ** -abs(number.adjusted()) / 3
-        measured = size * (0.1 if sign else 0.9) * 10 / 9 * 20.0 ** -len(digits)
-        return {"#float": (decimal_chance(repr(value).removesuffix(".0")) + measured) / 2}
+        """A constant is round, or is measured with any digits alike, or is a multiple of pi."""
+        text = repr(value).removesuffix(".0")
+        of_pi = 0.04 * (value in _OF_PI) / len(_OF_PI)
+        return {"#float": 0.48 * (decimal_chance(text) + measured_chance(text)) + of_pi}
 
 
 FLOATS = DSL(

@@ -12,7 +12,7 @@ from parametric_aug.synthesis.search.bank import Bank
 from parametric_aug.synthesis.search.goals import Goal, Source
 from parametric_aug.synthesis.search.sources import find_sources
 from parametric_aug.synthesis.terms import INPUT, Term, apply, constant
-from parametric_aug.values.types import STR, A, B, from_annotation, list_of
+from parametric_aug.values.types import BOOL, INT, STR, A, B, from_annotation, list_of
 
 _PARAMETERS = (from_annotation(B), list_of(from_annotation(A)), from_annotation(B))
 _STARTS, _BODIES, _SOURCES, _STEPS = 6, 100, 8, 24
@@ -50,6 +50,22 @@ def _starts(goal: Goal, production: Production) -> list[Term]:
     return [goal.bank.term(hole.type, entry) for entry in goal.bank.cheapest(hole, _STARTS)[0]]
 
 
+def step_bodies(goal: Goal, production: Production, source: Source) -> list[Term]:
+    """Returns bodies that lead from each wanted state to the next, given the source's item."""
+    lists = goal.bank.scope(source.term)
+    known = [(row, y) for row, y in enumerate(source.found) if y and len(y) > 1]
+    steps = [(row, y[i - 1], lists[row][i]) for row, y in known for i in range(1, len(y))]
+    if not steps:
+        return []
+    states, spent = (
+        [state for _, y in known for state in y[1:]],
+        goal.bits(production) + source.bits,
+    )
+    body = goal.sub(goal.holes(production)[0], states, spent, source.lost)
+    body.bank, body.level = _step_bank(goal, production, steps), goal.level - 2
+    return [solution.term for solution in body.solve()]
+
+
 @scan.witness
 def _scan(goal: Goal, production: Production) -> Iterator[Term]:
     """The wanted list shows every state, so each step from one to the next is a goal."""
@@ -59,15 +75,7 @@ def _scan(goal: Goal, production: Production) -> Iterator[Term]:
     for source in find_sources(
         goal, source_hole, aligned, 1, lengths_are(goal, production, operator.eq)
     ):
-        lists = goal.bank.scope(source.term)
-        known = [(row, y) for row, y in enumerate(source.found) if y and len(y) > 1]
-        steps = [(row, y[i - 1], lists[row][i]) for row, y in known for i in range(1, len(y))]
-        if not steps:
-            continue
-        states = [state for _, y in known for state in y[1:]]
-        body = goal.sub(body_hole, states, goal.bits(production) + source.bits, source.lost)
-        body.bank, body.level = _step_bank(goal, production, steps), goal.level - 2
-        bodies = [solution.term for solution in body.solve() if _uses_both(solution.term)]
+        bodies = filter(_uses_both, step_bodies(goal, production, source))
         for term, start in itertools.product(bodies, _starts(goal, production)):
             yield apply(scan, term, source.term, start)
 
@@ -84,14 +92,19 @@ def _fold_bodies(goal: Goal, production: Production, source: Source) -> list[Ter
     room = min(goal.level + 3, goal.reach - goal.bits(production) - source.bits)
     if not (steps := steps[:: 1 + len(steps) // _STEPS]):
         return []
-    bank = _step_bank(goal, production, steps)
+    key = production, source.term, tuple(goal.values)
+    bank, bodies = goal.bank.memo.get(key) or (_step_bank(goal, production, steps), [])
+    if len(bodies) == _BODIES:  # An earlier round found as many as are tried.
+        return bodies
     bank.grow(room, hole.type)
     among = bank.tables[hole.type].records["origin"] < 0
     if hole.type.depth:
         lengths = codebook.lengths(bank.tables[hole.type].codes)
         among &= (lengths == [len(state) + 1 for _, state, _ in steps]).all(axis=1)
     terms = (bank.term(hole.type, entry) for entry in bank.cheapest(hole, None, room, among)[0])
-    return list(itertools.islice(filter(_uses_both, terms), _BODIES))
+    bodies = list(itertools.islice(filter(_uses_both, terms), _BODIES))
+    goal.bank.memo[key] = bank, bodies
+    return bodies
 
 
 @fold.witness
@@ -102,6 +115,8 @@ def _fold(goal: Goal, production: Production) -> Iterator[Term]:
         return
     if body_hole.type not in dict(goal.bank.space.grammar.signature.kinds) or body_hole.type == STR:
         return  # It starts from a constant: 0, 1 or the empty list.
+    if body_hole.type == BOOL or (body_hole.type == INT and hole.type.item != INT):
+        return  # `all`, `any` and sums over a map say the usual ones of these.
     if body_hole.type.depth:
         sources, starts = find_sources(goal, hole, _has_same_items, _SOURCES), [constant(())]
     else:
@@ -112,7 +127,12 @@ def _fold(goal: Goal, production: Production) -> Iterator[Term]:
     # Each source stands in for the input here, so that one run tries a body on all of them.
     trials = list(itertools.product(goal.rows[-1 - goal.tolerance :], sources))
     scope = Scope([goal.bank.scope(s.term)[row] for row, s in trials], goal.bank.scope.limit)
+    tried = goal.bank.memo.setdefault((production, tuple(goal.values), goal.tolerance), {})
     for body in _fold_bodies(goal, production, sources[0]) if sources else ():
+        # An earlier round may have run this body on the same sources.
+        if tried.get(body) == (terms := [source.term for source in sources]):
+            continue
+        tried[body] = terms
         for start in starts:
             goal.bank.space.spend(calls=3, items=3 * sum(len(xs or ()) for xs in scope(INPUT)))
             values = zip(trials, scope(apply(fold, body, INPUT, start)), strict=True)

@@ -87,6 +87,8 @@ class _JoinedConstants(Constants):
         ]
         # Lists of lists are slow to enumerate beside the many primitives on text.
         depth = max(1 if STR in present else 2, *(type_.depth for type_ in present))
+        arguments = list(arguments_of(given)) or [(INPUT, given.type)]
+        arguments += (argument for part in self._parts for argument in part.signature.arguments)
         lags = (lag for part in self._parts for lag in part.signature.lags)
         return Signature(
             given.type,
@@ -94,7 +96,7 @@ class _JoinedConstants(Constants):
             tuple(kinds.items()),
             tuple(tokens),
             tuple(dict.fromkeys(items)),
-            arguments=tuple(arguments_of(given)) or ((INPUT, given.type),),
+            arguments=tuple(dict.fromkeys(arguments)),
             aliases=tuple(aliases),
             depth=depth,
             lags=tuple((t, bits) for t, bits in lags if t not in (INT, BOOL)),
@@ -125,10 +127,21 @@ def _with_records(dsl: DSL, data: Dataset) -> DSL:
     return replace(dsl, primitives=(*dsl.primitives, *members), added=dsl.added.union(members))
 
 
-def joined_dsl(dsl: DSL, data: Dataset) -> DSL:
-    """Returns the one DSL of all the parts that the examples' types call for."""
+def _joining(dsl: DSL, data: Dataset) -> list[DSL]:
+    """Returns the parts that the examples' types call for."""
     types = {kind.type for kind in data.kinds.walk()}
-    parts = [_within(part, dsl) for part in dsl.parts or [dsl] if part.subject.joins(types)]
+    return [part for part in dsl.parts or [dsl] if part.subject.joins(types)]
+
+
+def _views(dsl: DSL, data: Dataset) -> list[str | None]:
+    """Returns the views among those parts, for each of which they are joined once."""
+    views = dict.fromkeys(part.subject.view for part in _joining(dsl, data))
+    return list(filter(None, views)) or [None]
+
+
+def joined_dsl(dsl: DSL, data: Dataset, view: str | None) -> DSL:
+    """Returns the one DSL of the parts that the examples' types call for, under one view."""
+    parts = [_within(p, dsl) for p in _joining(dsl, data) if p.subject.view in (None, view)]
     counts: dict[str, Counter] = defaultdict(Counter)
     for source in dict.fromkeys([*parts, dsl]):
         for slot, row in source.counts.items():
@@ -174,17 +187,25 @@ def _on_words(dsl: DSL, data: Dataset) -> Iterator[Language]:
         kinds = kinds_by_structure(inputs, outputs)
         if kinds.input.type.depth == kinds.output.type.depth == 1:
             typed = Dataset(pairs, noisy=data.noisy, kinds=kinds)
-            yield Language(Prior(joined_dsl(dsl, typed), typed), _WORDS_AS_TEXT, _READING_BITS)
+            whole = joined_dsl(dsl, typed, _views(dsl, typed)[0])
+            yield Language(Prior(whole, typed), _WORDS_AS_TEXT, _READING_BITS)
+
+
+def _under_other_views(dsl: DSL, data: Dataset, found: Sequence[Language]) -> Iterator[Language]:
+    """Yields the joined languages that see text in another way than the part which covers it."""
+    taken = {language.prior.grammar.dsl.subject.view for language in found}
+    for view in _views(dsl, data) if not data.kinds.are_tokens else ():
+        if view and view not in taken:
+            yield Language(Prior(joined_dsl(dsl, data, view), data), bits=_READING_BITS)
 
 
 def languages(dsl: DSL, data: Dataset) -> list[Language]:
     """Returns the languages for some examples, or raises `TypeError` if the DSL has none."""
     if found := [*_covering(dsl, data), *_on_characters(dsl, data), *_on_words(dsl, data)]:
-        return found
-    types = {kind.type for kind in data.kinds.walk()}
-    if not any(part.subject.joins(types) for part in dsl.parts or [dsl]):
+        return [*found, *_under_other_views(dsl, data, found)]
+    if not _joining(dsl, data):
         raise TypeError(
             f"this DSL cannot turn {data.kinds.input} into {data.kinds.output}; leave dsl out, or "
             "add your primitives to VALUES"
         )
-    return [Language(Prior(joined_dsl(dsl, data), data))]
+    return [Language(Prior(joined_dsl(dsl, data, view), data)) for view in _views(dsl, data)]

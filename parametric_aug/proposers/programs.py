@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from parametric_aug.proposers.bands import banded_programs
 from parametric_aug.synthesis.evaluation import Scope
 from parametric_aug.synthesis.pcfg import Frame
 from parametric_aug.synthesis.primitives import Column
@@ -158,6 +159,7 @@ def _rounds(prior: Prior, searched: list[int], judge: _Judge, budget: Budget) ->
 def program_rounds(prior: Prior, budget: Budget) -> Iterator[Round]:
     """Searches for programs that fit the prior's examples, and yields the result of each round."""
     data, judge = prior.data, _Judge(prior)
+    judge.score(banded_programs(prior))
     # The very shortest examples say too little, so they are left out if there are enough others.
     lengths = [len(data.spelled[index][0]) for index in data.order]
     longest = max(_SHORT, lengths[min(len(lengths), 2 * _SEARCHED) - 1])

@@ -56,7 +56,7 @@ def _call(term: Term) -> Callable[..., Any]:
     primitive = term.primitive
     assert primitive
     if primitive.form == "recurrent":
-        return lambda x, xs, start: Scope([x]).recur(primitive, term.arguments[0], [xs], [start])[0]
+        return lambda x, *given: Scope([x]).recur(primitive, term.arguments[0], *zip(given))[0]
     function = primitive.on_one_row(MAX_SIZE)
     if not primitive.has_body:
         return function

@@ -85,3 +85,11 @@ def decimal_chance(text: str) -> float:
     power = abs(int(exponent) + len(written) - len(str(mantissa)))
     chance = _MANTISSAS.get(mantissa, 0) + 0.3 * natural_chance(mantissa)
     return chance * (0.1 if sign else 0.9) * (0.14 * 0.6 ** (power - 1) if power else 0.3)
+
+
+def measured_chance(text: str) -> float:
+    """Takes all digits alike. Each further one halves the chance, as does each power of ten."""
+    number = Decimal(text).normalize()
+    sign, digits, _ = number.as_tuple()
+    size = 2.0 ** -abs(number.adjusted()) / 3
+    return size * (0.1 if sign else 0.9) * 10 / 9 * 20.0 ** -len(digits)

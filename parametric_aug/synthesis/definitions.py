@@ -127,6 +127,10 @@ class Definitions:
         name = getattr(function, "__name__", "")
         return self._add(name if name.isidentifier() else "function", function, False)
 
+    def name_of_module(self, module: ModuleType) -> str:
+        """Adds an import, and returns what to call the module by."""
+        return self._add(module.__name__, module, True)
+
     def name_of_class(self, cls: type) -> str:
         """Adds a dataclass of the user's, and returns what to call it by."""
         outer, _, inside = cls.__qualname__.partition(".")

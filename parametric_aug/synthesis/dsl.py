@@ -19,9 +19,12 @@ class Subject:
 
     Attributes:
         needs: a type that a task must have for the DSL to join in, if any.
+        view: names its way to see that type, if there are several. DSLs with different views are
+            never joined, and a task that calls for both gets a language for each.
     """
 
     needs: Type | None = None
+    view: str | None = None
 
     def covers(self, data: Dataset) -> bool:
         """Whether its own primitives can turn these inputs into these outputs."""
@@ -92,11 +95,16 @@ class DSL:
     def add(self, *functions: Callable[..., Any]) -> "DSL":
         """Returns a DSL that also has these primitives, or annotated functions.
 
+        A function of yours takes the place of a built-in primitive of the same name.
+
         Raises:
-            ValueError: another primitive has the same name.
+            ValueError: another of yours has the same name.
         """
-        members = self._with(*(f if isinstance(f, Primitive) else primitive(f) for f in functions))
-        added = self.added.union(members[len(self.primitives) :])
+        new = [f if isinstance(f, Primitive) else primitive(f) for f in functions]
+        names = {member.name for member in new if not member.is_ours}
+        rest = self.without(*(p.name for p in self.primitives if p.is_ours and p.name in names))
+        members = rest._with(*new)
+        added = rest.added.union(members[len(rest.primitives) :])
         return replace(self, primitives=members, added=added)
 
     def without(self, *names: str) -> "DSL":

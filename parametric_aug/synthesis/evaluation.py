@@ -4,7 +4,8 @@ A combinator's body runs on one row for each item of each list, and may use thes
 - An itemwise combinator, such as map or filter, binds `ITEM_VARIABLES`. Its function is given the
   body's value for each item, and the list.
 - A recurrent one, such as scan or fold, binds `STEP_VARIABLES`. Its function is given the body's
-  value after each item, and the value to start from.
+  value after each item, and the value to start from. One with no argument for that starts from the
+  first item, and gives an empty list for an empty one.
 
 A body also sees the input, and the variables of the body around it. `^v` is the enclosing item.
 """
@@ -124,8 +125,14 @@ class Scope:
         inner._variables = dict(zip(STEP_VARIABLES, (states, items), strict=True))
         return inner
 
-    def recur(self, primitive: Primitive, body: Term, lists: Column, starts: Column) -> Column:
+    def recur(
+        self, primitive: Primitive, body: Term, lists: Column, starts: Column | None = None
+    ) -> Column:
         """Returns a recurrent combinator's value on each row."""
+        if starts is None:
+            firsts, rests = [xs[0] if xs else None for xs in lists], [xs and xs[1:] for xs in lists]
+            values = self.recur(primitive, body, rests, firsts)
+            return [() if xs == () else value for xs, value in zip(lists, values, strict=True)]
         states = list(starts)
         histories: list[Any] = [None if xs is None else [] for xs in lists]
         rows: Sequence[int] = range(len(lists))

@@ -21,6 +21,9 @@ _WORTH_A_NAME = 16
 _FIELD = re.compile(r"\(+\w+(?:\)(?:\['\w+'\]|\.\w+))+\)")
 """A variable's field, as the writer brackets it: `((x)['rows'])`."""
 
+_PACKAGES = {"babel": "babel", "dateutil": "python-dateutil"}
+"""The libraries that a primitive of ours cannot run without, by the name of their module."""
+
 _OPPOSITES: dict[type, ast.cmpop] = {ast.Eq: ast.NotEq(), ast.Lt: ast.GtE(), ast.In: ast.NotIn()}
 
 
@@ -76,6 +79,10 @@ class _Writer:
             # A field may hold a tuple, which exported code must be able to compare with a list.
             is_field = self.needs is not None and primitive.reads_record
             return f"({with_lists(written, primitive.result) if is_field else written})"
+        idiom = primitive.idiom and primitive.idiom(*(part.value for part in term.arguments))
+        if idiom and self.needs is not None:
+            module = self.needs.name_of_module(re) if "{re}" in idiom else None
+            return f"({idiom.format(*arguments, re=module)})"
         if not primitive.inline or not primitive.is_ours:
             return self._call(primitive, arguments)
         tree: Any = syntax_tree(primitive.function)
@@ -110,7 +117,7 @@ class _Writer:
             return f"{self._callee(primitive)}([{body} {loop}], {source})"
         if self.needs is not None:
             self.needs.imports |= {f"import {name}" for name in re.findall(r"(\w+)\.", notation)}
-        function = f"lambda {f'{state}, ' * bool(start)}{v}: {body}"
+        function = f"lambda {f'{state}, ' * (primitive.form == 'recurrent')}{v}: {body}"
         return notation.format(source, *start, body=body, loop=loop, v=v, function=function)
 
     def _class_name(self, cls: type) -> str:
@@ -179,4 +186,7 @@ def to_python(
     blocks = needs.blocks()
     if table is not None:
         blocks.append(f"TABLE = {pprint.pformat(table, sort_dicts=False)}")
-    return "\n\n\n".join([*blocks, "\n    ".join(["def f(x):", *lines])]) + "\n"
+    imported = set(re.findall(r"^ *(?:from|import) (\w+)", "\n".join(blocks), re.MULTILINE))
+    packages = [package for module, package in _PACKAGES.items() if module in imported]
+    note = f"# This needs: pip install {' '.join(packages)}\n" * bool(packages)
+    return note + "\n\n\n".join([*blocks, "\n    ".join(["def f(x):", *lines])]) + "\n"

@@ -69,6 +69,8 @@ class Primitive:
         inline: whether a term is printed with the function's one expression in place of its name.
         notation: the Python to print instead, with `{0}` for the first argument. A combinator's has
             `{function}`, or `{body}`, `{loop}` and `{v}`, and numbers only its other arguments.
+        idiom: given each argument's value, or `None` for one that is no constant, it may return a
+            notation for exports, which spares them a copy of the function. `{re}` is that module.
         contested: finds the cases in a text that people settle in different ways, such as the
             lower case of Turkish letters. A theory is unsure of a case that no example settles.
         alternatives: functions that differ from it only at ties, and that people may mean by it.
@@ -96,6 +98,7 @@ class Primitive:
     bits: float = 3.0
     inline: bool = False
     notation: str | None = None
+    idiom: Callable[..., str | None] | None = None
     contested: Contested | None = None
     alternatives: tuple[Callable[..., Any], ...] = ()
     vectorised: bool = False

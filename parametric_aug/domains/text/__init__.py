@@ -6,6 +6,7 @@ from parametric_aug.domains.text import (
     dates,
     edits,
     fields,
+    notations,
     numbers,
     substrings,
     templates,
@@ -36,9 +37,10 @@ class _Text(Subject):
 
 
 TEXT = DSL(
-    primitives_of(substrings, edits, fields, numbers, dates, templates, branches) + _FROM_LISTS,
+    primitives_of(substrings, edits, fields, numbers, notations, dates, templates, branches)
+    + _FROM_LISTS,
     **read_weights(__name__, "text.json"),
     constants=TextConstants,
-    subject=_Text(needs=STR),
+    subject=_Text(needs=STR, view="fields"),
 )
 """Its weights are written by `python -m benchmarks.fit_prior --domain=text`."""

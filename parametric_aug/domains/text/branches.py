@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from decimal import Decimal
 
 from parametric_aug.domains.text.constants import Pattern
+from parametric_aug.domains.text.idioms import by_pattern
 from parametric_aug.domains.text.pieces import cheapest_terms, text_primitive
 from parametric_aug.strings.numbers import rounded
 from parametric_aug.strings.patterns import graphemes, spans
@@ -16,7 +17,7 @@ from parametric_aug.synthesis.terms import Term, apply, constant
 from parametric_aug.values.types import DECIMAL
 
 
-@text_primitive
+@text_primitive(idiom=by_pattern("{1} in {0}", "bool({re}.search({pattern}, {0}))"))
 def has(text: str, pattern: Pattern) -> bool:
     return len(spans(text, pattern)) > 0
 

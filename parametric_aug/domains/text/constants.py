@@ -9,13 +9,16 @@ from typing import Any, NewType
 
 from parametric_aug.domains.records import arguments_of
 from parametric_aug.domains.text.orders import order_chance, orders_to_try
+from parametric_aug.domains.text.units import unit_factors
 from parametric_aug.strings.dates import DIRECTIVE, Moment, read_duration
+from parametric_aug.strings.months import LANGUAGES, languages_in
 from parametric_aug.strings.numbers import PICTURE
 from parametric_aug.strings.patterns import CLASS_NAME, CLASSES, lexemes, spans
 from parametric_aug.synthesis.constants import (
     Constants,
     Signature,
     decimal_chance,
+    measured_chance,
     natural_chance,
     number_chance,
 )
@@ -38,6 +41,9 @@ Order = NewType("Order", str)
 Duration = NewType("Duration", str)
 """A length of time, as in `1h30m`."""
 
+Language = NewType("Language", str)
+"""The code of a language, as in `fr`."""
+
 PATTERN, MOMENT, TEXTS = from_annotation(Pattern), from_annotation(Moment), list_of(STR)
 
 _KINDS = (
@@ -50,6 +56,7 @@ _KINDS = (
     (from_annotation(Layout), ("#layout",)),
     (from_annotation(Order), ("#order",)),
     (from_annotation(Duration), ("#duration",)),
+    (from_annotation(Language), ("#language",)),
 )
 _LAGS = ((BOOL, 7.0), (INT, 7.0), (PATTERN, 7.0), (DECIMAL, 5.0), (MOMENT, 7.0))
 _INDICES, _MAX_LITERALS = range(-5, 13), 24
@@ -139,6 +146,15 @@ def _picture_chance(picture: str) -> float:
     return chance * {"": 0.6, "*": 0.2}.get(optional, 0.2 * 0.3 * 0.7 ** (len(optional) - 1))
 
 
+def _number_chance(text: str) -> float:
+    """A round number, a measured one with any digits alike, or the factor between two units."""
+    chance, digits = 0.95 * decimal_chance(text), len(text.replace(".", "").strip("-0"))
+    # A short number is cheap as it is, so most tasks never load the units.
+    if digits > 2 and text in unit_factors():
+        chance += 0.04 / len(unit_factors())
+    return chance + 0.1 * measured_chance(text) * (digits > 3)
+
+
 def _duration_chance(text: str) -> float:
     """A usual duration, one that falls short of it by a minute or a second, or any other."""
     signed = int(read_duration(text).total_seconds())
@@ -195,6 +211,7 @@ class TextConstants(Constants):
             INT: list(dict.fromkeys([*_INDICES, *range(len(inputs[0]))])),
             PATTERN: [*(c for c in CLASSES if spans(shown, c)), *self._symbols, *self._words],
             from_annotation(Order): orders_to_try(inputs, outputs),
+            from_annotation(Language): languages_in([" ".join(x) for x in inputs[:100]]),
         }
         self._keys = {part for x in inputs for column in x for part in (column, *lexemes(column))}
         self._text_chance = functools.cache(self._literal_chance)
@@ -246,7 +263,9 @@ class TextConstants(Constants):
             case "pattern":
                 return self._pattern_chances(value)
             case "decimal":
-                return {"#decimal": decimal_chance(value)}
+                return {"#decimal": _number_chance(value)}
+            case "language":
+                return {"#language": (value in LANGUAGES) / len(LANGUAGES)}
             case "picture":
                 return {"#picture": _picture_chance(value)}
             case "layout":

@@ -10,12 +10,15 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from decimal import Decimal
 
+from dateutil.relativedelta import relativedelta
+
 from parametric_aug.domains.text.constants import (
     DIRECTIVES,
     ISO_LAYOUTS,
     MOMENT,
     STEPS,
     Duration,
+    Language,
     Layout,
     Order,
     directive_chance,
@@ -29,6 +32,7 @@ from parametric_aug.strings.dates import (
     write_date,
     write_duration,
 )
+from parametric_aug.strings.months import in_english
 from parametric_aug.strings.orders import read_order
 from parametric_aug.synthesis.search.goals import Goal
 from parametric_aug.synthesis.search.pieces import Piece, values_of, wanted_of
@@ -40,6 +44,7 @@ Dates in UTC are counted apart for moving, as a shift takes them to any other zo
 
 _DAY = 86400
 _ISO_TIMESTAMP = re.compile(r"\d{4}-\d\d-\d\d[ T]\d\d:\d\d")
+_QUARTER, _QUARTERS = re.compile(r"Q[1-4]|FY"), (3, 6, 9, -3, -6, -9)
 _OF_THE_TIME = frozenset("HIMSpL")
 
 witnessed = text_primitive(enumerated=False)
@@ -48,6 +53,20 @@ witnessed = text_primitive(enumerated=False)
 @text_primitive(work=25)
 def date(text: str, order: Order) -> Moment:
     return Moment(read_date(text, order))
+
+
+@text_primitive(work=30)
+def foreign_date(text: str, language: Language) -> Moment:
+    return Moment(read_date(in_english(text, language), "dmy"))
+
+
+@text_primitive(work=4)
+def serial_date(text: str) -> Moment:
+    """Reads a spreadsheet's count of days, with any time as its fraction, from 1927 to 2173."""
+    if not re.fullmatch(r"\d{5}(\.\d+)?", text.strip()) or float(text) < 10_000:
+        raise ValueError("it is no serial date")
+    moment = datetime(1899, 12, 30) + timedelta(seconds=round(float(text) * 86400))
+    return Moment((moment, "ymdt" if "." in text else "ymd"))
 
 
 def _floored(moment: datetime, step: timedelta) -> datetime:
@@ -82,6 +101,12 @@ def time_nearest(moment: Moment, step: Duration) -> Moment:
 @witnessed
 def time_plus(moment: Moment, duration: Duration) -> Moment:
     return Moment((moment[0] + read_duration(duration), moment[1]))
+
+
+@witnessed
+def months_later(moment: Moment, months: int) -> Moment:
+    """A day that the later month lacks becomes its last."""
+    return Moment((moment[0] + relativedelta(months=months), moment[1]))
 
 
 @text_primitive
@@ -121,6 +146,17 @@ def _offsets(moments: Sequence[Moment | None], shown: Sequence[dict], least: int
     yield from dict.fromkeys(gap for (_, gap), count in counts.items() if count >= least)
 
 
+def _month_gaps(moments: Sequence[Moment | None], shown: Sequence[dict], least: int) -> list[int]:
+    """Returns the months by which a shown date follows at least so many moments."""
+    counts = Counter(
+        (key, 12 * (other.year - moment[0].year) + other.month - moment[0].month)
+        for moment, found in zip(moments, shown, strict=True)
+        for key, (other, known) in found.items()
+        if moment and "ym" in known and "ym" in moment[1]
+    )
+    return list(dict.fromkeys(gap for (_, gap), count in counts.items() if gap and count >= least))
+
+
 def _moved(goal: Goal, source: Term, has_time: bool) -> Iterator[Term]:
     """Yields the source rounded and shifted, where the wanted strings seem to show the result.
 
@@ -129,6 +165,10 @@ def _moved(goal: Goal, source: Term, has_time: bool) -> Iterator[Term]:
     """
     shown = list(map(_moments_in, wanted_of(goal)))
     least = max(len(shown) - goal.tolerance, min(len(shown), 2))
+    gaps = _month_gaps(values_of(goal, source), shown, least)
+    # A fiscal year starts with some quarter, and its name shows no month.
+    gaps += _QUARTERS if sum(map(bool, map(_QUARTER.search, wanted_of(goal)))) >= least else ()
+    yield from (apply(months_later, source, constant(gap)) for gap in dict.fromkeys(gaps))
     rounded = [(source, 0)] + [
         (apply(member, source, constant(write_duration(step))), step)
         for member in (time_floor, time_next, time_nearest, time_ceiling)

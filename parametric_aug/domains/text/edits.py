@@ -11,6 +11,7 @@ from typing import NamedTuple
 from rapidfuzz.distance import Indel, Levenshtein
 
 from parametric_aug.domains.text.constants import PATTERN, Pattern
+from parametric_aug.domains.text.idioms import by_pattern
 from parametric_aug.domains.text.pieces import cheapest_terms, text_primitive
 from parametric_aug.strings.patterns import graphemes, lexemes, spans
 from parametric_aug.synthesis.pcfg import Production
@@ -153,7 +154,7 @@ def pad_end(text: str, width: int, fill: str) -> str:
     return text + fill * (width - len(graphemes(text)))
 
 
-@text_primitive(work=5)
+@text_primitive(work=5, idiom=by_pattern("{0}.replace({1}, {2})", None))
 def replace(text: str, old: Pattern, new: str) -> str:
     ends = [0, *itertools.chain(*spans(text, old)), len(text)]
     return new.join([text[ends[i] : ends[i + 1]] for i in range(0, len(ends), 2)])

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from parametric_aug.domains.text.constants import TEXTS, Pattern, symbols_in
+from parametric_aug.domains.text.idioms import by_pattern
 from parametric_aug.domains.text.pieces import (
     cheapest_terms,
     is_piece,
@@ -21,13 +22,13 @@ _LISTS, _SEPARATORS, _KEPT = 1500, 4, 30
 """How many lists and separators are tried, and how many of the pieces that they make are kept."""
 
 
-@text_primitive(work=5)
+@text_primitive(work=5, idiom=by_pattern("{0}.split({1})", "{re}.split({pattern}, {0})"))
 def fields(text: str, delimiter: Pattern) -> Sequence[str]:
     ends = [0, *itertools.chain(*spans(text, delimiter)), len(text)]
     return [text[ends[i] : ends[i + 1]] for i in range(0, len(ends), 2)]
 
 
-@text_primitive(work=5)
+@text_primitive(work=5, idiom=by_pattern(None, "{re}.findall({pattern}, {0})"))
 def matches(text: str, pattern: Pattern) -> Sequence[str]:
     return [text[start:stop] for start, stop in spans(text, pattern)]
 

@@ -1,5 +1,6 @@
 """Primitives that cut a part out of a string. An index counts from 0, or from -1 at the end."""
 
+import itertools
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
@@ -7,7 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from parametric_aug.domains.text.constants import PATTERN, Pattern
-from parametric_aug.domains.text.pieces import related, text_primitive
+from parametric_aug.domains.text.idioms import at_an_end, by_pattern
+from parametric_aug.domains.text.pieces import cheapest_terms, misses, related, text_primitive
 from parametric_aug.strings.patterns import CLASS_NAME, class_of, graphemes, lexemes, spans
 from parametric_aug.synthesis.pcfg import Production
 from parametric_aug.synthesis.primitives import Primitive
@@ -19,19 +21,22 @@ from parametric_aug.values.types import STR
 _SOURCES, _SECOND_CUTS, _MAX_INDEX = 4, 5, 12
 """How many sources are cut, how many first cuts are cut again, and how far an index counts."""
 
+_COLUMNS = 12
+"""How many of the cheapest strings are examined as columns."""
 
-@text_primitive
+
+@text_primitive(idiom=by_pattern(None, "{re}.findall({pattern}, {0})[{2}]"))
 def match(text: str, pattern: Pattern, index: int) -> str:
     start, stop = spans(text, pattern)[index]
     return text[start:stop]
 
 
-@text_primitive
+@text_primitive(idiom=at_an_end("{0}.split({1}, 1)[-2]", "{0}.rsplit({1}, 1)[-2]"))
 def text_before(text: str, pattern: Pattern, index: int) -> str:
     return text[: spans(text, pattern)[index][0]]
 
 
-@text_primitive
+@text_primitive(idiom=at_an_end("{0}.split({1}, 1)[1]", "{0}.rsplit({1}, 1)[1]"))
 def text_after(text: str, pattern: Pattern, index: int) -> str:
     return text[spans(text, pattern)[index][1] :]
 
@@ -46,7 +51,7 @@ def text_from(text: str, pattern: Pattern, index: int) -> str:
     return text[spans(text, pattern)[index][0] :]
 
 
-@text_primitive
+@text_primitive(idiom=by_pattern("{0}.split({1})[{2}]", "{re}.split({pattern}, {0})[{2}]"))
 def field(text: str, delimiter: Pattern, index: int) -> str:
     cuts = [(0, 0), *spans(text, delimiter), (len(text), 0)]
     index = range(len(cuts) - 1)[index]
@@ -77,6 +82,12 @@ def without_left(text: str, count: int) -> str:
 @text_primitive
 def without_right(text: str, count: int) -> str:
     return _sliced(text, count, None, -count)
+
+
+@text_primitive(enumerated=False)
+def between(text: str, start: int, stop: int) -> str:
+    """Only for positions that other columns give. Constant ones are `left` and `without_left`."""
+    return "".join(graphemes(text)[start:stop])
 
 
 @text_primitive(work=1)
@@ -181,3 +192,21 @@ def _substring(goal: Goal, production: Production) -> Iterator[Term]:
         for cut in list(distinct.values())[:_SECOND_CUTS]:
             if cut.bits < goal.reach - 4:
                 yield from (last.term for last in _cuts(goal, cut, patterns, str.__eq__)[:8])
+
+
+@between.witness
+def _between(goal: Goal, production: Production) -> Iterator[Term]:
+    """A column holds the wanted strings, and two others say where, counting from 0 or from 1."""
+    if goal.depth < 2 or not goal.is_main:
+        return
+    columns = cheapest_terms(goal, STR, _COLUMNS)
+    terms = {goal.bank.term(STR, entry): values for entry, _, values in columns}
+    numbers = [term for term, values in terms.items() if all((v or "").isdecimal() for v in values)]
+    texts = [
+        t
+        for t, values in terms.items()
+        if misses(wanted_of(goal), [v or "" for v in values]) <= goal.tolerance
+    ]
+    for text, (start, stop) in itertools.product(texts[:2], itertools.permutations(numbers[:3], 2)):
+        for reading in (as_count, as_index):
+            yield apply(between, text, apply(reading, start), apply(as_count, stop))

@@ -7,11 +7,11 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from parametric_aug.domains.text.computing import number_pieces
 from parametric_aug.domains.text.constants import directive_chance, symbols_in
 from parametric_aug.domains.text.dates import Directive, date_pieces, show_date
 from parametric_aug.domains.text.edits import CASES
 from parametric_aug.domains.text.fields import joined_pieces
-from parametric_aug.domains.text.numbers import number_pieces
 from parametric_aug.domains.text.pieces import is_piece, misses, related, text_primitive
 from parametric_aug.strings.patterns import spans
 from parametric_aug.synthesis.pcfg import Production

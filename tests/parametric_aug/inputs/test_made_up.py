@@ -16,12 +16,13 @@ from hypothesis import strategies as st
 from benchmarks.made_up import made_up
 from benchmarks.row_kinds import is_balanced
 from benchmarks.row_kinds.developed import KINDS
-from parametric_aug import augment, infer
+from parametric_aug import Laws, augment, infer
 from parametric_aug.inputs.brackets import find_brackets
 from parametric_aug.inputs.lists import ListModel
 from parametric_aug.inputs.text.fields import calendar_of, split_cell
 from parametric_aug.inputs.text.privacy import Secrets
 from parametric_aug.inputs.text.rows import RowMaker
+from parametric_aug.theory import VALUES
 from parametric_aug.theory.generation import of_length
 
 ALPHABET = [chr(code) for code in range(32, 127)]
@@ -196,8 +197,10 @@ def test_a_name_that_only_the_program_holds_is_in_no_origin_nor_in_an_output_if_
 @pytest.mark.slow
 def test_a_real_input_gets_no_label_of_a_kind_that_cannot_be():
     pairs = KINDS["plus_one_month"].examples(random.Random(100))
-    assert infer(pairs).label(["2020-12-15", "2020-10-15"]) == [None, "2020-11-15"]
-    new = augment(jax.random.key(0), pairs, inputs=["2020-12-15", "2020-03-15"])
+    assert infer(pairs).label(["2020-12-15"]) == ["2021-01-15"]
+    dsl = VALUES.without("months_later")  # The program then adds 1 to the month's digits.
+    assert infer(pairs, dsl=dsl).label(["2020-12-15", "2020-10-15"]) == [None, "2020-11-15"]
+    new = augment(jax.random.key(0), pairs, Laws(dsl=dsl), inputs=["2020-12-15", "2020-03-15"])
     assert new.pairs == [("2020-03-15", "2020-04-15")] and "no real date" in new.report
 
 

@@ -8,9 +8,14 @@ import random
 import jax
 import pytest
 
-from parametric_aug import Laws, Theory, augment, infer
+import parametric_aug
+from parametric_aug import Laws, Theory, augment
+from parametric_aug.theory import VALUES
 
 SMALL = 30_000
+
+# No program can then say the least common multiple.
+infer = functools.partial(parametric_aug.infer, dsl=VALUES.without("gcd", "lcm"))
 
 
 def lcm(a, b):

@@ -13,7 +13,7 @@ from hypothesis.extra.numpy import arrays
 from benchmarks.fit_confidence import Answers, fit, threshold
 from parametric_aug import Theory, infer
 from parametric_aug.proposers.signs import Sign
-from parametric_aug.theory import SURE
+from parametric_aug.theory import SURE, VALUES
 from parametric_aug.theory.confidence.chance import Weights, chance, fitted_chance
 
 BUDGET = 150_000
@@ -81,7 +81,8 @@ COLUMNS = {
 
 @functools.cache
 def theory_of(name):
-    return infer(COLUMNS[name][0].items(), budget=BUDGET)
+    # With that primitive, December is simply right.
+    return infer(COLUMNS[name][0].items(), budget=BUDGET, dsl=VALUES.without("months_later"))
 
 
 def lists(count, seed=0, tokens=range(20), lengths=range(3, 10)):

@@ -151,7 +151,8 @@ def test_what_cannot_be_a_primitive_is_refused():
         with pytest.raises(TypeError, match=message):
             primitive(function)
     with pytest.raises(ValueError, match="already has a primitive 'sort'"):
-        LISTS.add(sort)
+        LISTS.add(sort).add(primitive(name="sort")(gray.function))
+    assert LISTS.add(sort)["sort"].function is sort  # Later releases may add any name.
     with pytest.raises(TypeError, match="must be a DSL"):
         infer(examples(sorted), dsl=[gray])
 

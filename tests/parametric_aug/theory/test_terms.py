@@ -210,7 +210,10 @@ WITNESSED = {
 
 
 def test_every_witness_has_a_case():
-    assert set(WITNESSED) == {member.name for member in LISTS.primitives if member.witnesses}
+    # The witness of `divide` is for typed arguments, and `test_vocabulary.py` has its case.
+    assert {*WITNESSED, "divide"} == {
+        member.name for member in LISTS.primitives if member.witnesses
+    }
 
 
 @pytest.mark.slow

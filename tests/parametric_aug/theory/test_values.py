@@ -117,10 +117,10 @@ def test_new_records_name_no_one_in_the_examples():
 
 
 def test_a_part_that_is_used_twice_is_named_once():
-    pairs = [(x, {"sorted": y, "reversed": y[::-1]}) for x, y in examples("merged")]
+    pairs = [(x, {"sorted": y, "rest": y[1:]}) for x, y in examples("merged")]
     theory = infer(pairs)
-    assert theory.best.startswith("the output is {'sorted': y, 'reversed': y[::-1]}, where y = ")
-    assert exported(theory)({"a": [3, 1], "b": [2]}) == {"sorted": [1, 2, 3], "reversed": [3, 2, 1]}
+    assert theory.best.startswith("the output is {'sorted': y, 'rest': y[1:]}, where y = ")
+    assert exported(theory)({"a": [3, 1], "b": [2]}) == {"sorted": [1, 2, 3], "rest": [2, 3]}
 
 
 def test_a_dataclass_is_built_by_its_own_constructor():
