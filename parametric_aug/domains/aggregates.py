@@ -100,12 +100,15 @@ def distinct_count(xs: Sequence[A]) -> int:
     return len(set(xs))
 
 
-@primitive
+comparing = primitive(size=lambda xs, ys: len(xs) * len(ys) / 256)
+
+
+@comparing
 def intersection(xs: Sequence[A], ys: Sequence[A]) -> Sequence[A]:
     return [v for v in xs if v in ys]
 
 
-@primitive
+@comparing
 def difference(xs: Sequence[A], ys: Sequence[A]) -> Sequence[A]:
     return [v for v in xs if v not in ys]
 

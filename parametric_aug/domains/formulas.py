@@ -5,8 +5,9 @@ They find weighted sums of arguments and of their products, and quotients of tho
 
 import itertools
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from fractions import Fraction
+from typing import Any
 
 import numpy as np
 
@@ -26,6 +27,11 @@ _DIVIDED, _DIVISORS = 16, np.array([2, 3, 4, 5, 7, 10, 12, 24, 60, 100, 1000, 10
 """How many terms are combined in pairs and then divided, and by what."""
 
 
+def are_exact(values: Iterable[Any]) -> bool:
+    """Whether some values are all numbers that a float holds to the last unit."""
+    return all(isinstance(value, int | float) and abs(value) < 2**50 for value in values)
+
+
 def _variables(goal: Goal, type_: Type, most: int) -> dict[Term, np.ndarray]:
     """Returns the cheapest terms of a type that vary, and that have a value on every row."""
     bank, table = goal.bank, goal.bank.tables[type_]
@@ -33,11 +39,7 @@ def _variables(goal: Goal, type_: Type, most: int) -> dict[Term, np.ndarray]:
     usable = (codes != UNDEFINED).all(axis=1) & (codes != codes[:, :1]).any(axis=1)
     entries, _, codes = goal.candidates(Hole("", type_, goal.hole.frame), most, usable)
     rows = zip(entries, bank.space.codebook.decode(codes), strict=True)
-    return {
-        bank.term(type_, entry): np.array(row, float)
-        for entry, row in rows
-        if all(not isinstance(value, str) and abs(value) < 2**50 for value in row)
-    }
+    return {bank.term(type_, entry): np.array(row, float) for entry, row in rows if are_exact(row)}
 
 
 def _monomials(goal: Goal) -> dict[Term, np.ndarray]:
@@ -45,8 +47,9 @@ def _monomials(goal: Goal) -> dict[Term, np.ndarray]:
     factors, is_float = dict[Term, np.ndarray](), goal.hole.type == FLOAT
     for term, type_ in goal.bank.space.grammar.inputs.items():
         if type_ in (goal.hole.type, INT) and len(factors) < _MOST_FACTORS:
-            values = np.array([goal.bank.scope(term)[row] for row in goal.rows], float)
-            factors[apply(floats.as_float, term) if is_float and type_ == INT else term] = values
+            values = [goal.bank.scope(term)[row] for row in goal.rows]
+            factor = apply(floats.as_float, term) if is_float and type_ == INT else term
+            factors |= {factor: np.array(values, float)} if are_exact(values) else {}
     multiply = floats.float_multiply if is_float else arithmetic.multiply
     found = dict(factors)
     for degree in (2, 3):

@@ -76,6 +76,7 @@ def is_digits(text: str) -> bool:
     alternatives=(
         lambda letter: letter.lower() in list("aeiouy"),
         lambda letter: letter in list("aeiou"),
+        lambda letter: edits.without_accents(letter).lower() in list("aeiou"),
     )
 )
 def is_vowel(letter: str) -> bool:

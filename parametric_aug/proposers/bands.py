@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from parametric_aug.domains.floats import float_less, roundest_between
+from parametric_aug.domains.formulas import are_exact
 from parametric_aug.domains.logic import if_, less
 from parametric_aug.synthesis.evaluation import Scope
 from parametric_aug.synthesis.prior import Prior
@@ -37,7 +38,7 @@ def banded_programs(prior: Prior) -> Iterator[Term]:
     if prior.grammar.root.type not in (INT, FLOAT, STR) or not 3 <= len(set(labels)) <= _MOST_BANDS:
         return
     for number, type_ in prior.grammar.inputs.items():
-        if type_ not in (INT, FLOAT) or None in (numbers := Scope(inputs)(number)):
+        if type_ not in (INT, FLOAT) or not are_exact(numbers := Scope(inputs)(number)):
             continue
         pairs = list(itertools.pairwise(bands := _bands(numbers, labels)))
         if len(bands) > len(set(labels)) or any(low.most == high.least for low, high in pairs):

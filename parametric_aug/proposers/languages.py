@@ -59,6 +59,7 @@ class _JoinedConstants(Constants):
 
     def __init__(self, parts: Sequence[DSL], data: Dataset) -> None:
         self._parts = [part.constants(data) for part in parts]
+        self._members = {member for part in parts for member in part.primitives}
         kinds, values = defaultdict[Type, dict](dict), defaultdict[Type, dict](dict)
         for part in self._parts:
             for type_, names in part.signature.kinds:
@@ -88,7 +89,8 @@ class _JoinedConstants(Constants):
         # Lists of lists are slow to enumerate beside the many primitives on text.
         depth = max(1 if STR in present else 2, *(type_.depth for type_ in present))
         arguments = list(arguments_of(given)) or [(INPUT, given.type)]
-        arguments += (argument for part in self._parts for argument in part.signature.arguments)
+        offered = (argument for part in self._parts for argument in part.signature.arguments)
+        arguments += (argument for argument in offered if argument[0].primitive in self._members)
         lags = (lag for part in self._parts for lag in part.signature.lags)
         return Signature(
             given.type,

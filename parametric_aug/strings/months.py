@@ -12,6 +12,7 @@ LANGUAGES = (
 )
 
 _WORD = re.compile(r"[^\W\d_]{3,}")
+_OTHER_WORD = re.compile(r"(?<![^\W\d_])(?![ap]m\b)[^\W\d_]+ ?", re.IGNORECASE)
 _BEFORE_A_YEAR = re.compile(r"([^\W\d_]{3,})\W{1,2}(?:del? )?\d{4}\b")
 
 
@@ -29,7 +30,7 @@ def _months(language: str) -> dict[str, str]:
 
 
 def in_english(text: str, language: str) -> str:
-    """Returns some text with its last month in English, and no other word.
+    """Returns some text with its last month in English, and no other word but AM or PM.
 
     The last is taken since a short weekday, which comes first, may be spelled like a month.
 
@@ -38,9 +39,8 @@ def in_english(text: str, language: str) -> str:
     """
     months = _months(language)
     *_, last = (word for word in _WORD.finditer(text) if word[0].lower() in months)
-    before, after = (
-        re.sub(r"[^\W\d_]+ ?", "", part) for part in (text[: last.start()], text[last.end() :])
-    )
+    parts = text[: last.start()], text[last.end() :]
+    before, after = (_OTHER_WORD.sub("", part) for part in parts)
     return f"{before}{months[last[0].lower()]}{after}"
 
 

@@ -232,7 +232,8 @@ class Dataset:
 
     def is_cut_off(self, index: int, answer: Value | None) -> bool:
         """Whether a label is text, and is the start of the answer."""
-        return isinstance(answer, str) and answer.startswith(self.pairs[index][1])
+        label = self.pairs[index][1]
+        return isinstance(answer, str) and isinstance(label, str) and answer.startswith(label)
 
     def exception_bits(self, index: int, answer: Value | None) -> float:
         """Returns the cost of one output that differs from `answer`: as edits of it, or whole."""

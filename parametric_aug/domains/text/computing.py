@@ -112,7 +112,7 @@ def _pictures(texts: Sequence[str], swapped: bool) -> Iterator[str]:
             yield "".join(parts).translate(SWAPPED_MARKS if swapped else {})
 
 
-_UNIT = re.compile(r"(?<=\d) ?([^\W\d]+|['\"°])")
+UNIT = re.compile(r"(?<=\d) ?([^\W\d]+|['\"°])")
 _ANY_NUMBER = re.compile(r"\d|\b[IVXLCDM]+\b|\b[A-F]+\b")
 
 _READINGS = (
@@ -248,7 +248,7 @@ def _weighted_sums(
         *itertools.combinations(range(min(len(terms), 4)), 3),
     ):
         columns = values[list(chosen)].T
-        rows = ~np.isnan(columns.sum(axis=1) + y)
+        rows = np.isfinite(columns.sum(axis=1) + y)
         if rows.sum() < max(len(chosen), 3):
             continue
         fitted = np.linalg.lstsq(columns[rows], y[rows])[0]
@@ -266,7 +266,7 @@ def _weighted_sums(
 def _amounts(goal: Goal) -> list[Term]:
     """Returns the amount of each unit that recurs in the cheapest text, as `hr` and `min` may."""
     for entry, _, texts in cheapest_terms(goal, STR, 1):
-        units = Counter(unit for text in texts for unit in _UNIT.findall(text or ""))
+        units = Counter(unit for text in texts for unit in UNIT.findall(text or ""))
         source = goal.bank.term(STR, entry)
         common = (unit for unit, count in units.most_common(3) if count > 1)
         return [apply(amount_of, source, constant(unit)) for unit in common]

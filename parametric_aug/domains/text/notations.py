@@ -16,6 +16,9 @@ _ROMAN = re.compile("(?=.)M{0,3}(CM|CD|D?C{0,3})(XC|XL|L?X{0,3})(IX|IV|V?I{0,3})
 _FRACTION = re.compile(r"(-?)(?:(\d+)|(?:(\d+)[ -])?(\d+)/(\d+))")
 
 reader = text_primitive(work=2)
+digits_reader = text_primitive(work=2, size=lambda text: len(text) if len(text) <= 128 else None)
+"""A longer run of digits is data, and not a number."""
+
 writer = text_primitive(enumerated=False)
 
 
@@ -43,7 +46,7 @@ def to_roman(n: Decimal) -> str:
     return text
 
 
-@reader
+@digits_reader
 def from_binary(text: str) -> Decimal:
     return Decimal(int(text, 2))
 
@@ -53,7 +56,7 @@ def to_binary(n: Decimal) -> str:
     return format(_whole(n, 0), "b")
 
 
-@reader
+@digits_reader
 def from_hex(text: str) -> Decimal:
     return Decimal(int(text.removeprefix("#"), 16))
 

@@ -12,6 +12,7 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from decimal import Decimal
 
+from parametric_aug.domains.text.numbers import divided, times
 from parametric_aug.examples import Value
 from parametric_aug.synthesis.compiled import compile_terms
 from parametric_aug.synthesis.terms import Term, constant
@@ -22,6 +23,9 @@ from parametric_aug.values.types import BOOL
 _ROUND_DIGITS = 3
 """A constant with no more digits than this is taken to be exact."""
 
+
+_SHORTENED = 0.002
+"""People cut a factor short by up to this share, as 3.14 does for pi."""
 
 _HALVINGS, _WIDEST = 12, 100
 """The end of a constant's range is found by so many halvings, within so many of its last digit."""
@@ -42,7 +46,8 @@ class CloseCalls:
         self._term, self._kind, self._inputs = term, kind, inputs
         floats = (part for part in kind.walk() if isinstance(part, Floats))
         self._tolerance = max((part.tolerance for part in floats), default=0.0)
-        places = term.places()
+        places = list(term.places())
+        self._scalings = {at for at, part in places if part.primitive in (times, divided)}
         self._tests = {
             at for at, part in places if part.primitive and part.primitive.result == BOOL
         }
@@ -59,18 +64,22 @@ class CloseCalls:
             others = (dataclasses.replace(member, function=f) for f in member.alternatives)
             variants = (self._term.with_part(path, Term(o, part.arguments)) for o in others)
             yield from filter(self._fits, variants)
-        elif isinstance(part.value, float):
+        elif isinstance(part.value, float) or (part.value and path[:-1] in self._scalings):
+            value = float(part.value)
 
             def with_number(number: float) -> Term:
-                return self._term.with_part(path, constant(number))
+                written = number if isinstance(part.value, float) else f"{Decimal(repr(number)):f}"
+                return self._term.with_part(path, constant(written))
 
-            _, digits, last = Decimal(repr(part.value)).normalize().as_tuple()
-            width = _WIDEST * 10.0 ** int(last) * (len(digits) > _ROUND_DIGITS)
-            width = abs(part.value) if path[:-1] in self._tests else width
-            for outside in (part.value - width, part.value + width) if width else ():
-                end = _furthest(lambda n: self._fits(with_number(n)), part.value, outside)
+            _, digits, last = Decimal(repr(value)).normalize().as_tuple()
+            width = max(_WIDEST * 10.0 ** int(last), _SHORTENED * abs(value))
+            width = (
+                abs(value) if path[:-1] in self._tests else width * (len(digits) > _ROUND_DIGITS)
+            )
+            for outside in (value - width, value + width) if width else ():
+                end = _furthest(lambda n: self._fits(with_number(n)), value, outside)
                 # Labels that are not rounded leave no range but that of the tolerance.
-                if not math.isclose(end, part.value, rel_tol=2 * self._tolerance):
+                if not math.isclose(end, value, rel_tol=2 * self._tolerance):
                     yield with_number(end)
 
     def include(self, x: Value) -> bool:

@@ -7,8 +7,9 @@ a program which reads a whole date, and a rival that fits the examples. These ca
 import re
 from collections.abc import Iterator, Sequence
 
-from parametric_aug.domains.text.dates import date
-from parametric_aug.domains.text.numbers import comma_number, number
+from parametric_aug.domains.text.computing import UNIT
+from parametric_aug.domains.text.dates import date, foreign_date
+from parametric_aug.domains.text.numbers import amount_of, comma_number, number
 from parametric_aug.domains.text.orders import completed_years
 from parametric_aug.domains.text.rivals import undisputed_years, with_other_order
 from parametric_aug.examples import Pair, Value
@@ -34,14 +35,18 @@ def _marks(x: Value) -> set[tuple[str, bool]]:
 
 
 class OpenConventions:
-    """What a program's right examples leave open about centuries, marks and the order of dates."""
+    """What a program's right examples leave open about centuries, units, marks and date order."""
 
     def __init__(self, term: Term, right: Sequence[Pair]) -> None:
         members = {part.primitive for part in term.parts()}
         years = [] if date in members else [_completed_years(x, y) for x, y in right]
         self._years = None
-        if years and all(years):
-            self._years = undisputed_years([year for found in years for year in found])
+        if foreign_date in members or (years and all(years)):
+            labelled = [year for found in years for year in found]
+            self._years = undisputed_years(labelled) if labelled else range(0)
+        self._units = None
+        if amount_of in members:
+            self._units = {unit for x, _ in right for unit in UNIT.findall(_text_of(x))}
         self._other_marks = set[tuple[str, bool]]()
         if members & {number, comma_number}:
             seen = set().union(*(_marks(x) for x, _ in right))
@@ -51,7 +56,11 @@ class OpenConventions:
 
     def reasons(self, x: Value, output: Value) -> Iterator[str]:
         """Yields a line for each convention on which an answer hangs."""
-        if self._years and any(year not in self._years for year in _completed_years(x, output)):
+        if self._units is not None:
+            units = (unit for unit in UNIT.findall(_text_of(x)) if unit not in self._units)
+            yield from (f"no example has the unit `{unit}`" for unit in units)
+        years = () if self._years is None else _completed_years(x, output)
+        if any(year not in (self._years or ()) for year in years):
             yield "no example shows the century of such a year"
         if self._other_marks and (others := self._other_marks & _marks(x)):
             mark, _ = min(others)

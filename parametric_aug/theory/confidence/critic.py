@@ -149,7 +149,7 @@ class Critic:
         if not all(letters.is_settled(x) for letters in self._letters):
             yield "no example shows what becomes of some of the input's letters"
         if self._close_calls and self._close_calls.include(x):
-            yield "the answer hangs on a tie or a threshold that no example settles"
+            yield "no example settles the tie, the threshold or the digits on which it hangs"
         if conventions := self._conventions:
             yield from conventions.reasons(x, output)
             if _MIXED_ORDERS in self.groups and conventions.fits_both_orders(x):

@@ -184,3 +184,47 @@ def test_number_theory_agrees_with_trying_every_number(n, other):
 def test_each_notation_reads_what_it_writes(n):
     for writer, (pattern, read) in notations.WRITTEN.items():
         assert read(pattern.match(writer(Decimal(n)))[0]) == n
+
+
+KILOMETRES = {str(n): f"{n * 1.609:.1f}" for n in (3, 5, 12, 26, 41, 18, 7, 33, 50, 9)}
+MINUTES = {"3h 20m": "200", "45m": "45", "2h": "120", "1h 5m": "65", "12h 40m": "760", "7m": "7"}
+VOWELS = {
+    word: sum(c in "aeiou" for c in word)
+    for word in ("strength", "queue", "banana", "oak", "idea", "plum", "education", "iris", "onion")
+}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("column", "x", "y"),
+    [
+        (KILOMETRES, "27", "43.4"),
+        (MINUTES, "2d 3h", "3060"),
+        (COLUMNS["German"], "14. Mai 45", "1945-05-14"),
+        (VOWELS, "café", 2),
+    ],
+    ids=["a shortened factor", "a new unit", "a short year", "an accent"],
+)
+def test_an_answer_that_the_examples_leave_open_is_right_or_unsure(column, x, y):
+    theory = infer(column.items(), budget=200_000)
+    assert theory.supported and theory.label([x])[0] in (y, None)
+
+
+@pytest.mark.slow
+def test_numbers_past_the_range_of_floats_do_no_harm():
+    rng = random.Random(0)
+    unused = [({"a": rng.getrandbits(2048), "b": b}, b + 1) for b in range(3, 15)]
+    assert infer(unused, budget=50_000).predict({"a": 5, "b": 40}).output == 41
+    bands = [(10 ** (310 + i), "abc"[i // 4]) for i in range(12)]
+    assert infer(bands, budget=20_000).label([10**400]) in ([None], ["c"])
+    bits = ["".join(rng.choices("01", k=400)) for _ in range(8)]
+    theory = infer([(x, str(x.count("1"))) for x in bits], budget=100_000)
+    assert theory.label(["1011"]) in ([None], ["3"])
+
+
+def test_a_primitive_that_the_user_hid_is_in_no_program():
+    pairs = [({"s": word}, count) for word, count in VOWELS.items()]
+    assert "characters" in infer(pairs, budget=100_000).best
+    assert "characters" not in str(
+        infer(pairs, dsl=VALUES.without("characters"), budget=50_000).best
+    )
