@@ -50,7 +50,7 @@ LEAST_RISKS = {
     # The sizes of these are chances already.
     **dict.fromkeys([Sign.OUTVOTED, Sign.EXCEPTIONS], 1.0),
     # The rule of succession, with a margin since the search picked the rule to fit. A Boolean
-    # function is then sure from 14 examples of its rarer label.
+    # function is then sure from about 15 examples of its rarer label.
     Sign.FEW_DISTINCT_OUTPUTS: 1.4,
     Sign.SPECIAL_TOKEN: 0.5,  # Even odds that the shortest programs hide a special token.
 }

@@ -5,6 +5,7 @@ from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from parametric_aug.examples import Value
+from parametric_aug.proposers.hypothesis import MOST_WRONG
 from parametric_aug.proposers.signs import Doubt, Sign
 from parametric_aug.theory.confidence.coverage import Coverage
 from parametric_aug.theory.confidence.novelty import Novelty
@@ -89,7 +90,8 @@ class Exceptions:
     def doubts(self) -> Iterator[Doubt]:
         """Yields the doubts that they cast on every input.
 
-        An exception that some trait sets apart says little about the inputs that lack the trait.
+        An exception that some trait sets apart says little about the inputs that lack the trait,
+        unless there are so many that the hypothesis only fits a part of the examples by chance.
         """
         share = len(self._wrong) / len(self._data.order)
         slips = self._slips if len(self._data.order) >= _SOME else 0.0
@@ -97,7 +99,8 @@ class Exceptions:
         reason = f"the theory overrules the label {first}; check it, or label more inputs like that"
         yield Doubt(Sign.OVERRULES, bool(self._wrong) * (1 - slips), reason)
         yield Doubt(Sign.SLIPS, share * slips, reason)
-        yield Doubt(Sign.EXCEPTIONS, share * (1 - slips) * (1 - self._share_apart), reason)
+        apart = self._share_apart if share <= MOST_WRONG else 0.0
+        yield Doubt(Sign.EXCEPTIONS, share * (1 - slips) * (1 - apart), reason)
 
     @property
     def have_neighbourhoods(self) -> bool:

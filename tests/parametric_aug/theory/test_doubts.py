@@ -138,6 +138,13 @@ def test_day_first_rows_in_the_pool_cast_doubt_on_dates_that_either_order_reads(
     assert "other way round" in either.reason and month_first.sure and not day_first.sure
 
 
+def test_a_program_that_gets_many_examples_wrong_is_never_sure():
+    pairs = [*COLUMNS["particle"][0].items(), ("Tom Reed", "Reed"), ("Sam Hill", "Hill")]
+    pairs += [(f"{name}, {n}", f"#{n * n}{name[1]}") for n, name in enumerate(NAMES, 7)]
+    theory = infer(pairs, budget=20_000)
+    assert len(theory.beliefs[0].exceptions) == 5 and theory.label(["Kurt Weill"]) == [None]
+
+
 def test_two_letters_that_changed_places_are_a_slip():
     pairs = [*COLUMNS["particle"][0].items(), ("Tom Reed", "Reed"), ("Frank Davis", "Davsi")]
     assert infer(pairs, budget=BUDGET).suspects == (6,)
