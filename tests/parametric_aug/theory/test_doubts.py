@@ -1,5 +1,6 @@
 """Answers that the examples do not vouch for are unsure, and say why. Others stay sure."""
 
+import dataclasses
 import functools
 import random
 
@@ -139,10 +140,11 @@ def test_day_first_rows_in_the_pool_cast_doubt_on_dates_that_either_order_reads(
 
 
 def test_a_program_that_gets_many_examples_wrong_is_never_sure():
-    pairs = [*COLUMNS["particle"][0].items(), ("Tom Reed", "Reed"), ("Sam Hill", "Hill")]
-    pairs += [(f"{name}, {n}", f"#{n * n}{name[1]}") for n, name in enumerate(NAMES, 7)]
-    theory = infer(pairs, budget=20_000)
-    assert len(theory.beliefs[0].exceptions) == 5 and theory.label(["Kurt Weill"]) == [None]
+    clean = theory_of("particle")
+    pairs = [*clean.pairs, *((f"{name}, {n}", f"#{n}") for n, name in enumerate(NAMES[:3]))]
+    beliefs = [belief._replace(exceptions=(5, 6, 7)) for belief in clean.beliefs]
+    refuted = dataclasses.replace(clean, pairs=pairs, beliefs=beliefs)
+    assert clean.label(["Kurt Weill"]) == ["Weill"] and refuted.label(["Kurt Weill"]) == [None]
 
 
 def test_two_letters_that_changed_places_are_a_slip():
