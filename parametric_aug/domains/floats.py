@@ -247,6 +247,8 @@ class _FloatConstants(Constants):
 
     def chances(self, value: Any, type_: Type) -> dict[str, float]:
         """A constant is round, or is measured with any digits alike, or is a multiple of pi."""
+        if not isinstance(value, float) and type(value) is not int:
+            return {}  # A term is priced under each type that its primitive may have.
         text = repr(value).removesuffix(".0")
         of_pi = 0.04 * (value in _OF_PI) / len(_OF_PI)
         return {"#float": 0.48 * (decimal_chance(text) + measured_chance(text)) + of_pi}

@@ -253,7 +253,7 @@ class TextConstants(Constants):
     def chances(self, value: Any, type_: Type) -> dict[str, float]:
         if type_ == INT:
             return {"#number": number_chance(value), f"#{value}": 1.0} if type(value) is int else {}
-        if type_ == TEXTS and isinstance(value, tuple):
+        if type_ == TEXTS and isinstance(value, tuple) and all(isinstance(v, str) for v in value):
             return {"#texts": length_chance(len(value)) * math.prod(map(self._item_chance, value))}
         if not isinstance(value, str):
             return {}

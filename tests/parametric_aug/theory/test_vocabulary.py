@@ -13,11 +13,14 @@ from benchmarks.snippets import snippets
 from parametric_aug import Theory, infer
 from parametric_aug.domains import VALUES, integers
 from parametric_aug.domains.text import notations
+from parametric_aug.proposers.languages import languages
 from parametric_aug.synthesis.evaluation import Scope
 from parametric_aug.synthesis.export import to_python
 from parametric_aug.synthesis.terms import INPUT, apply, constant
 from parametric_aug.values.frozen import frozen, thawed
+from parametric_aug.values.noise import Dataset
 from parametric_aug.values.recognition import recognise
+from parametric_aug.values.types import FLOAT
 
 DRAWS = {
     **dict.fromkeys("abc", lambda rng: rng.randint(1, 60)),
@@ -228,3 +231,12 @@ def test_a_primitive_that_the_user_hid_is_in_no_program():
     assert "characters" not in str(
         infer(pairs, dsl=VALUES.without("characters"), budget=50_000).best
     )
+
+
+def test_a_constant_of_another_type_has_no_chance():
+    kinds, pairs = recognise([({"t": {"a": 1.5}, "n": 2}, 1.5), ({"t": {"b": 2.5}, "n": 3}, 2.5)])
+    for prior, *_ in languages(VALUES, Dataset(pairs, kinds=kinds)):
+        for type_, _ in prior.constants.signature.kinds:
+            for value in ("b", 1.5, 3, True, ("b",), (1.5,)):
+                assert all(0 <= p <= 1 for p in prior.constants.chances(value, type_).values())
+        assert not any(prior.constants.chances("b", FLOAT).values())
