@@ -12,7 +12,7 @@ from parametric_aug.domains.text.orders import order_chance, orders_to_try
 from parametric_aug.domains.text.units import unit_factors
 from parametric_aug.strings.dates import DIRECTIVE, Moment, read_duration
 from parametric_aug.strings.months import LANGUAGES, languages_in
-from parametric_aug.strings.numbers import PICTURE
+from parametric_aug.strings.numbers import NUMBER, PICTURE
 from parametric_aug.strings.patterns import CLASS_NAME, CLASSES, lexemes, spans
 from parametric_aug.synthesis.constants import (
     Constants,
@@ -262,7 +262,7 @@ class TextConstants(Constants):
                 return {"#text": self._text_chance(value)}
             case "pattern":
                 return self._pattern_chances(value)
-            case "decimal":
+            case "decimal" if NUMBER.fullmatch(value):
                 return {"#decimal": _number_chance(value)}
             case "language":
                 return {"#language": (value in LANGUAGES) / len(LANGUAGES)}
