@@ -80,7 +80,8 @@ def test_a_rerun_learns_from_corrections_and_never_from_its_own_guesses(capsys):
 
     write_csv("copy.csv", [*first, ["Karl von Frisch", "", ""]])
     again = read_csv(fill("copy.csv"))
-    assert again[:-1] == first and float(again[-1][2]) < 0.9
+    assert [row[:2] for row in again[:-1]] == [row[:2] for row in first]
+    assert again[:7] == first[:7] and all(float(row[2]) < 0.5 for row in again[7:])
     assert len(read_examples("copy.csv", tokens="text").pairs) == len(LABELLED)
 
     first[7][1] = "von Neumann, J."  # The confidence is left where it is.

@@ -31,4 +31,4 @@ def test_only_the_primitive_disputes_a_wrong_answer(name):
     pairs, harmless = [(given, function(given)) for given in inputs], (None, function(x))
     without = infer(pairs, dsl=TEXT.without(name))
     assert infer(pairs, dsl=TEXT).label([x])[0] in harmless
-    assert all(belief.hypothesis.answer(x) not in harmless for belief in without.beliefs[:3])
+    assert sum(b.weight for b in without.beliefs if b.hypothesis.answer(x) in harmless) < 0.02

@@ -35,7 +35,7 @@ INITIALS = list(zip(NAMES, ["A.B.", "A.T.", "E.N.", "K.G.", "G.H."], strict=True
 KINDS = [
     *("last name", "join columns", "slug", "reverse words", "tidy spaces"),
     *("company", "drop two symbols", "default domain", "two decimals", "percent", "total"),
-    *("iso date", "twelve hours", "time zone", "two-hour slot", "pad each", "years and months"),
+    *("iso date", "twelve hours", "time zone", "two-hour slot", "pad each"),
 ]
 
 
@@ -47,6 +47,16 @@ def theory_of(name):
 @functools.cache
 def initials():
     return infer(INITIALS)
+
+
+@pytest.mark.slow
+def test_a_factor_that_fits_as_well_as_a_quotient_is_unsure_until_more_rows_decide():
+    examples, tests, _ = CLEAN["years and months"]  # Rounding 0.08 * months fits these five too.
+    inputs, outputs = zip(*tests, strict=True)
+    labels = theory_of("years and months").label(inputs)
+    assert all(label in (y, None) for label, y in zip(labels, outputs, strict=True))
+    guesses = infer([*examples, *tests[:5]]).predict_all(inputs)
+    assert [guess.output for guess in guesses] == list(outputs)
 
 
 @pytest.mark.slow
