@@ -3,9 +3,12 @@
 python -m benchmarks.ablation --folder=LIST_FUNCTIONS --workers=2
 python -m benchmarks.ablation --domain=text --tasks=text.json --enough=1
 python -m benchmarks.ablation --domain=runs --tasks=runs.json --primitives=flip,mirror --jointly
+python -m benchmarks.ablation --domain=values --tasks=functions.json,arguments.json
 
 A task needs a primitive if, without it, no program that passes its tests is found ("lost"), or the
 best one costs at least 4 bits more and so is at least 16 times less likely.
+
+For values, it tests the general vocabulary, and its tasks also include `snippets.py`.
 """
 
 import functools
@@ -18,13 +21,18 @@ from absl import flags
 from tabulate import tabulate
 
 from benchmarks.exercises import exercises
-from benchmarks.fit_prior import TUNING_SEED, developed_problems, prior_of, solve
+from benchmarks.fit_prior import TUNING_SEED, VALUES_BUDGET, developed_problems, prior_of, solve
 from benchmarks.scoring import Problem, in_parallel
+from benchmarks.snippets import snippet_problems
 from benchmarks.tasks import tasks
 from experiments import cli
-from parametric_aug.theory import LISTS, RUNS, TEXT
+from parametric_aug.domains import AGGREGATES, INTEGERS, LETTERS
+from parametric_aug.theory import LISTS, RUNS, TEXT, VALUES
+from parametric_aug.theory.inference import DEFAULT_BUDGET
 
-_DOMAINS = {"lists": LISTS, "text": TEXT, "runs": RUNS}
+_DOMAINS = {"lists": LISTS, "text": TEXT, "runs": RUNS, "values": VALUES}
+
+_VOCABULARY = [name for name in (INTEGERS | AGGREGATES | LETTERS).names if name not in TEXT.names]
 
 _DEARER_BITS = 4.0
 """A program that costs this much more is 16 times less likely, so a wrong one can overtake it."""
@@ -45,7 +53,8 @@ class _Solved(NamedTuple):
 def _solved(domain: str, task: tuple[str, Problem], without: Sequence[str] = ()) -> _Solved | None:
     """Solves a task. The program is priced in the whole domain, so that costs can be compared."""
     dsl, (name, problem) = _DOMAINS[domain], task
-    if not (found := solve(problem, dsl.without(*without) if without else dsl)):
+    budget = VALUES_BUDGET if dsl is VALUES else DEFAULT_BUDGET
+    if not (found := solve(problem, dsl.without(*without) if without else dsl, budget)):
         return None
     term, data = found
     used = frozenset(part.primitive.name for part in term.parts() if part.primitive)
@@ -71,14 +80,17 @@ def _developed(values: flags.FlagValues) -> dict[str, Problem]:
     if values.domain == "lists":
         return exercises(seed=TUNING_SEED) | developed_problems(values.folder)
     sets = (tasks(name, "developed", TUNING_SEED) for name in (values.domain, *values.tasks))
-    return {name: problem for problems in sets for name, problem in problems.items()}
+    found = {name: problem for problems in sets for name, problem in problems.items()}
+    return found | (snippet_problems() if values.domain == "values" else {})
 
 
 def _command(values: flags.FlagValues) -> int:
     given = list(_developed(values).items())
     found = in_parallel(functools.partial(_solved, values.domain), given, values.workers)
     solved = [task for task in found if task]
-    names = values.primitives or _DOMAINS[values.domain].names
+    names = values.primitives or (
+        _VOCABULARY if values.domain == "values" else _DOMAINS[values.domain].names
+    )
     row = functools.partial(_row, values.domain, solved, values.enough)
     groups = [names] if values.jointly else [[name] for name in names]
     rows = in_parallel(row, groups, values.workers)
@@ -90,7 +102,7 @@ def _command(values: flags.FlagValues) -> int:
 def _define_flags(values: flags.FlagValues) -> None:
     on: dict[str, Any] = {"flag_values": values}
     flags.DEFINE_enum("domain", "lists", list(_DOMAINS), "Whose primitives to remove.", **on)
-    flags.DEFINE_list("tasks", "", "For text or runs, files of tasks besides ours.", **on)
+    flags.DEFINE_list("tasks", "", "For all but lists, files of tasks besides ours.", **on)
     flags.DEFINE_string("folder", None, "The list functions of Rule et al., one file each.", **on)
     flags.DEFINE_list("primitives", "", "Those to test, if not all.", **on)
     flags.DEFINE_bool("jointly", False, "Remove them all at once, and not in turn.", **on)

@@ -10,7 +10,6 @@ also counts the programs in `snippets.py`.
 """
 
 import functools
-import itertools
 import json
 import random
 import sys
@@ -39,11 +38,10 @@ from parametric_aug.synthesis.terms import Term
 from parametric_aug.theory import DSL, LISTS, RUNS, TEXT, VALUES
 from parametric_aug.theory.inference import DEFAULT_BUDGET
 from parametric_aug.values.noise import Dataset
-from parametric_aug.values.recognition import recognise
 
 TUNING_SEED = 1000
 _COMPOSITIONS = 90
-_VALUES_BUDGET = 300_000
+VALUES_BUDGET = 300_000
 """Most of the public functions are out of reach, so each gets less than the default."""
 
 _SMOOTHINGS, _FOLDS = (2, 4, 8, 16, 32, 64), 10
@@ -80,11 +78,12 @@ def developed_problems(folder: str) -> dict[str, Problem]:
 
 def solve(problem: Problem, dsl: DSL = _FLAT, budget: int = DEFAULT_BUDGET) -> Solved | None:
     """Returns the likeliest program that passes every test, with the examples."""
-    theory, (inputs, outputs) = (
-        infer(problem.examples, dsl=dsl, budget=budget),
-        zip(*problem.tests, strict=True),
-    )
-    data, xs = Dataset(theory.pairs, kinds=theory.kinds), theory.kinds.take_inputs(inputs)
+    inputs, outputs = zip(*problem.tests, strict=True)
+    try:
+        theory = infer(problem.examples, dsl=dsl, budget=budget)
+        data, xs = Dataset(theory.pairs, kinds=theory.kinds), theory.kinds.take_inputs(inputs)
+    except (TypeError, ValueError):  # Some public tasks hold `None`, or mix kinds.
+        return None
     for hypothesis, _, exceptions in theory.beliefs:
         if not isinstance(hypothesis, Program) or exceptions:
             continue
@@ -101,14 +100,9 @@ def prior_of(dsl: DSL, data: Dataset, term: Term) -> Prior:
 def _solve_in(domain: str, problem: Problem) -> Solved | None:
     if domain != "values":
         return solve(problem, _FLAT if domain == "lists" else _DOMAINS[domain][0])
-    try:
-        kinds, pairs = recognise(problem.examples)
-        # These weights are for the tasks that need several parts joined.
-        data = Dataset(pairs, kinds=kinds)
-        is_covered = any(part.subject.covers(data) for part in VALUES.parts)
-        return None if is_covered else solve(problem, VALUES, _VALUES_BUDGET)
-    except (TypeError, ValueError):  # Some public tasks hold `None`, or mix kinds.
-        return None
+    found = solve(problem, VALUES, VALUES_BUDGET)
+    # These weights are for the tasks that need several parts joined.
+    return None if found and any(p.subject.covers(found[1]) for p in VALUES.parts) else found
 
 
 def _choices(dsl: DSL, entry: Solved) -> Counter[tuple[str, str]]:
@@ -139,10 +133,11 @@ def counted(solved: Sequence[Solved], dsl: DSL = LISTS) -> dict[str, dict[str, f
 def _held_out_bits(solved: Sequence[Solved], base: DSL) -> dict[float, float]:
     """Returns, for each smoothing, a program's mean cost under weights fitted without it."""
     totals, choices = dict.fromkeys(_SMOOTHINGS, 0.0), [_choices(base, one) for one in solved]
-    for fold, smoothing in itertools.product(range(_FOLDS), _SMOOTHINGS):
+    for fold in range(_FOLDS):
         counts = _summed(found for number, found in enumerate(choices) if number % _FOLDS != fold)
-        dsl = replace(base, counts=counts, smoothing=smoothing)
-        totals[smoothing] += sum(prior_of(dsl, d, t).cost(t) for t, d in solved[fold::_FOLDS])
+        for smoothing in _SMOOTHINGS:
+            dsl = replace(base, counts=counts, smoothing=smoothing)
+            totals[smoothing] += sum(prior_of(dsl, d, t).cost(t) for t, d in solved[fold::_FOLDS])
     return {smoothing: total / len(solved) for smoothing, total in totals.items()}
 
 

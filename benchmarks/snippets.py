@@ -4,14 +4,16 @@ The prior of `VALUES` is fitted on these as well as on solved tasks. A search fi
 primitives all have low weights, so solved tasks alone would never raise those weights.
 
 The arguments are named by type: `n`, `m` and `k` are integers, `ns` and `ms` lists of them, `s` and
-`t` strings, `words` a list of strings and `rows` a grid. `cs` stands for the characters of `s`.
+`t` strings, `code` a string with numbers in it, `words` a list of strings and `rows` a grid. `cs`
+stands for the characters of `s`.
 """
 
 import ast
 import random
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
+from benchmarks.scoring import Problem
 from parametric_aug.domains import VALUES
 from parametric_aug.domains.records import arguments_of
 from parametric_aug.synthesis.evaluation import Scope
@@ -81,7 +83,9 @@ map(alphabet_position(v), cs); total(map(as_count(v), filter(is_digits(v), cs)))
 spelled(filter(not(is_vowel(v)), cs)); spelled(filter(is_vowel(v), cs)); spelled(sort(cs))
 spelled(filter(is_alphabetic(v), cs)); spelled(filter(is_upper(v), cs)); spelled(unique(cs))
 spelled(difference(cs, characters(t))); spelled(intersection(cs, characters(t))); swap_case(s)
-spelled(every(cs, 2)); reversed_text(s)
+spelled(every(cs, 2)); reversed_text(s); total(digits_in(code)); product(digits_in(code))
+total(integers_in(code)); maximum(integers_in(code)); sort(integers_in(code)); digits_in(code)
+length(filter(is_even(v), integers_in(code))); spelled(map(integer_text(v), sort(digits_in(code))))
 spelled(map(repeated_text(v, k), cs)); spelled(map(repeated_text(v, position), cs))
 spelled(map(if(is_even(i), upper(v), lower(v)), cs)); spelled(map(if(is_vowel(v), upper(v), v), cs))
 spelled(map(if(is_vowel(v), t, v), cs)); spelled(rotate(cs, k)); shifted_letters(s, k)
@@ -111,6 +115,7 @@ _DRAWS: dict[str, Callable[[random.Random], Any]] = {
     **dict.fromkeys(["ns", "ms"], lambda rng: rng.choices(range(1, 20), k=6)),
     "s": lambda rng: " ".join(rng.sample(_WORDS, rng.randint(1, 2))),
     "t": lambda rng: rng.choice(["e", "a", "level queue"]),
+    "code": lambda rng: " x".join(map(str, rng.sample(range(1, 200), rng.randint(2, 4)))),
     "words": lambda rng: rng.sample(_WORDS, rng.randint(2, 5)),
     "rows": lambda rng: [rng.choices(range(9), k=3) for _ in range(rng.randint(2, 4))],
 }
@@ -127,29 +132,44 @@ def _term(node: ast.expr, arguments: dict[str, Term]) -> Term:
     return constant(ast.literal_eval(node))
 
 
-def _with_examples(text: str) -> tuple[Term, Dataset]:
-    """Returns a snippet's term, and some examples from which its types can be told."""
+def _read(text: str, pairs: Sequence[tuple[Any, Any]]) -> tuple[Term, Dataset]:
+    """Returns a snippet's term, whose arguments are the fields of some examples' inputs."""
+    kinds, frozen = recognise(pairs)
+    fields = (field for field, _ in arguments_of(kinds.input))
+    term = _term(_parsed(text), dict(zip(pairs[0][0], fields, strict=True)))
+    return term, Dataset(frozen, kinds=kinds)
+
+
+def _parsed(text: str) -> ast.expr:
     source = text.replace("cs", "characters(s)").replace("if(", "if_(").replace("not(", "not_(")
-    tree, rng = ast.parse(source, mode="eval").body, random.Random(text)
-    names = sorted({node.id for node in ast.walk(tree) if isinstance(node, ast.Name)} & {*_DRAWS})
-    inputs = [{name: _DRAWS[name](rng) for name in names} for _ in range(_EXAMPLES)]
+    return ast.parse(source, mode="eval").body
 
-    def read(given: list[tuple[Any, Any]]) -> tuple[Term, Dataset]:
-        kinds, pairs = recognise(given)
-        fields = (field for field, _ in arguments_of(kinds.input))
-        return _term(tree, dict(zip(names, fields, strict=True))), Dataset(pairs, kinds=kinds)
 
-    term, data = read([(x, 0) for x in inputs])
+def _examples(text: str) -> list[tuple[Any, Any]]:
+    """Returns random inputs on which a snippet has a value, each with that value."""
+    names = {node.id for node in ast.walk(_parsed(text)) if isinstance(node, ast.Name)}
+    rng, given = random.Random(text), sorted(names & {*_DRAWS})
+    inputs = [{name: _DRAWS[name](rng) for name in given} for _ in range(_EXAMPLES)]
+    term, data = _read(text, [(x, 0) for x in inputs])
     outputs = zip(inputs, Scope([x for x, _ in data.pairs])(term), strict=True)
-    return read([(x, _listed(y)) for x, y in outputs if y is not None])
+    return [(x, _listed(y)) for x, y in outputs if y is not None]
 
 
 def _listed(value: Any) -> Any:
     return list(map(_listed, value)) if isinstance(value, tuple) else value
 
 
+def _texts() -> list[str]:
+    parts = (_ON_INTEGERS + _ON_LISTS + _ON_STRINGS).replace("\n", ";").split(";")
+    return [part.strip() for part in parts if part]
+
+
 def snippets() -> Iterator[tuple[Term, Dataset]]:
-    """Yields each snippet with its examples."""
-    for text in (_ON_INTEGERS + _ON_LISTS + _ON_STRINGS).replace("\n", ";").split(";"):
-        if text:
-            yield _with_examples(text.strip())
+    """Yields each snippet with some examples, from which its types can be told."""
+    return (_read(text, _examples(text)) for text in _texts())
+
+
+def snippet_problems() -> dict[str, Problem]:
+    """Returns a problem for each snippet, with half of its examples as tests."""
+    examples = {text: _examples(text) for text in _texts()}
+    return {text: Problem(pairs[::2], pairs[1::2]) for text, pairs in examples.items()}

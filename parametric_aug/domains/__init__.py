@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
-from parametric_aug.domains import formulas  # noqa: F401  It has witnesses, and no primitive.
 from parametric_aug.domains.aggregates import AGGREGATES
 from parametric_aug.domains.calendar import DATES
 from parametric_aug.domains.conversions import CONVERSIONS, FIELD_CONVERSIONS
 from parametric_aug.domains.dicts import DICTS
 from parametric_aug.domains.floats import FLOATS
+from parametric_aug.domains.formulas import FORMULAS
 from parametric_aug.domains.grids import GRIDS
 from parametric_aug.domains.integers import INTEGERS
 from parametric_aug.domains.letters import LETTERS
@@ -16,7 +16,7 @@ from parametric_aug.domains.runs import RUNS
 from parametric_aug.domains.text import TEXT
 from parametric_aug.synthesis.dsl import read_weights
 
-__all__ = ["LISTS", "RUNS", "TEXT", "VALUES"]
+__all__ = ["AGGREGATES", "INTEGERS", "LETTERS", "LISTS", "RUNS", "TEXT", "VALUES"]
 
 VALUES = replace(
     LISTS
@@ -29,6 +29,7 @@ VALUES = replace(
     | CONVERSIONS
     | FIELD_CONVERSIONS
     | INTEGERS
+    | FORMULAS
     | AGGREGATES
     | LETTERS,
     **read_weights(__name__, "values.json"),

@@ -8,9 +8,10 @@ import numpy as np
 from parametric_aug.domains.itemwise import filter_, map_
 from parametric_aug.domains.sequences import length
 from parametric_aug.synthesis.pcfg import Production
-from parametric_aug.synthesis.primitives import primitive
+from parametric_aug.synthesis.primitives import Primitive, primitive
 from parametric_aug.synthesis.search.codebook import UNDEFINED
-from parametric_aug.synthesis.search.goals import Goal, Source
+from parametric_aug.synthesis.search.goals import Goal
+from parametric_aug.synthesis.search.loops import Loop, loops
 from parametric_aug.synthesis.terms import Term, apply, constant
 
 operator = primitive(inline=True, vectorised=True)
@@ -162,42 +163,35 @@ def _from_to(goal: Goal, production: Production) -> Iterator[Term]:
         yield from (apply(from_to, low.term, high.term) for low in ends[0] for high in ends[1])
 
 
-_DERIVED = 4
-"""How many lists are reduced, of a type that no argument has."""
-
-_REDUCTIONS = {length: np.add, total: np.add, maximum: np.maximum, minimum: np.minimum}
+REDUCTIONS = {length: np.add, total: np.add, maximum: np.maximum, minimum: np.minimum}
 
 
-def _reduction(goal: Goal, production: Production) -> Iterator[Term]:
+def reducing_loops(
+    goal: Goal, production: Production, combinator: Primitive, derived: int = 0
+) -> Iterator[Loop]:
+    """Yields the loops that can be the one argument of a production.
+
+    They run over the task's own lists, or over the cheapest list if it has none of that type. With
+    `derived`, they run over so many of the next cheapest instead, such as digits, pairs or slices.
+    """
+    (hole,), grammar = goal.holes(production), goal.bank.space.grammar
+    argument = goal.sub(hole, goal.values, goal.bits(production))
+    for inner in grammar.instances.get((combinator, hole.type), ()) if hole.type.depth == 1 else ():
+        own = list(grammar.inputs.values()).count(inner.parameters[1]) or 1
+        yield from loops(argument, inner, slice(own, own + derived) if derived else slice(own))
+
+
+def reduction(goal: Goal, production: Production, derived: int = 0) -> Iterator[Term]:
     """Reduces every enumerated body over the cheapest lists: a count, a sum or an extreme."""
-    (hole,), bank = goal.holes(production), goal.bank
     # Inside a body it makes a double loop, which is dear, so only a deep goal there tries it.
-    if hole.type.depth > 1 or not goal.is_numeric() or (bank is not bank.root and goal.depth < 2):
+    if not goal.is_numeric() or (goal.bank is not goal.bank.root and goal.depth < 2):
         return
-    given = list(bank.space.grammar.inputs.values())
-    has_arguments = goal.is_main and bool(bank.space.grammar.signature.arguments)
-    reduced = goal.sub(hole, goal.values, goal.bits(production))
-    combinator = filter_ if production.primitive is length else map_
-    for inner in bank.space.grammar.instances.get((combinator, hole.type), ()):
-        # If no argument is such a list, the loop may run over digits, pairs or slices.
-        sources = given.count(inner.parameters[1]) or (_DERIVED if has_arguments else 1)
-        for entry, bits in zip(*bank.cheapest(reduced.holes(inner)[1], sources), strict=True):
-            term = bank.term(inner.parameters[1], entry)
-            lists = bank.scope(term)
-            body = reduced.body(inner, Source(term, bits, [[0] * len(xs or ()) for xs in lists], 0))
-            rows = [row for row in goal.rows.tolist() if lists[row]]
-            if len(rows) <= 2 * goal.tolerance or not body.prepare():
-                continue
-            entries, costs = body.bank.cheapest(body.hole, bound=body.bound)
-            codes = body.bank.tables[body.hole.type].codes[entries].astype(np.int64)
-            spans = [bank.scope.items(term).spans[row] for row in rows]
-            reduce = _REDUCTIONS[production.primitive].reduce
-            values = np.stack([reduce(codes[:, span], axis=1) for span in spans], axis=1)
-            errors = (values != [goal.values[row] for row in rows]).sum(axis=1)
-            for k in body.best(errors, costs, 6):
-                mapped = apply(combinator, body.bank.term(body.hole.type, entries[k]), term)
-                yield apply(production.primitive, mapped)
+    member = production.primitive
+    for loop in reducing_loops(goal, production, filter_ if member is length else map_, derived):
+        entries, bits, codes = loop.bodies()
+        right = loop.reduced(REDUCTIONS[member], codes) == goal.codes[loop.rows]
+        yield from (apply(member, term) for term in loop.best(entries, bits, right))
 
 
-for _reducer in _REDUCTIONS:
-    _reducer.witness(_reduction)
+for _reducer in REDUCTIONS:
+    _reducer.witness(reduction)

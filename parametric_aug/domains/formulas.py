@@ -1,4 +1,4 @@
-"""Witnesses that solve for a formula over several numbers, where enumeration would not reach it.
+"""`FORMULAS`: witnesses that solve for a formula over several numbers, which enumeration would miss.
 
 They find weighted sums of arguments and of their products, and quotients of those.
 """
@@ -12,11 +12,12 @@ from typing import Any
 import numpy as np
 
 from parametric_aug.domains import arithmetic, floats
+from parametric_aug.synthesis.dsl import DSL
 from parametric_aug.synthesis.pcfg import Hole, Production
 from parametric_aug.synthesis.search.codebook import UNDEFINED
 from parametric_aug.synthesis.search.goals import Goal
 from parametric_aug.synthesis.terms import Term, apply, constant
-from parametric_aug.values.types import FLOAT, INT, Type
+from parametric_aug.values.types import FLOAT, INT
 
 _MOST_FACTORS, _MOST_MONOMIALS, _MOST_SUMMED = 6, 20, 3
 """How many numbers are multiplied, how many products are kept, and how many make one sum."""
@@ -32,12 +33,12 @@ def are_exact(values: Iterable[Any]) -> bool:
     return all(isinstance(value, int | float) and abs(value) < 2**50 for value in values)
 
 
-def _variables(goal: Goal, type_: Type, most: int) -> dict[Term, np.ndarray]:
-    """Returns the cheapest terms of a type that vary, and that have a value on every row."""
-    bank, table = goal.bank, goal.bank.tables[type_]
-    codes = table.codes[:, goal.rows]
+def _varying_terms(goal: Goal) -> dict[Term, np.ndarray]:
+    """Returns the cheapest terms that vary, and that have a value on every row."""
+    bank, type_ = goal.bank, goal.hole.type
+    codes = bank.tables[type_].codes[:, goal.rows]
     usable = (codes != UNDEFINED).all(axis=1) & (codes != codes[:, :1]).any(axis=1)
-    entries, _, codes = goal.candidates(Hole("", type_, goal.hole.frame), most, usable)
+    entries, _, codes = goal.candidates(Hole("", type_, goal.hole.frame), _DIVIDED, usable)
     rows = zip(entries, bank.space.codebook.decode(codes), strict=True)
     return {bank.term(type_, entry): np.array(row, float) for entry, row in rows if are_exact(row)}
 
@@ -94,10 +95,9 @@ def _fitting_sums(goal: Goal, slack: np.ndarray) -> Iterator[tuple[list[Term], n
             return
 
 
-@arithmetic.add.witness
 def _polynomial(goal: Goal, production: Production) -> Iterator[Term]:
     """The weights are fractions, so the sum is divided by their common denominator."""
-    if not goal.bank.space.grammar.signature.arguments or not goal.is_numeric():
+    if not goal.is_numeric():
         return
     for terms, weights in _fitting_sums(goal, np.array(1e-4)):
         fractions = [Fraction(weight).limit_denominator(_LARGEST_DENOMINATOR) for weight in weights]
@@ -112,7 +112,6 @@ def _polynomial(goal: Goal, production: Production) -> Iterator[Term]:
             )
 
 
-@floats.float_add.witness
 def _float_polynomial(goal: Goal, production: Production) -> Iterator[Term]:
     """The weights are cut to ever more digits, since the labels may be rounded."""
     wanted = floats.Wanted(goal)
@@ -127,12 +126,11 @@ def _float_polynomial(goal: Goal, production: Production) -> Iterator[Term]:
                 yield from wanted.terms(floats.line(total, 1, shift))
 
 
-@arithmetic.divide.witness
 def _quotient(goal: Goal, production: Production) -> Iterator[Term]:
     """The sum, the difference or the product of two terms is divided by a usual number."""
-    if not goal.bank.space.grammar.signature.arguments or goal.is_solved or not goal.is_numeric():
+    if goal.is_solved or not goal.is_numeric():
         return
-    if not (found := _variables(goal, goal.hole.type, _DIVIDED)):
+    if not (found := _varying_terms(goal)):
         return
     terms, values = list(found), np.array(list(found.values()))
     goal.bank.space.spend(calls=4, cells=3 * len(terms) * len(_DIVISORS) * values.size)
@@ -144,3 +142,12 @@ def _quotient(goal: Goal, production: Production) -> Iterator[Term]:
         for u, v, d in np.argwhere(goal.errors(quotients == goal.codes) <= goal.tolerance)[:4]:
             top = apply(member, terms[u], terms[v])
             yield apply(arithmetic.divide, top, constant(int(_DIVISORS[d])))
+
+
+FORMULAS = DSL(
+    witnesses=(
+        (arithmetic.add, _polynomial),
+        (arithmetic.divide, _quotient),
+        (floats.float_add, _float_polynomial),
+    )
+)

@@ -4,6 +4,7 @@
 one grammar of both would be slow to enumerate, so each is in a language of its own.
 """
 
+import re
 import string
 from collections.abc import Iterator, Sequence
 
@@ -96,6 +97,17 @@ def repeated_text(text: str, times: int) -> str:
 @primitive(inline=True, size=lambda n: n.bit_length() / 2)
 def binary_text(n: int) -> str:
     return format(n, "b")
+
+
+@primitive(work=4, size=lambda text: len(text) / 2)
+def integers_in(text: str) -> Sequence[int]:
+    """A hyphen after a letter or a digit is no minus sign."""
+    return [int(number) for number in re.findall(r"(?:(?<!\w)-)?\d+", text)]
+
+
+@primitive(inline=True, work=3)
+def digits_in(text: str) -> Sequence[int]:
+    return [int(digit) for digit in text if digit.isdecimal()]
 
 
 @primitive(inline=True)

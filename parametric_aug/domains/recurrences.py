@@ -3,6 +3,7 @@
 import itertools
 import operator
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 
 from parametric_aug.domains.itemwise import aligned, lengths_are
 from parametric_aug.synthesis.evaluation import Scope
@@ -84,7 +85,22 @@ def _has_same_items(xs: Column, y: Column) -> bool | None:
     return (len(xs) == len(y) and set(xs) == set(y)) or None
 
 
-def _fold_bodies(goal: Goal, production: Production, source: Source) -> list[Term]:
+@dataclass
+class _Folds:
+    """What the rounds so far have done for the goal of a fold.
+
+    Attributes:
+        banks: the bank of the body, for each source that it was enumerated on.
+        bodies: likewise, the cheapest bodies in that bank.
+        tried: the sources that each body was last run on.
+    """
+
+    banks: dict[Term, Bank] = field(default_factory=dict)
+    bodies: dict[Term, list[Term]] = field(default_factory=dict)
+    tried: dict[Term, list[Term]] = field(default_factory=dict)
+
+
+def _fold_bodies(goal: Goal, production: Production, source: Source, past: _Folds) -> list[Term]:
     """Returns the cheapest bodies. One that builds a list must add one item at each step."""
     hole, codebook = goal.holes(production)[0], goal.bank.space.codebook
     lists = goal.bank.scope(source.term)
@@ -92,10 +108,9 @@ def _fold_bodies(goal: Goal, production: Production, source: Source) -> list[Ter
     room = min(goal.level + 3, goal.reach - goal.bits(production) - source.bits)
     if not (steps := steps[:: 1 + len(steps) // _STEPS]):
         return []
-    key = production, source.term, tuple(goal.values)
-    bank, bodies = goal.bank.memo.get(key) or (_step_bank(goal, production, steps), [])
-    if len(bodies) == _BODIES:  # An earlier round found as many as are tried.
+    if len(bodies := past.bodies.get(source.term, [])) == _BODIES:
         return bodies
+    bank = past.banks.get(source.term) or _step_bank(goal, production, steps)
     bank.grow(room, hole.type)
     among = bank.tables[hole.type].records["origin"] < 0
     if hole.type.depth:
@@ -103,7 +118,7 @@ def _fold_bodies(goal: Goal, production: Production, source: Source) -> list[Ter
         among &= (lengths == [len(state) + 1 for _, state, _ in steps]).all(axis=1)
     terms = (bank.term(hole.type, entry) for entry in bank.cheapest(hole, None, room, among)[0])
     bodies = list(itertools.islice(filter(_uses_both, terms), _BODIES))
-    goal.bank.memo[key] = bank, bodies
+    past.banks[source.term], past.bodies[source.term] = bank, bodies
     return bodies
 
 
@@ -127,12 +142,11 @@ def _fold(goal: Goal, production: Production) -> Iterator[Term]:
     # Each source stands in for the input here, so that one run tries a body on all of them.
     trials = list(itertools.product(goal.rows[-1 - goal.tolerance :], sources))
     scope = Scope([goal.bank.scope(s.term)[row] for row, s in trials], goal.bank.scope.limit)
-    tried = goal.bank.memo.setdefault((production, tuple(goal.values), goal.tolerance), {})
-    for body in _fold_bodies(goal, production, sources[0]) if sources else ():
-        # An earlier round may have run this body on the same sources.
-        if tried.get(body) == (terms := [source.term for source in sources]):
+    past = goal.bank.memo.setdefault((production, tuple(goal.values), goal.tolerance), _Folds())
+    for body in _fold_bodies(goal, production, sources[0], past) if sources else ():
+        if past.tried.get(body) == (terms := [source.term for source in sources]):
             continue
-        tried[body] = terms
+        past.tried[body] = terms
         for start in starts:
             goal.bank.space.spend(calls=3, items=3 * sum(len(xs or ()) for xs in scope(INPUT)))
             values = zip(trials, scope(apply(fold, body, INPUT, start)), strict=True)

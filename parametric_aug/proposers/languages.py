@@ -11,18 +11,21 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+from parametric_aug.domains.concatenation import concat, single
 from parametric_aug.domains.records import arguments_of, record_primitives
-from parametric_aug.domains.sequences import first
+from parametric_aug.domains.sequences import first, item
 from parametric_aug.domains.text.fields import characters, joined
 from parametric_aug.strings.patterns import graphemes
 from parametric_aug.synthesis.constants import Constants, Signature
 from parametric_aug.synthesis.dsl import DSL
+from parametric_aug.synthesis.evaluation import Scope
 from parametric_aug.synthesis.prior import Prior
-from parametric_aug.synthesis.terms import INPUT, Term, apply, constant
+from parametric_aug.synthesis.terms import INPUT, Term, apply, constant, variable
+from parametric_aug.values.kind import Kind
 from parametric_aug.values.noise import Dataset
 from parametric_aug.values.recognition import kinds_by_structure
 from parametric_aug.values.records import Variants
-from parametric_aug.values.types import BOOL, FLOAT, INT, STR, TOKEN, Type, type_of_class
+from parametric_aug.values.types import BOOL, FLOAT, INT, STR, TOKEN, Type, list_of, type_of_class
 
 _READING_BITS = 8.0
 """The cost of reading text as a list of characters, or tokens as text. People seldom mean that."""
@@ -52,6 +55,24 @@ class Language(NamedTuple):
         if self.characters_of is None:
             return term
         return apply(joined, term.of(apply(characters, self.characters_of)), constant(""))
+
+
+def _zipped(data: Dataset) -> Iterator[tuple[Term, Type]]:
+    """Yields `ys[i]` for each list argument that is as long as another in every example."""
+    scope = Scope([x for x, _ in data.pairs])
+    lists = [(term, type_) for term, type_ in arguments_of(data.kinds.input) if type_.depth]
+    lengths = [[len(xs or ()) for xs in scope(term)] for term, _ in lists]
+    for (term, type_), own in zip(lists, lengths, strict=True):
+        if lengths.count(own) > 1:
+            yield apply(item, term, variable("i")), type_.item
+
+
+def _arguments_in_a_list(given: Kind) -> Iterator[tuple[Term, Type]]:
+    """Yields `[a, b, c]` if there are three arguments or more, and all are integers."""
+    arguments = list(arguments_of(given))
+    if len(arguments) >= 3 and all(type_ == INT for _, type_ in arguments):
+        singles = (apply(single, term) for term, _ in arguments)
+        yield functools.reduce(functools.partial(apply, concat), singles), list_of(INT)
 
 
 class _JoinedConstants(Constants):
@@ -91,6 +112,7 @@ class _JoinedConstants(Constants):
         arguments = list(arguments_of(given)) or [(INPUT, given.type)]
         offered = (argument for part in self._parts for argument in part.signature.arguments)
         arguments += (argument for argument in offered if argument[0].primitive in self._members)
+        zipped, listed = list(_zipped(data)), list(_arguments_in_a_list(given))
         lags = (lag for part in self._parts for lag in part.signature.lags)
         return Signature(
             given.type,
@@ -98,7 +120,10 @@ class _JoinedConstants(Constants):
             tuple(kinds.items()),
             tuple(tokens),
             tuple(dict.fromkeys(items)),
-            arguments=tuple(dict.fromkeys(arguments)),
+            arguments=tuple(
+                dict.fromkeys(arguments + listed * ({concat, single} <= self._members))
+            ),
+            zipped=tuple(zipped * (item in self._members)),
             aliases=tuple(aliases),
             depth=depth,
             lags=tuple((t, bits) for t, bits in lags if t not in (INT, BOOL)),
@@ -154,6 +179,7 @@ def joined_dsl(dsl: DSL, data: Dataset, view: str | None) -> DSL:
         dsl.smoothing,
         dsl.added,
         functools.partial(_JoinedConstants, parts),
+        witnesses=tuple(itertools.chain(*(part.witnesses for part in parts))),
     )
     return _with_records(whole, data)
 

@@ -1,11 +1,15 @@
 """The search for programs: it goes deeper in rounds, and stops when the answer is clear."""
 
-from collections.abc import Iterable, Iterator, Sequence
+import itertools
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from parametric_aug.proposers.bands import banded_programs
+from parametric_aug.proposers.order.model import predicted_emphasis
+from parametric_aug.proposers.order.restarts import emphasis_for_restart, rewards
 from parametric_aug.synthesis.evaluation import Scope
 from parametric_aug.synthesis.pcfg import Frame
 from parametric_aug.synthesis.primitives import Column
@@ -14,7 +18,7 @@ from parametric_aug.synthesis.search.bank import Bank
 from parametric_aug.synthesis.search.budget import Budget
 from parametric_aug.synthesis.search.goals import Goal
 from parametric_aug.synthesis.search.thresholds import other_thresholds
-from parametric_aug.synthesis.search.workspace import Workspace
+from parametric_aug.synthesis.search.workspace import Emphasis, Workspace
 from parametric_aug.synthesis.terms import Term
 from parametric_aug.values.noise import MARGIN
 
@@ -40,6 +44,13 @@ _ROUNDS = (
     (30, 4),
 )
 """For each round, the cost up to which terms are enumerated, and how deeply witnesses nest."""
+
+_RESTART_ROUNDS = ((17, 3), (21, 3), (24, 4), (26, 4), (28, 4), (30, 4))
+
+_FIRST_SHARE, _RESTART_STEPS, _MOST_PATIENCE = 0.45, 80_000, 450_000
+"""After a round, the first start gives up if it has used this share of the budget, and a restart if
+it has used a multiple of these steps. A round about doubles the steps. The last number bounds the
+memory."""
 
 _USUAL, _LONG, _DOUBTFUL = 17, 19, 23
 """The search stops at one of these levels, by how much doubt the best program leaves."""
@@ -118,45 +129,116 @@ def _is_clear(judge: _Judge, level: float, searched: Sequence[int]) -> bool:
     return level >= max(min(best.bits + _RIVAL_BITS, _USUAL), min(best.bits - 6, longest))
 
 
-def _rounds(prior: Prior, searched: list[int], judge: _Judge, budget: Budget) -> Iterator[bool]:
-    """Searches on some examples. After each round, it yields whether the result is clear."""
-    data, root = prior.data, prior.grammar.root
-    space = Workspace(prior, [data.spelled[index] for index in searched], budget)
-    inputs, outputs = zip(*(data.pairs[index] for index in searched), strict=True)
-    bank = Bank(space, Scope(inputs, space.limit), Frame())
-    tolerance = data.noisy * ((len(searched) + 2) // 5 + (len(searched) < len(data.order)))
+class _Start(NamedTuple):
+    """How one start of the search goes.
 
-    def charge(values: Column) -> float:
-        return data.data_bits(data.wrong(searched, values))
+    Attributes:
+        emphasis: orders the terms.
+        patience: it gives up after a round that ends past so many steps with no exact program.
+        is_restart: if so, it takes larger strides, and looks only for exact programs. Those with
+            exceptions are slower to look for, and the first start has found the short ones.
+    """
 
-    known, clear = (
-        [term for term, type_ in prior.grammar.inputs.items() if type_ == root.type],
-        False,
-    )
-    for level, depth in _ROUNDS:
-        bound = data.baseline_of(searched) + MARGIN
-        bank.grow(level, root.type)
-        goal = Goal(bank, root, outputs, tolerance, bound, level - 2, depth, charge, is_main=True)
-        goal.check(known)
-        goal.solve()
-        known = [solution.term for solution in goal.ranked(_KEPT)]
-        judge.score(known)
-        if (clear := _is_clear(judge, level, searched)) or budget.exhausted:
-            break
-        yield False
-    # Rivals come from swapping a part for another term with the same values on the examples. A
-    # rival has such parts too, so the best few are each varied in turn.
-    varied: list[Term] = []
-    for _ in range(_VARIED):
-        if term := next((s.term for s in judge.ranked() if s.term not in varied), None):
-            judge.score(bank.variants(term, _KEPT // 10 if varied else _KEPT // 2))
-            varied.append(term)
-    for term, _ in judge.round(clear).found[:1]:
-        judge.score(other_thresholds(term, bank.scope))
-    yield clear
+    emphasis: Emphasis
+    patience: float = math.inf
+    is_restart: bool = False
 
 
-def program_rounds(prior: Prior, budget: Budget) -> Iterator[Round]:
+class _Search:
+    """One start of the search on some examples."""
+
+    def __init__(
+        self, prior: Prior, searched: list[int], judge: _Judge, budget: Budget, start: _Start
+    ) -> None:
+        self._data, self._searched, self._judge, self._start = prior.data, searched, judge, start
+        spelled = [prior.data.spelled[index] for index in searched]
+        self._space = Workspace(prior, spelled, budget, start.emphasis)
+        inputs, self._outputs = zip(*(prior.data.pairs[index] for index in searched), strict=True)
+        self._bank = Bank(self._space, Scope(inputs, self._space.limit), Frame())
+        self.gave_up = False
+
+    def _charge(self, values: Column) -> float:
+        return self._data.data_bits(self._data.wrong(self._searched, values))
+
+    def goal(self, level: float = 0, depth: int = 0) -> Goal:
+        """Returns the goal of the whole task, for one round."""
+        data, count = self._data, len(self._searched)
+        tolerance = (count + 2) // 5 + (count < len(data.order))
+        return Goal(
+            self._bank,
+            self._space.grammar.root,
+            self._outputs,
+            tolerance=tolerance if data.noisy and not self._start.is_restart else 0,
+            bound=data.baseline_of(self._searched) + MARGIN,
+            level=level - 2,
+            depth=depth,
+            charge=self._charge,
+            is_main=True,
+        )
+
+    def rounds(self) -> Iterator[bool]:
+        """Yields after each round whether the result is clear."""
+        grammar, budget, judge = self._space.grammar, self._space.budget, self._judge
+        known = [term for term, type_ in grammar.inputs.items() if type_ == grammar.root.type]
+        known += (scored.term for scored in judge.ranked()[: self._start.is_restart])
+        last_step, clear = budget.used + self._start.patience, False
+        for level, depth in _RESTART_ROUNDS if self._start.is_restart else _ROUNDS:
+            self._bank.grow(level, grammar.root.type)
+            goal = self.goal(level, depth)
+            goal.check(known)
+            goal.solve()
+            known = [solution.term for solution in goal.ranked(_KEPT)]
+            judge.score(known)
+            clear = _is_clear(judge, level, self._searched)
+            self.gave_up = budget.used > last_step and not goal.is_solved and not clear
+            if clear or self.gave_up or budget.exhausted:
+                break
+            yield False
+        self._add_rivals()
+        yield clear
+
+    def _add_rivals(self) -> None:
+        """Swaps parts of the best programs for other terms with the same values on the examples.
+
+        A rival has such parts too, so the best few are each varied in turn.
+        """
+        judge, varied = self._judge, list[Term]()
+        for _ in range(_VARIED):
+            if term := next((s.term for s in judge.ranked() if s.term not in varied), None):
+                judge.score(self._bank.variants(term, _KEPT // 10 if varied else _KEPT // 2))
+                varied.append(term)
+        for scored in judge.ranked()[:1]:
+            judge.score(other_thresholds(scored.term, self._bank.scope))
+
+
+def _with_restarts(
+    prior: Prior, searched: list[int], judge: _Judge, budget: Budget
+) -> Iterator[bool]:
+    """Searches in the order that the examples suggest, and then in others if that gives up."""
+    predicted = predicted_emphasis(prior.grammar, [prior.data.pairs[i] for i in searched])
+    patience = min(_FIRST_SHARE * budget.steps, _MOST_PATIENCE)
+    search = _Search(prior, searched, judge, budget, _Start(predicted, patience))
+    yield from search.rounds()
+    for number in itertools.count(1):
+        if not search.gave_up or budget.exhausted:
+            return
+        rewarded = rewards(search.goal(), [scored.term for scored in judge.ranked()])
+        emphasis = emphasis_for_restart(number, prior.grammar.dsl.primitives, predicted, rewarded)
+        # Every second restart gets twice the steps, every fourth four times as many, and so on.
+        patience = min(_RESTART_STEPS * (number & -number), _MOST_PATIENCE)
+        search = _Search(prior, searched, judge, budget, _Start(emphasis, patience, True))
+        yield from search.rounds()
+
+
+def _in_the_priors_order(
+    prior: Prior, searched: list[int], judge: _Judge, budget: Budget
+) -> Iterator[bool]:
+    return _Search(prior, searched, judge, budget, _Start({})).rounds()
+
+
+def program_rounds(
+    prior: Prior, budget: Budget, search: Callable[..., Iterator[bool]] = _with_restarts
+) -> Iterator[Round]:
     """Searches for programs that fit the prior's examples, and yields the result of each round."""
     data, judge = prior.data, _Judge(prior)
     judge.score(banded_programs(prior))
@@ -170,9 +252,7 @@ def program_rounds(prior: Prior, budget: Budget) -> Iterator[Round]:
         searched = _spread(rich if len(rich) >= _SEARCHED else usable, _SEARCHED - 2)
     for attempts_left in reversed(range(_ATTEMPTS)):
         last = not attempts_left or len(searched) == len(data.order)
-        yield from map(
-            judge.round, _rounds(prior, searched, judge, budget.part(1 if last else 0.6))
-        )
+        yield from map(judge.round, search(prior, searched, judge, budget.part(1 if last else 0.6)))
         ranked = judge.ranked()
         wrong = ranked[0].wrong if ranked else judge.indices
         unseen = [index for index in wrong if index not in searched]
@@ -185,6 +265,6 @@ def program_rounds(prior: Prior, budget: Budget) -> Iterator[Round]:
 
 
 def search_programs(prior: Prior, budget: Budget) -> Round:
-    """Returns the last of `program_rounds`."""
-    *_, last = program_rounds(prior, budget)
+    """Returns the last of `program_rounds`, for a small search that another proposer needs."""
+    *_, last = program_rounds(prior, budget, _in_the_priors_order)
     return last

@@ -10,6 +10,7 @@ import unicodedata
 from datetime import datetime, timedelta
 from typing import NewType
 
+from parametric_aug.strings.numbers import ordinal
 from parametric_aug.strings.orders import read_order
 from parametric_aug.strings.zones import ZONE, utc_offset
 
@@ -175,13 +176,14 @@ def read_with_clock(text: str, order: str, clock: re.Pattern[str]) -> tuple[date
     minute, second = int(time["minute"] or 0), int(time["second"] or 0)
     microsecond = int((time["fraction"] or ".")[1:7].ljust(6, "0"))
     date = date.replace(hour=hour, minute=minute, second=second, microsecond=microsecond)
-    return date - offset_of(time) if in_utc else date, known + "t"
+    offset = offset_of(time, date if known == "ymd" else None) if in_utc else timedelta(0)
+    return date - offset, known + "t"
 
 
-def offset_of(time: re.Match[str]) -> timedelta:
+def offset_of(time: re.Match[str], clock: datetime | None = None) -> timedelta:
     """Returns how far a match of `TIME` is ahead of UTC, or raises `ValueError`."""
     clock_end = max(map(time.end, ("hour", "minute", "second", "fraction")))
-    return utc_offset(_LEADING_HALF.sub("", time.string[clock_end:]))
+    return utc_offset(_LEADING_HALF.sub("", time.string[clock_end:]), clock)
 
 
 DIRECTIVE = re.compile(r"%([-^#]?)(.)", re.DOTALL)
@@ -202,8 +204,7 @@ def _value(date: datetime, letter: str) -> str:
     if letter in "Ip":
         return f"{(date.hour - 1) % 12 + 1:02}" if letter == "I" else ("AM", "PM")[date.hour // 12]
     if letter == "o":
-        endings = {} if 10 < date.day < 14 else {1: "st", 2: "nd", 3: "rd"}
-        return f"{date.day}{endings.get(date.day % 10, 'th')}"
+        return ordinal(date.day)
     (year, week, weekday), day = date.isocalendar(), date.timetuple().tm_yday
     return {
         "j": f"{day:03}",

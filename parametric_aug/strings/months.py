@@ -1,8 +1,9 @@
-"""The names of months in other languages than English, from Babel."""
+"""The names of months and days in other languages than English, from Babel."""
 
 import functools
 import re
 from collections.abc import Sequence
+from datetime import date
 
 from parametric_aug.strings.dates import MONTHS
 
@@ -10,6 +11,9 @@ LANGUAGES = (
     *("fr", "de", "es", "it", "pt", "nl", "sv", "da", "nb", "fi", "pl", "cs", "ro", "hu", "tr"),
     *("ru", "uk", "el", "id", "ca"),
 )
+
+NAME_STYLES = ("MMMM", "LLLL", "MMM", "EEEE", "EEE")
+"""A month's name in a date, by itself and in short, and a weekday's in full and in short."""
 
 _WORD = re.compile(r"[^\W\d_]{3,}")
 _OTHER_WORD = re.compile(r"(?<![^\W\d_])(?![ap]m\b)[^\W\d_]+ ?", re.IGNORECASE)
@@ -27,6 +31,17 @@ def _months(language: str) -> dict[str, str]:
         for context in ("format", "stand-alone")
         for number, name in babel.dates.get_month_names(width, context, language).items()
     }
+
+
+def foreign_name(day: date, style: str, language: str) -> str:
+    """Returns the name of a date's month or weekday, in one of `NAME_STYLES`.
+
+    >>> [foreign_name(date(2021, 5, 3), style, "pl") for style in ("MMMM", "LLLL", "EEEE")]
+    ['maja', 'maj', 'poniedziałek']
+    """
+    import babel.dates
+
+    return babel.dates.format_date(day, style, language)
 
 
 def in_english(text: str, language: str) -> str:

@@ -30,6 +30,12 @@ def read_number(text: str) -> Decimal:
     return Decimal(text.replace(",", "").replace("\u2212", "-"))
 
 
+def ordinal(number: int) -> str:
+    """Returns a number as in `21st`."""
+    endings = {} if 10 < number % 100 < 14 else {1: "st", 2: "nd", 3: "rd"}
+    return f"{number}{endings.get(number % 10, 'th')}"
+
+
 def rounded(number: Decimal, step: Decimal, rounding: str) -> Decimal:
     """Returns a multiple of `step`, by one of the rounding modes of `decimal`."""
     context = exact()

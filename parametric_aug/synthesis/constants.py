@@ -25,6 +25,8 @@ class Signature(NamedTuple):
         tokens: what `Any` may stand for in a primitive's annotations.
         items: what a `TypeVar` may stand for besides, alone or in a list.
         arguments: the term and the type of each field of `x`. They are as cheap as variables.
+        zipped: the same for `ys[i]`, for each list argument `ys` that is as long as another. In a
+            body, those are as cheap as the item itself.
         aliases: types of annotations, each with the one that it stands for here.
         counted_apart: the items for which a primitive has counts of its own.
         depth: how deeply lists may nest.
@@ -39,6 +41,7 @@ class Signature(NamedTuple):
     tokens: tuple[Type, ...] = (INT,)
     items: tuple[Type, ...] = ()
     arguments: tuple[tuple[Term, Type], ...] = ()
+    zipped: tuple[tuple[Term, Type], ...] = ()
     aliases: tuple[tuple[Type, Type], ...] = ()
     counted_apart: tuple[Type, ...] = ()
     depth: int = 2

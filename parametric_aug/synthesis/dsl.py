@@ -52,6 +52,8 @@ class DSL:
         added: those of the user, or of one task. They have no counts, and cost their own `bits`.
         constants: makes the types and the constants of a task, from its examples.
         subject: which examples it is for.
+        witnesses: further ones, each with its primitive, which may belong to another DSL. They are
+            tried only on tasks that this DSL has a part in.
         parts: the DSLs that `|` joined to make it. The examples' types select among them.
     """
 
@@ -62,6 +64,7 @@ class DSL:
     constants: Callable[[Dataset], Constants] = Constants
     subject: Subject = field(default_factory=Subject)
     parts: tuple["DSL", ...] = ()
+    witnesses: tuple[tuple[Primitive, Callable[..., Any]], ...] = ()
 
     def __post_init__(self) -> None:
         own = (member for member in self.primitives if not member.is_ours)

@@ -21,7 +21,11 @@ _WORTH_A_NAME = 16
 _FIELD = re.compile(r"\(+\w+(?:\)(?:\['\w+'\]|\.\w+))+\)")
 """A variable's field, as the writer brackets it: `((x)['rows'])`."""
 
-_PACKAGES = {"babel": "babel", "dateutil": "python-dateutil"}
+_PACKAGES = {
+    "babel": "babel",
+    "dateutil": "python-dateutil",
+    "publicsuffixlist": "publicsuffixlist",
+}
 """The libraries that a primitive of ours cannot run without, by the name of their module."""
 
 _OPPOSITES: dict[type, ast.cmpop] = {ast.Eq: ast.NotEq(), ast.Lt: ast.GtE(), ast.In: ast.NotIn()}

@@ -13,6 +13,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+import numpy as np
+
 from parametric_aug.synthesis.constants import Signature
 from parametric_aug.synthesis.dsl import DSL
 from parametric_aug.synthesis.evaluation import ITEM_VARIABLES, STEP_VARIABLES
@@ -33,12 +35,21 @@ _ARGUMENT_ODDS = 0.5
 """The least odds that a hole holds an argument of its type. A function uses what it is given."""
 
 
-class Frame(NamedTuple):
+@dataclass(frozen=True)
+class Frame:
     """The variables that a hole can use besides the input, and the form that binds them."""
 
     form: str = "top"
     variables: tuple[tuple[Term, Type], ...] = ()
 
+    @functools.cached_property
+    def _hash(self) -> int:
+        return hash((self.form, self.variables))
+
+    def __hash__(self) -> int:
+        return self._hash  # The search looks up a hole at nearly every step.
+
+    @functools.lru_cache(maxsize=2**10)  # noqa: B019
     def around(self, body: "Frame") -> "Frame":
         """Returns the frame of a body that stands in this one."""
         enclosing = tuple(
@@ -46,7 +57,7 @@ class Frame(NamedTuple):
             for term, type_ in self.variables
             if term == SHARED or term.name in SEEN_FROM_INSIDE
         )
-        return body._replace(variables=body.variables + enclosing)
+        return Frame(body.form, body.variables + enclosing)
 
 
 class Hole(NamedTuple):
@@ -99,13 +110,34 @@ Choice = Production | Term | str
 def choice_key(choice: Choice) -> str:
     """Returns the name of a choice in a DSL's counts. Every argument counts as `x`."""
     if isinstance(choice, Term):
-        return "x" if choice.closed else str(choice.name).lstrip(ENCLOSING)
+        return "x" if choice.closed else (choice.name or "zipped").lstrip(ENCLOSING)
     return choice if isinstance(choice, str) else choice.key
 
 
 def _shared_key(key: str) -> str:
-    """Few tasks need a recurrence, so its state is taken to be about as common as its item."""
-    return "v" if key == "state" else key
+    """Few tasks have a state or a zipped item, so each is taken to be as common as an item."""
+    return "v" if key in ("state", "zipped") else key
+
+
+class _Menu(NamedTuple):
+    """What all the holes of one type and frame have in common.
+
+    Attributes:
+        choices: what can fill them.
+        keys: the name of each choice in the counts.
+        shared: the chance of each choice's key, over all slots.
+        sharers: how many choices have its key, and so divide its weight. A map over integers and
+            one over words are counted as one.
+        arguments: the indices of the choices that are arguments of the task.
+        added: the cost of each choice that has no counts, by its index.
+    """
+
+    choices: list[Choice]
+    keys: list[str]
+    shared: np.ndarray
+    sharers: np.ndarray
+    arguments: list[int]
+    added: dict[int, float]
 
 
 class PCFG:
@@ -143,7 +175,7 @@ class PCFG:
             for choice, count in counts.items():
                 for group in ((shape, form == "top"), (shape,)):
                     self._shared[group][_shared_key(choice)] += math.log2(1 + count)
-        self.chances = functools.cache(self._chances)
+        self.chances, self._menu = functools.cache(self._chances), functools.cache(self._menu_of)
 
     def resolved(self, type_: Type) -> Type:
         """Returns what a type in a primitive's annotations stands for in this task."""
@@ -200,44 +232,49 @@ class PCFG:
             types = zip(STEP_VARIABLES, (parameters[0], item), strict=True)
             return Frame("step", tuple((variable(name), type_) for name, type_ in types))
         named = ITEM_VARIABLES.items()
-        return Frame("item", tuple((variable(n), self.resolved(v.type(item))) for n, v in named))
+        variables = tuple((variable(name), self.resolved(v.type(item))) for name, v in named)
+        return Frame("item", variables + self.signature.zipped)
 
-    def _choices(self, hole: Hole) -> list[Choice]:
-        variables = (*self.inputs.items(), *hole.frame.variables)
-        return [
-            *self.productions.get(hole.type, ()),
-            *(term for term, type_ in variables if type_ == hole.type),
-            *dict(self.signature.kinds).get(hole.type, ()),
+    def _menu_of(self, type_: Type, frame: Frame) -> _Menu:
+        variables = (*self.inputs.items(), *frame.variables)
+        choices: list[Choice] = [
+            *self.productions.get(type_, ()),
+            *(term for term, its_type in variables if its_type == type_),
+            *dict(self.signature.kinds).get(type_, ()),
         ]
-
-    def _fitted_weights(self, hole: Hole, choices: Sequence[Choice]) -> list[float]:
-        """Returns the slot's counts, smoothed by absolute discounting."""
-        counts, keys = self.dsl.counts.get(hole.key, {}), list(map(choice_key, choices))
-        alike = self._shared[hole.shape, hole.frame.form == "top"]
-        anywhere = self._shared[hole.shape,]
+        keys, shape = list(map(choice_key, choices)), Hole("", type_).shape
+        alike, anywhere = self._shared[shape, frame.form == "top"], self._shared[shape,]
         shared = {
             key: alike[_shared_key(key)] + math.sqrt(anywhere[_shared_key(key)]) + _PSEUDOCOUNT
             for key in keys
         }
-        own = {key: max(count - _DISCOUNT, 0) for key, count in counts.items()}
-        given_up = self.dsl.smoothing + sum(counts.values()) - sum(own.values())
-        scale = given_up / (sum(shared.values()) or 1)
-        # Choices that are counted as one, such as a map over integers or over words, divide it.
-        sharers = Counter(keys)
-        return [(own.get(key, 0) + scale * shared[key]) / sharers[key] for key in keys]
+        total, given = sum(shared.values()), {SHARED, *dict(self.signature.arguments)}
+        return _Menu(
+            choices,
+            keys,
+            np.array([shared[key] / total for key in keys]),
+            np.array(list(map(Counter(keys).__getitem__, keys))),
+            [index for index, choice in enumerate(choices) if choice in given],
+            {
+                index: choice.primitive.bits
+                for index, choice in enumerate(choices)
+                if isinstance(choice, Production) and choice.primitive in self.dsl.added
+            },
+        )
 
     def _chances(self, hole: Hole) -> dict[Choice, float]:
-        choices = self._choices(hole)
-        weights = self._fitted_weights(hole, choices)
-        total, given = sum(weights), {SHARED, *dict(self.signature.arguments)}
-        arguments = sum(choice in given for choice in choices)
-        for index, choice in enumerate(choices):
-            if isinstance(choice, Production) and choice.primitive in self.dsl.added:
-                weights[index] = total * 2**-choice.primitive.bits
-            elif choice in given:
-                weights[index] = max(weights[index], total * _ARGUMENT_ODDS / arguments)
-        total = sum(weights)
-        return {choice: weight / total for choice, weight in zip(choices, weights, strict=True)}
+        """Returns the slot's counts, smoothed by absolute discounting, as chances."""
+        menu, counts = self._menu(hole.type, hole.frame), self.dsl.counts.get(hole.key, {})
+        own = {key: max(count - _DISCOUNT, 0) for key, count in counts.items()}
+        given_up = self.dsl.smoothing + sum(counts.values()) - sum(own.values())
+        kept = np.fromiter(map(own.get, menu.keys, itertools.repeat(0)), float, len(menu.keys))
+        weights = (kept + given_up * menu.shared) / menu.sharers
+        total = weights.sum()
+        for index, bits in menu.added.items():
+            weights[index] = total * 2**-bits
+        for index in menu.arguments:
+            weights[index] = max(weights[index], total * _ARGUMENT_ODDS / len(menu.arguments))
+        return dict(zip(menu.choices, (weights / (weights.sum() or 1)).tolist(), strict=True))
 
 
 pcfg_of = functools.lru_cache(maxsize=16)(PCFG)

@@ -3,6 +3,7 @@
 from parametric_aug.domains import itemwise, logic, sequences
 from parametric_aug.domains.text import (
     branches,
+    date_names,
     dates,
     edits,
     fields,
@@ -10,12 +11,26 @@ from parametric_aug.domains.text import (
     numbers,
     substrings,
     templates,
+    urls,
 )
 from parametric_aug.domains.text.constants import TextConstants
 from parametric_aug.synthesis.dsl import DSL, Subject, primitives_of, read_weights
 from parametric_aug.values.noise import Dataset
 from parametric_aug.values.text import Text
 from parametric_aug.values.types import STR
+
+_MODULES = (
+    substrings,
+    edits,
+    fields,
+    numbers,
+    notations,
+    dates,
+    date_names,
+    urls,
+    templates,
+    branches,
+)
 
 _FROM_LISTS = (
     *(sequences.item, sequences.take, sequences.drop, sequences.take_last, sequences.drop_last),
@@ -37,8 +52,7 @@ class _Text(Subject):
 
 
 TEXT = DSL(
-    primitives_of(substrings, edits, fields, numbers, notations, dates, templates, branches)
-    + _FROM_LISTS,
+    primitives_of(*_MODULES) + _FROM_LISTS,
     **read_weights(__name__, "text.json"),
     constants=TextConstants,
     subject=_Text(needs=STR, view="fields"),

@@ -31,6 +31,7 @@ from parametric_aug.domains.text.numbers import (
 )
 from parametric_aug.domains.text.pieces import cheapest_terms, pieces_among
 from parametric_aug.domains.text.units import unit_factors
+from parametric_aug.strings.locales import GROUP_MARK
 from parametric_aug.strings.numbers import (
     NUMBER,
     SWAPPED_MARKS,
@@ -89,7 +90,7 @@ class _Shown(NamedTuple):
     values: np.ndarray
     places: int
     pictures: list[str]
-    digits: int = 0
+    digits: int
 
 
 def _pictures(texts: Sequence[str], swapped: bool) -> Iterator[str]:
@@ -113,7 +114,7 @@ def _pictures(texts: Sequence[str], swapped: bool) -> Iterator[str]:
 
 
 UNIT = re.compile(r"(?<=\d) ?([^\W\d]+|['\"°])")
-_ANY_NUMBER = re.compile(r"\d|\b[IVXLCDM]+\b|\b[A-F]+\b")
+_ANY_NUMBER = re.compile(r"\d|\b[IVXLCDM]+\b|\b[A-F]+\b|\b[a-f]+\b")
 
 _READINGS = (
     (re.compile(r"(?:(?<![\w.])\+)?" + NUMBER.pattern), False),
@@ -148,6 +149,17 @@ def _shown(wanted: Sequence[str], tolerance: int) -> Iterator[_Shown]:
             places = max(len(t.partition(".")[2]) for t in texts)
             digits = max(len(re.sub(r"\D", "", t).lstrip("0")) for t in texts)
             yield _Shown(values, places, pictures, digits)
+
+
+def _shown_in_any_groups(wanted: Sequence[str], tolerance: int) -> Iterator[_Shown]:
+    """Also yields numbers whose thousands are set off by a space or an apostrophe."""
+    yield from _shown(wanted, tolerance)
+    for mark in sorted({found[0] for y in wanted for found in GROUP_MARK.finditer(y)}):
+        for usual in ",.":
+            usual_groups = [GROUP_MARK.sub(usual, y) for y in wanted]
+            for shown in _shown(usual_groups, tolerance):
+                grouped = (p for p in shown.pictures if f"#{usual}##" in p)
+                yield shown._replace(pictures=[p.replace(usual, mark, 1) for p in grouped])
 
 
 def _text(value: float) -> Term:
@@ -273,6 +285,14 @@ def _amounts(goal: Goal) -> list[Term]:
     return []
 
 
+def _addends(goal: Goal, entries: Sequence[int]) -> Iterator[tuple[list[Term], np.ndarray]]:
+    """Yields the sets of numbers that a weighted sum may be made of, each with its values."""
+    cheapest = [goal.bank.term(DECIMAL, entry) for entry in entries[:_SUMMED]]
+    for terms in (cheapest, _amounts(goal)) if goal.depth > 2 else ():
+        values = [[np.nan if n is None else n for n in values_of(goal, term)] for term in terms]
+        yield terms, np.array(values, float)
+
+
 def _computed(goal: Goal, sources: list, shown: _Shown) -> Iterator[Term]:
     """Yields terms that seem to give the shown numbers: a source, scaled, rounded and shifted."""
     entries, numbers = sources
@@ -288,10 +308,6 @@ def _computed(goal: Goal, sources: list, shown: _Shown) -> Iterator[Term]:
             factors = _factors(u, y)
         for row, offset in _offsets(np.outer(factors[1:], u), shown, tolerance):
             yield _shifted(_scaled(term, factors[1 + row]), offset)
-    summed = [goal.bank.term(DECIMAL, entry) for entry in entries[:_SUMMED]]
-    for terms in (summed, _amounts(goal)) if goal.depth > 2 else ():
-        values = [[np.nan if n is None else n for n in values_of(goal, term)] for term in terms]
-        yield from _weighted_sums(terms, np.array(values, float), shown, tolerance)
     goal.bank.space.spend(calls=20 * min(len(numbers), _ROUNDED) + min(len(numbers), _SCALED))
 
 
@@ -331,10 +347,14 @@ def number_pieces(goal: Goal) -> list[Piece]:
         for width in range(1, 5)
     ]
     terms += _notation_pieces(goal, [entries, numbers]) if found else ()
+    addends = list(_addends(goal, entries))
     with np.errstate(all="ignore"):
-        for shown in _shown(wanted, goal.tolerance) if found else ():
+        for shown in _shown_in_any_groups(wanted, goal.tolerance) if found else ():
+            if not shown.pictures:
+                continue
+            sums = (_weighted_sums(*some, shown, goal.tolerance) for some in addends)
             computed = dict.fromkeys(
-                _computed(goal, [entries, numbers], shown) if shown.pictures else ()
+                itertools.chain(_computed(goal, [entries, numbers], shown), *sums)
             )
             space.spend(calls=4, items=15 * len(computed))
             for term in sorted(computed, key=lambda term: space.prior.cost(term, hole))[:_KEPT]:

@@ -4,16 +4,19 @@ import functools
 import itertools
 import math
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any, NewType
 
 from parametric_aug.domains.records import arguments_of
 from parametric_aug.domains.text.orders import order_chance, orders_to_try
 from parametric_aug.domains.text.units import unit_factors
 from parametric_aug.strings.dates import DIRECTIVE, Moment, read_duration
-from parametric_aug.strings.months import LANGUAGES, languages_in
+from parametric_aug.strings.locales import LOCALES, locales_in
+from parametric_aug.strings.months import LANGUAGES, NAME_STYLES, languages_in
 from parametric_aug.strings.numbers import NUMBER, PICTURE
 from parametric_aug.strings.patterns import CLASS_NAME, CLASSES, lexemes, spans
+from parametric_aug.strings.urls import HOST_PARTS, URL_PARTS, host_parts_in, url_parts_in
+from parametric_aug.strings.zones import ZONE_CHANCES
 from parametric_aug.synthesis.constants import (
     Constants,
     Signature,
@@ -44,6 +47,29 @@ Duration = NewType("Duration", str)
 Language = NewType("Language", str)
 """The code of a language, as in `fr`."""
 
+Locale = NewType("Locale", str)
+"""The code of a way to write numbers, as in `de_CH`."""
+
+NameStyle = NewType("NameStyle", str)
+"""Which name of a date is written, as Unicode's CLDR has it: `MMMM` is the month's in full."""
+
+Zone = NewType("Zone", str)
+"""A place in the tz database, as in `Europe/Paris`."""
+
+UrlPart = NewType("UrlPart", str)
+"""A part of a URL, as in `hostname`. `?id` is the value of the parameter `id`."""
+
+HostPart = NewType("HostPart", str)
+"""A part of a host's name: its `domain`, its `suffix`, its `name` or its `subdomain`."""
+
+_FEW_VALUED: dict[Type, Collection[str]] = {
+    from_annotation(Language): LANGUAGES,
+    from_annotation(Locale): LOCALES,
+    from_annotation(NameStyle): NAME_STYLES,
+    from_annotation(HostPart): HOST_PARTS,
+}
+"""The types that have a few constants, all equally likely."""
+
 PATTERN, MOMENT, TEXTS = from_annotation(Pattern), from_annotation(Moment), list_of(STR)
 
 _KINDS = (
@@ -56,7 +82,9 @@ _KINDS = (
     (from_annotation(Layout), ("#layout",)),
     (from_annotation(Order), ("#order",)),
     (from_annotation(Duration), ("#duration",)),
-    (from_annotation(Language), ("#language",)),
+    (from_annotation(Zone), ("#zone",)),
+    (from_annotation(UrlPart), ("#urlpart",)),
+    *((type_, (f"#{type_}",)) for type_ in _FEW_VALUED),
 )
 _LAGS = ((BOOL, 7.0), (INT, 7.0), (PATTERN, 7.0), (DECIMAL, 5.0), (MOMENT, 7.0))
 _INDICES, _MAX_LITERALS = range(-5, 13), 24
@@ -204,7 +232,7 @@ class TextConstants(Constants):
         self._symbols = _likeliest({s: n * n / len(s) ** 2 for s, n in symbols.items()})
         self._words = _likeliest({w: n * n for w, n in words.items() if n >= min(2, len(inputs))})
         self.character_chance = character_chances(itertools.chain(*outputs))
-        shown = "\n".join(itertools.chain(*inputs[:100]))
+        shown = "\n".join(columns := list(itertools.chain(*inputs[:100])))
         written = _recurring(itertools.chain(*map(symbols_in, y)) for y in outputs)
         self.values = {
             STR: ["", *(symbol for symbol, _ in written.most_common(4))],
@@ -212,6 +240,9 @@ class TextConstants(Constants):
             PATTERN: [*(c for c in CLASSES if spans(shown, c)), *self._symbols, *self._words],
             from_annotation(Order): orders_to_try(inputs, outputs),
             from_annotation(Language): languages_in([" ".join(x) for x in inputs[:100]]),
+            from_annotation(Locale): locales_in(columns),
+            from_annotation(UrlPart): url_parts_in(columns),
+            from_annotation(HostPart): host_parts_in(columns),
         }
         self._keys = {part for x in inputs for column in x for part in (column, *lexemes(column))}
         self._text_chance = functools.cache(self._literal_chance)
@@ -257,6 +288,8 @@ class TextConstants(Constants):
             return {"#texts": length_chance(len(value)) * math.prod(map(self._item_chance, value))}
         if not isinstance(value, str):
             return {}
+        if type_ in _FEW_VALUED:
+            return {f"#{type_}": (value in _FEW_VALUED[type_]) / len(_FEW_VALUED[type_])}
         match type_.name:
             case "str":
                 return {"#text": self._text_chance(value)}
@@ -264,8 +297,14 @@ class TextConstants(Constants):
                 return self._pattern_chances(value)
             case "decimal" if NUMBER.fullmatch(value):
                 return {"#decimal": _number_chance(value)}
-            case "language":
-                return {"#language": (value in LANGUAGES) / len(LANGUAGES)}
+            case "zone":
+                return {"#zone": ZONE_CHANCES.get(value, 0)}
+            case "urlpart" if value.startswith("?"):
+                return {
+                    "#urlpart": (value in self.values[type_]) / 4 / len(self.values[type_] or [0])
+                }
+            case "urlpart":
+                return {"#urlpart": (value in URL_PARTS) * 3 / 4 / len(URL_PARTS)}
             case "picture":
                 return {"#picture": _picture_chance(value)}
             case "layout":

@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import itertools
 import math
 import re
 from collections import Counter
@@ -9,6 +10,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from decimal import Decimal
+from zoneinfo import ZoneInfo
 
 from dateutil.relativedelta import relativedelta
 
@@ -21,8 +23,10 @@ from parametric_aug.domains.text.constants import (
     Language,
     Layout,
     Order,
+    Zone,
     directive_chance,
 )
+from parametric_aug.domains.text.date_names import foreign_names
 from parametric_aug.domains.text.pieces import cheapest_terms, pieces_among, text_primitive
 from parametric_aug.strings.dates import (
     TIME,
@@ -34,6 +38,7 @@ from parametric_aug.strings.dates import (
 )
 from parametric_aug.strings.months import in_english
 from parametric_aug.strings.orders import read_order
+from parametric_aug.strings.zones import ZONE_CHANCES
 from parametric_aug.synthesis.search.goals import Goal
 from parametric_aug.synthesis.search.pieces import Piece, values_of, wanted_of
 from parametric_aug.synthesis.terms import Term, apply, constant
@@ -109,6 +114,26 @@ def months_later(moment: Moment, months: int) -> Moment:
     return Moment((moment[0] + relativedelta(months=months), moment[1]))
 
 
+def _whole(moment: Moment) -> datetime:
+    if moment[1] != "ymdt":
+        raise ValueError("a zone's offset depends on the date and the time")
+    return moment[0]
+
+
+@witnessed
+def to_zone(moment: Moment, zone: Zone) -> Moment:
+    """The clock at a place, given that in UTC."""
+    local = _whole(moment).replace(tzinfo=ZoneInfo("UTC")).astimezone(ZoneInfo(zone))
+    return Moment((local.replace(tzinfo=None), moment[1]))
+
+
+@witnessed
+def from_zone(moment: Moment, zone: Zone) -> Moment:
+    """The clock in UTC, given that at a place. An hour that is repeated is taken the first time."""
+    universal = _whole(moment).replace(tzinfo=ZoneInfo(zone)).astimezone(ZoneInfo("UTC"))
+    return Moment((universal.replace(tzinfo=None), moment[1]))
+
+
 @text_primitive
 def days_between(start: Moment, end: Moment) -> Decimal:
     if "ymd" not in start[1] or "ymd" not in end[1]:
@@ -169,6 +194,13 @@ def _moved(goal: Goal, source: Term, has_time: bool) -> Iterator[Term]:
     # A fiscal year starts with some quarter, and its name shows no month.
     gaps += _QUARTERS if sum(map(bool, map(_QUARTER.search, wanted_of(goal)))) >= least else ()
     yield from (apply(months_later, source, constant(gap)) for gap in dict.fromkeys(gaps))
+    for member, zone in itertools.product((to_zone, from_zone), ZONE_CHANCES if has_time else ()):
+        moments = values_of(goal, converted := apply(member, source, constant(zone)))
+        pairs = zip(values_of(goal, source), moments, strict=True)
+        # If one offset suits all the examples, that is the program, and the zone is its rival.
+        gaps = {new[0] - old[0] for old, new in pairs if new}
+        if len(gaps) > 1 and 0 in _offsets(moments, shown, least):
+            yield converted
     rounded = [(source, 0)] + [
         (apply(member, source, constant(write_duration(step))), step)
         for member in (time_floor, time_next, time_nearest, time_ceiling)
@@ -228,6 +260,7 @@ def date_pieces(goal: Goal) -> Iterator[Piece]:
             source = goal.bank.term(MOMENT, entry)
             has_time = any("t" in moment[1] for moment in moments if moment)
             seen[in_utc := _is_in_utc(source)] += 1
+            yield from foreign_names(goal, source) if seen[in_utc] <= _MOVED else ()
             moved = _moved(goal, source, has_time) if seen[in_utc] <= _MOVED else ()
             costs = {term: space.prior.cost(term, hole) for term in (source, *moved)}
             for term in sorted(costs, key=costs.__getitem__)[:_KEPT]:

@@ -23,6 +23,9 @@ from parametric_aug.values.types import STR
 _EXAMINED, _BEAM, _MAX_EDITS, _REPLACEMENTS = 400, 3, 6, 10
 """How many sources are examined and edited, how often, and with how many replacements each time."""
 
+_TRANSLATED = 12
+"""How many sources are tried with a table of characters."""
+
 _BITS_PER_EDIT = 2.0
 """A guess at what it costs to mend one more character. It only orders the search."""
 
@@ -165,6 +168,32 @@ def keep(text: str, pattern: Pattern) -> str:
     return "".join([text[start:stop] for start, stop in spans(text, pattern)])
 
 
+def _every_letter(text: str) -> dict[Hashable, str]:
+    """A table of characters says nothing of a letter or a digit that no example has."""
+    return {character: character for character in text if character.isalnum()}
+
+
+@text_primitive(inline=True, enumerated=False, contested=_every_letter)
+def translated(text: str, olds: str, news: str) -> str:
+    return text.translate(str.maketrans(olds, news))
+
+
+@translated.witness
+def _translated(goal: Goal, production: Production) -> Iterator[Term]:
+    """A source has the wanted lengths, and each of its characters always becomes the same one."""
+    wanted = wanted_of(goal)
+    for entry, _, values in cheapest_terms(goal, STR, _TRANSLATED) if goal.depth > 1 else ():
+        rows = [(v, y) for v, y in zip(values, wanted, strict=True) if v and len(v) == len(y)]
+        counts = Counter(pair for v, y in rows for pair in zip(v, y, strict=True))
+        table = dict(sorted(counts, key=counts.__getitem__))  # The commonest pair wins.
+        changes = sorted((old, new) for old, new in table.items() if old != new)
+        # The changes have to recur, or any two strings of one length would have a table.
+        recur = sum(map(counts.__getitem__, changes)) >= 2 * len(changes) > 2
+        if recur and len(rows) >= len(wanted) - goal.tolerance:
+            olds, news = (constant("".join(side)) for side in zip(*changes, strict=True))
+            yield apply(translated, goal.bank.term(STR, entry), olds, news)
+
+
 @pad_start.witness
 @pad_end.witness
 def _pad(goal: Goal, production: Production) -> Iterator[Term]:
@@ -202,6 +231,10 @@ def _differences(values: Sequence[str], wanted: Sequence[str]) -> list[tuple[str
                     found.append((old[i - 1], old[i - 1] + "".join(new[k:m])))
                 elif tag != "equal" and j > i:
                     found += [("".join(old[i:j]), "".join(new[k:m])), (old[i], "".join(new[k:m]))]
+            # All that lies between two matches may be one replacement, as `@` by ` [at] `.
+            for a, b in itertools.pairwise(Indel.opcodes(old, new).as_matching_blocks()):
+                if gone := "".join(old[a.a + a.size : b.a]):
+                    found.append((gone, "".join(new[a.b + a.size : b.b])))
             for block in Indel.opcodes(old, new):
                 found += [
                     (part, "")

@@ -6,7 +6,7 @@ from decimal import Decimal
 from fractions import Fraction
 
 from parametric_aug.domains.text.pieces import text_primitive
-from parametric_aug.strings.numbers import exact
+from parametric_aug.strings.numbers import exact, ordinal
 from parametric_aug.synthesis.primitives import Primitive
 
 _NUMERALS = {"M": 1000, "CM": 900, "D": 500, "CD": 400, "C": 100, "XC": 90, "L": 50, "XL": 40}
@@ -66,6 +66,11 @@ def to_hex(n: Decimal) -> str:
     return format(_whole(n, 0), "X")
 
 
+@writer
+def to_lower_hex(n: Decimal) -> str:
+    return format(_whole(n, 0), "x")
+
+
 @reader
 def from_fraction(text: str) -> Decimal:
     """Reads `7`, `3/4` or `2 1/2`."""
@@ -85,15 +90,14 @@ def to_fraction(n: Decimal) -> str:
 
 @writer
 def to_ordinal(n: Decimal) -> str:
-    whole = _whole(n, 0)
-    endings = {} if 10 < whole % 100 < 14 else {1: "st", 2: "nd", 3: "rd"}
-    return f"{whole}{endings.get(whole % 10, 'th')}"
+    return ordinal(_whole(n, 0))
 
 
 WRITTEN: dict[Primitive, tuple[re.Pattern[str], Callable[[str], Decimal]]] = {
     to_roman: (re.compile(r"\b[IVXLCDM]+\b"), from_roman),
     to_binary: (re.compile(r"(?<!\d)[01]+\b"), from_binary),
     to_hex: (re.compile(r"(?:\b|(?<=0x))[0-9A-F]+\b"), from_hex),
+    to_lower_hex: (re.compile(r"(?:\b|(?<=0x))[0-9a-f]+\b"), from_hex),
     to_fraction: (re.compile(r"-?\d+(?:/\d+)?"), from_fraction),
     to_ordinal: (re.compile(r"\d+(?=st|nd|rd|th)"), Decimal),
 }

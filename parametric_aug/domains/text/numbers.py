@@ -3,8 +3,9 @@
 import decimal
 from decimal import Decimal
 
-from parametric_aug.domains.text.constants import Pattern, Picture
+from parametric_aug.domains.text.constants import Locale, Pattern, Picture
 from parametric_aug.domains.text.pieces import text_primitive
+from parametric_aug.strings.locales import read_foreign_number
 from parametric_aug.strings.numbers import (
     NUMBER,
     SWAPPED_MARKS,
@@ -27,6 +28,12 @@ def number(text: str, index: int) -> Decimal:
 def comma_number(text: str, index: int) -> Decimal:
     """A number that has a decimal comma, and any points between its thousands."""
     return read_number(NUMBER.findall(text.translate(SWAPPED_MARKS))[index])
+
+
+@text_primitive(work=20)
+def foreign_number(text: str, locale: Locale) -> Decimal:
+    """The first number, with its digits grouped as in France, in Switzerland or in India."""
+    return read_foreign_number(text, locale)
 
 
 @witnessed

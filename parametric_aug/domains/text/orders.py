@@ -3,6 +3,7 @@
 import contextlib
 import re
 from collections.abc import Sequence
+from datetime import datetime
 
 from parametric_aug.strings.dates import TIME, offset_of
 from parametric_aug.strings.orders import ORDERS, USUAL_FIRST_YEAR, read_order, write_order
@@ -21,6 +22,9 @@ _YEAR = re.compile(r"(?<!\d)(?:1[789]|2[01])\d\d(?=(?:\d{4})?(?!\d))")
 """A year alone, or at the start of a date such as `19380417`."""
 
 _SHORT_DATE = re.compile(r"(?<!\d)\d\d?([-/. ])(?:\d\d?|[A-Za-z]{3,9})\1\d\d(?!\d)")
+
+_SUMMER_DAY = datetime(2000, 7, 1)
+"""It tells whether a place that some text names is ever away from UTC."""
 
 Texts = Sequence[Sequence[str]]
 """The strings on one side of each example."""
@@ -63,7 +67,7 @@ def _first_years(inputs: Texts, outputs: Texts) -> list[int]:
 def _has_offset(text: str) -> bool:
     for time in TIME.finditer(text):
         with contextlib.suppress(ValueError):
-            if offset_of(time):
+            if offset_of(time, _SUMMER_DAY):
                 return True
     return False
 

@@ -1,21 +1,23 @@
 """Rivals of a program that read or write dates and numbers by another convention.
 
-The conventions are the century of a two-digit year, the order of day and month, the offset from UTC
-and the decimal mark. A column keeps to one, so a rival changes it in all places at once. Only if
-the examples refute that does it change one reading, wherever that occurs.
+The conventions are the century of a two-digit year, the order of day and month, the offset from
+UTC, summer time and the decimal mark. A column keeps to one, so a rival changes it in all places at
+once. Only if the examples refute that does it change one reading, wherever that occurs.
 """
 
 import bisect
 import functools
+import itertools
 from collections.abc import Callable, Iterator, Sequence
 from datetime import timedelta
 from typing import NamedTuple
 
-from parametric_aug.domains.text.dates import date, show_date, time_plus
+from parametric_aug.domains.text.dates import date, from_zone, show_date, time_plus, to_zone
 from parametric_aug.domains.text.numbers import comma_number, number, show_number
 from parametric_aug.strings.dates import DIRECTIVE, Moment, read_duration, write_duration
 from parametric_aug.strings.numbers import SWAPPED_MARKS
 from parametric_aug.strings.orders import read_order, write_order
+from parametric_aug.strings.zones import ZONE_CHANCES
 from parametric_aug.synthesis.primitives import Column, Primitive
 from parametric_aug.synthesis.terms import Term, apply, constant
 
@@ -152,6 +154,29 @@ class _Conventions:
 
         return self._swapped(_other_zone, readings) or self._swapped(with_shift, readings)
 
+    def _other_summer_times(self, shifts: Sequence[Term]) -> list[Term]:
+        """Returns the programs with a fixed offset, or another place's, in place of each shift.
+
+        Examples from one season fit both a fixed offset and a zone that has summer time.
+        """
+
+        def in_zone(member: Primitive, zone: str, shift: Term) -> Term:
+            return apply(member, shift.arguments[0], constant(zone))
+
+        def fixed(shift: Term) -> Term:
+            pairs = zip(self._moments(shift.arguments[0]), self._moments(shift), strict=True)
+            gaps = (new[0] - old[0] for old, new in pairs if old and new)
+            return _shifted(shift.arguments[0], next(gaps, timedelta(0)))
+
+        zones = itertools.product((to_zone, from_zone), ZONE_CHANCES)
+        changes = [fixed, *(functools.partial(in_zone, *zone) for zone in zones)]
+        return [rival for change in changes for rival in self._swapped(change, shifts)]
+
+    def _shifts(self) -> list[Term]:
+        """Returns the parts that move a whole date and time, and could be a change of zone."""
+        parts = self._parts(time_plus, to_zone, from_zone)
+        return [part for part in parts if {m and m[1] for m in self._moments(part)} == {"ymdt"}]
+
     def _other_centuries(self, readings: Sequence[Term]) -> list[Term]:
         """Returns the programs with the earliest and the latest first year that fit."""
 
@@ -187,6 +212,7 @@ class _Conventions:
             (self._readings("d"), swapping(_other_order)),
             (self._with_constant(show_date), swapping(_other_layout)),
             (self._readings("t"), self._other_clocks),
+            (self._shifts(), self._other_summer_times),
             (numbers, swapping(_other_mark)),
             (pictures, swapping(_other_mark)),
         ):

@@ -2,6 +2,7 @@
 
 import functools
 import math
+import operator
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -33,18 +34,19 @@ def _combinations(
     costs: Sequence[np.ndarray], room: float, most: float
 ) -> tuple[list[np.ndarray], np.ndarray]:
     """Returns each way to pick an index of each ascending array within `room`, and its total."""
-    if len(costs) == 1 and len(costs[0]) <= most and costs[0][-1] <= room:
-        return [np.arange(len(costs[0]))], costs[0]
-    picks: list[np.ndarray] = []
-    spent = np.zeros(1, np.float32)
-    for number, bits in enumerate(costs):
-        later = sum(others[0] for others in costs[number + 1 :])
-        counts = np.searchsorted(bits, room - later - spent, "right")
-        if counts.sum() > most:
+    least = [float(bits[0]) for bits in costs]
+    count = int(costs[0].searchsorted(np.float32(room - sum(least[1:])), "right"))
+    if count > most:
+        return _combinations(costs, room - 1, most)
+    picks, spent = [np.arange(count)], costs[0][:count]
+    for number, bits in enumerate(costs[1:], 2):
+        counts = bits.searchsorted(room - sum(least[number:]) - spent, "right")
+        ends = counts.cumsum()
+        if (count := int(ends[-1]) if count else 0) > most:
             return _combinations(costs, room - 1, most)
-        parents = np.arange(len(spent)).repeat(counts)
-        chosen = np.arange(len(parents)) - (counts.cumsum() - counts)[parents]
-        picks, spent = [*(p[parents] for p in picks), chosen], spent[parents] + bits[chosen]
+        chosen = np.arange(count) - (ends - counts).repeat(counts)
+        picks, spent = [*(p.repeat(counts) for p in picks), chosen], spent.repeat(counts)
+        spent += bits.take(chosen)
     return picks, spent
 
 
@@ -87,18 +89,18 @@ class Bank:
                 self.tables[type_].append(records, values[:, None].repeat(len(self.examples), 1))
 
     def _records(self, type_: Type, choices: Any, inner: Any) -> np.ndarray:
-        records = np.zeros(np.broadcast(choices, inner).size, RECORD)
+        records = np.zeros(max(np.size(choices), np.size(inner)), RECORD)
         records["choice"], records["inner"], records["origin"] = choices, inner, -1
-        records["bits"] = self.space.bits(Hole("", type_, self.frame))[records["choice"]] + inner
+        records["bits"] = self.space.bits(Hole("", type_, self.frame))[choices] + inner
         return records
 
     def costs(self, hole: Hole) -> np.ndarray:
         """Returns the cost in this hole of each entry of its type."""
-        records = self.tables[hole.type].records
+        table, costs = self.tables[hole.type], self._costs.get(hole)
         # A table only grows, so the costs hold for as long as its length does.
-        if hole not in self._costs or len(self._costs[hole]) < len(records):
-            self._costs[hole] = self.space.bits(hole)[records["choice"]] + records["inner"]
-        return self._costs[hole]
+        if costs is None or len(costs) < len(table.inner):
+            costs = self._costs[hole] = self.space.bits(hole).take(table.choices) + table.inner
+        return costs
 
     def cheapest(
         self, hole: Hole, most: int | None = None, bound: float = math.inf, among: Any = True
@@ -106,8 +108,8 @@ class Bank:
         """Returns the cheapest entries for a hole where `among` is true, and their costs."""
         bits = self.costs(hole)
         (entries,) = (bits <= bound if among is True else (bits <= bound) & among).nonzero()
-        entries = entries[bits[entries].argsort(kind="stable")[:most]]
-        return entries, bits[entries]
+        entries = entries.take(bits.take(entries).argsort(kind="stable")[:most])
+        return entries, bits.take(entries)
 
     def arguments(
         self, holes: Sequence[Hole], room: float, most: float = math.inf
@@ -120,7 +122,9 @@ class Bank:
             if not len(options[-1][0]):
                 return [], np.zeros(0)
         picks, spent = _combinations([bits for _, bits in options], room, most)
-        return [entries[pick] for (entries, _), pick in zip(options, picks, strict=True)], spent
+        return [
+            entries.take(pick) for (entries, _), pick in zip(options, picks, strict=True)
+        ], spent
 
     def term(self, type_: Type, entry: int) -> Term:
         """Returns the term of an entry."""
@@ -168,8 +172,10 @@ class Bank:
             self.bodies[source] = Bank(self.space, self.scope.items(source), frame, self.root)
         return self.bodies[source]
 
-    def grow(self, level: float, focus: Type) -> None:
-        """Enumerates the type `focus` up to a cost, and the others as far as it may need them."""
+    def _lags(self, focus: Type) -> dict[Type, float]:
+        """Returns the types in the order of a pass, each with how far it stays behind `focus`."""
+        if (key := ("lags", focus)) in self.memo:
+            return self.memo[key]
         given = max(1, *(type_.depth for type_ in self.space.grammar.inputs.values()))
         given = self.frame.variables[0][1].depth if self.frame.variables else given
         # Lists are slow to make, so those deeper than what is given or wanted lag behind.
@@ -180,6 +186,11 @@ class Bank:
         if self.root is self and focus.depth:
             lags |= {t: lag - _STRIDE for t, lag in lags.items() if t not in (focus, BOOL)}
         lags |= {t: lag for t, lag in self.space.grammar.signature.lags if t != focus}
+        return self.memo.setdefault(key, lags)
+
+    def grow(self, level: float, focus: Type) -> None:
+        """Enumerates the type `focus` up to a cost, and the others as far as it may need them."""
+        lags = self._lags(focus)
         for type_ in [type_ for type_ in self._unused.values() if type_ not in lags]:
             self._grow(type_, level)  # No primitive gives this type, so it has only variables.
         for stride in reversed(range(max(math.ceil(level / _STRIDE) - 1, 1))):
@@ -238,7 +249,11 @@ class Bank:
         """Returns which picks the last pass lacked the room or the arguments for."""
         old_room, old_sizes = self._tried.get(key, (-math.inf, sizes))
         self._tried[key] = room, sizes
-        return np.logical_or.reduce([spent > old_room, *map(np.greater_equal, picks, old_sizes)])
+        untried = spent > old_room
+        for pick, old_size, size in zip(picks, old_sizes, sizes, strict=True):
+            if size > old_size:
+                untried |= pick >= old_size
+        return untried
 
     def _applications(self, production: Production, choice: int, room: float) -> Iterator[_Made]:
         holes, space = production.holes(self.frame), self.space
@@ -247,18 +262,17 @@ class Bank:
             return
         tables = [self.tables[hole.type] for hole in holes]
         wanted = self._untried(production, room, spent, picks, list(map(len, tables)))
-        if self.root is not self:
-            closed = [t.records["origin"][p] >= 0 for t, p in zip(tables, picks, strict=True)]
-            wanted &= ~np.logical_and.reduce(closed)
-        elif not production.result.depth:
-            fixed = [t.records["constant"][p] for t, p in zip(tables, picks, strict=True)]
-            wanted &= ~np.logical_and.reduce(fixed)
-        chosen, size = np.flatnonzero(wanted), max(_CELLS_AT_ONCE // space.cells(self.scope), 1)
+        # A body copies its closed terms from the top level, where no constants are combined.
+        if self.root is not self or not production.result.depth:
+            varying = [table.varies.take(pick) for table, pick in zip(tables, picks, strict=True)]
+            wanted &= functools.reduce(operator.or_, varying)
+        (chosen,), size = wanted.nonzero(), max(_CELLS_AT_ONCE // space.cells(self.scope), 1)
         for start in range(0, len(chosen), size):
             part = chosen[start : start + size]
-            records = self._records(production.result, choice, spent[part])
-            records["arguments"][:, : len(picks)] = np.stack([p[part] for p in picks], axis=1)
-            arguments = [t.codes[p[part]] for t, p in zip(tables, picks, strict=True)]
+            records, arguments = self._records(production.result, choice, spent.take(part)), []
+            for index, (table, pick) in enumerate(zip(tables, picks, strict=True)):
+                records["arguments"][:, index] = entries = pick.take(part)
+                arguments.append(table.codes.take(entries, axis=0))
             yield records, space.codebook.apply(production, arguments)
             if not space.spend(calls=2, cells=arguments[0].size):
                 return

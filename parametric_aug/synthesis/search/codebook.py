@@ -1,6 +1,9 @@
 """Values of any type as 32-bit codes, so that the search can compare them in NumPy."""
 
+import contextlib
+import functools
 import itertools
+import operator
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
@@ -14,15 +17,19 @@ from parametric_aug.values.types import Type
 UNDEFINED = 2**30
 """The code of `None`. An integer of a smaller size is its own code. Other values get later ones."""
 
+_NUMBERS = {int, bool, type(None)}
 
-def classes(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+
+def classes(keys: np.ndarray, stable: bool = False) -> tuple[np.ndarray, np.ndarray]:
     """Returns an index for each distinct key, ascending, and the class of every key.
 
     The search calls it on very many short arrays, where `np.unique` takes twice as long.
+    If `stable`, each index is that of the key's first occurrence.
     """
-    order = keys.argsort()
-    ordered, is_first = keys[order], np.ones(len(keys), bool)
-    is_first[1:] = ordered[1:] != ordered[:-1]
+    order = keys.argsort(stable=stable)
+    ordered, is_first = keys.take(order), np.empty(len(keys), bool)
+    is_first[:1] = True
+    np.not_equal(ordered[1:], ordered[:-1], out=is_first[1:])
     inverse = np.empty(len(keys), np.intp)
     inverse[order] = is_first.cumsum() - 1
     return order[is_first], inverse
@@ -44,9 +51,15 @@ class Codebook:
 
     def encode(self, values: Column, type_: Type) -> np.ndarray:
         """Returns `int32[len(values)]`."""
-        kinds = set(map(type, values))
+        kinds = set() if type_.depth else set(map(type, values))
         if kinds.isdisjoint((int, bool)):
             return self._interned(values, type_)
+        if kinds <= _NUMBERS:
+            # Floats hold every integer that is its own code, and turn `None` into NaN.
+            with contextlib.suppress(OverflowError):
+                numbers = np.array(values, float)
+                if not np.count_nonzero(abs(numbers) >= UNDEFINED):
+                    return np.fmin(numbers, UNDEFINED).astype(np.int32)
         plain = [isinstance(v, int) and -UNDEFINED < v < UNDEFINED for v in values]
         codes, is_plain = np.empty(len(values), np.int32), np.array(plain, bool)
         codes[is_plain] = list(itertools.compress(values, plain))
@@ -60,16 +73,16 @@ class Codebook:
         offered = range(UNDEFINED + start, UNDEFINED + stop)
         code_of = self._codes[type_].setdefault
         codes = np.fromiter(map(code_of, values, offered), np.int32, len(values))
-        is_new = codes == np.arange(offered.start, offered.stop)
-        new = list(itertools.compress(values, is_new.tolist()))
-        if not new:
+        is_new = codes == np.arange(offered.start, offered.stop, dtype=np.int32)
+        if not (new := list(itertools.compress(values, is_new.tolist()))):
             return codes
         if stop > len(self._values):
             self._values = np.concatenate([self._values, np.empty(2 * stop, object)])
             self._lengths = np.concatenate([self._lengths, np.empty(2 * stop, np.int32)])
-        slots, self._size = codes[is_new] - UNDEFINED, stop
+        slots, self._size = is_new.nonzero()[0] + start, stop
         self._values[slots] = np.fromiter(new, object, len(new))
-        self._lengths[slots] = list(map(len, new)) if isinstance(new[0], tuple) else -1
+        are_lists = isinstance(new[0], tuple)
+        self._lengths[slots] = np.fromiter(map(len, new), np.int32, len(new)) if are_lists else -1
         return codes
 
     def find(self, lists: Column, type_: Type) -> np.ndarray:
@@ -80,14 +93,16 @@ class Codebook:
     def decode(self, codes: np.ndarray) -> list:
         """Returns the values, in lists nested as the array is."""
         interned = codes >= UNDEFINED
-        if not interned.any():
+        if not (count := np.count_nonzero(interned)):
             return codes.tolist()
-        values = self._values[np.maximum(codes, UNDEFINED) - UNDEFINED]
-        return (values if interned.all() else np.where(interned, values, codes)).tolist()
+        if count == codes.size:
+            return self._values.take(codes - UNDEFINED).tolist()
+        values = self._values.take(np.maximum(codes, UNDEFINED) - UNDEFINED)
+        return np.where(interned, values, codes).tolist()
 
     def lengths(self, codes: np.ndarray) -> np.ndarray:
         """Returns the length of each list, or -1 where it is undefined."""
-        return self._lengths[codes - UNDEFINED]
+        return self._lengths.take(codes - UNDEFINED)
 
     def apply(self, production: Production, arguments: Sequence[np.ndarray]) -> np.ndarray:
         """Returns the codes of a primitive's values. The arguments' codes all have one shape."""
@@ -95,35 +110,46 @@ class Codebook:
         if primitive.form == "conditional":
             test, yes, no = arguments
             return np.where(test == UNDEFINED, UNDEFINED, np.where(test, yes, no))
-        result = np.full(arguments[0].shape, UNDEFINED, np.int32)
-        todo = np.logical_and.reduce([codes != UNDEFINED for codes in arguments])
+        todo = functools.reduce(operator.and_, [codes != UNDEFINED for codes in arguments])
         if primitive.vectorised:
-            wide = [codes.astype(np.int64) for codes in arguments]
-            with np.errstate(divide="ignore"):
-                values = primitive.function(*wide)
-            if primitive.requires:
-                todo &= primitive.requires(*wide)
-            done = todo & (abs(values) < UNDEFINED)
-            # A primitive that takes any type can only test for equality, and codes can do that.
-            for codes, type_ in zip(arguments, primitive.parameters, strict=True):
-                done &= type_.is_variable or codes < UNDEFINED
-            np.copyto(result, values, "unsafe", done)
-            todo &= ~done
-        if todo.any():
-            result[todo] = self._call(primitive, production.result, [c[todo] for c in arguments])
+            result = _vectorised(primitive, arguments, todo)
+        elif np.count_nonzero(todo) == todo.size > 0:
+            return self._call(production, [c.ravel() for c in arguments]).reshape(todo.shape)
+        else:
+            result = np.full(todo.shape, UNDEFINED, np.int32)
+        if np.count_nonzero(todo):
+            result[todo] = self._call(production, [codes[todo] for codes in arguments])
         return result
 
-    def _call(self, primitive: Primitive, type_: Type, arguments: list[np.ndarray]) -> np.ndarray:
+    def _call(self, production: Production, arguments: list[np.ndarray]) -> np.ndarray:
         """Runs the plain Python once for each distinct combination of arguments."""
-        keys = arguments[0]
+        keys, primitive = arguments[0], production.primitive
         for number, codes in enumerate(arguments[1:]):
             keys = classes(keys)[1] if number else keys
             keys = (keys.astype(np.int64) << 32) + codes
         sample, inverse = classes(keys)
-        values = primitive.run([self.decode(codes[sample]) for codes in arguments], self._limit)
-        codes = self.encode(values, type_)
-        lists = [c for c in (codes, arguments[0][sample]) if c.min() >= UNDEFINED]
-        self.work += (
-            primitive.work * len(codes) + max([0, *(self.lengths(c).sum() for c in lists)]) / 8
-        )
-        return codes[inverse]
+        distinct = [codes.take(sample) for codes in arguments]
+        values = primitive.run(list(map(self.decode, distinct)), self._limit)
+        codes = self.encode(values, production.result)
+        sides = (codes, production.result), (distinct[0], production.parameters[0])
+        items = max([0, *(self.lengths(side).sum() for side, type_ in sides if type_.depth)])
+        self.work += primitive.work * len(codes) + int(items) / 8
+        return codes.take(inverse)
+
+
+def _vectorised(primitive: Primitive, arguments: Sequence[np.ndarray], todo: np.ndarray) -> Any:
+    """Returns a primitive's codes where NumPy can give them, and clears those cells in `todo`."""
+    wide = [codes.astype(np.int64) for codes in arguments]
+    if primitive.requires:
+        todo &= primitive.requires(*wide)
+        with np.errstate(divide="ignore"):
+            values = primitive.function(*wide)
+    else:
+        values = primitive.function(*wide)
+    done = todo & (abs(values) < UNDEFINED)
+    # A primitive that takes any type can only test for equality, and codes can do that.
+    for codes, type_ in zip(arguments, primitive.parameters, strict=True):
+        if not type_.is_variable:
+            done &= codes < UNDEFINED
+    todo ^= done
+    return np.where(done, values, np.int64(UNDEFINED)).astype(np.int32)

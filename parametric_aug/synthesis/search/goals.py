@@ -13,7 +13,7 @@ import math
 import operator
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -21,7 +21,7 @@ import numpy as np
 from parametric_aug.synthesis.pcfg import Hole, Production
 from parametric_aug.synthesis.primitives import Column, Primitive
 from parametric_aug.synthesis.search.bank import Bank
-from parametric_aug.synthesis.search.codebook import UNDEFINED
+from parametric_aug.synthesis.search.codebook import UNDEFINED, classes
 from parametric_aug.synthesis.search.inverses import by_inverse
 from parametric_aug.synthesis.search.lookahead import look_ahead
 from parametric_aug.synthesis.terms import Term, constant
@@ -39,6 +39,11 @@ _SLACK = 6.0
 
 _STEPS_AT_LEVEL_0, _BITS_PER_DOUBLING = 450, 2.5
 """A witness of the whole task may take so many steps, and twice as many for each so many bits."""
+
+
+@lru_cache(maxsize=2**10)
+def _fixed_noise(count: int) -> np.ndarray:
+    return np.random.default_rng(0).random(count)
 
 
 class Solution(NamedTuple):
@@ -128,8 +133,8 @@ class Goal:
     @cached_property
     def probes(self) -> np.ndarray:
         """Indices of `rows` in an order to check them: examples take turns, rare values first."""
-        _, kinds, counts = np.unique(self.codes, return_inverse=True, return_counts=True)
-        shuffled = np.random.default_rng(0).random(len(kinds)) * counts[kinds]
+        counts = np.bincount(kinds := classes(self.codes)[1])
+        shuffled = _fixed_noise(len(kinds)) * counts[kinds]
         if self.hole.type.depth:
             shuffled /= self.bank.space.codebook.lengths(self.codes).clip(0) ** 2 + 1
         order = np.lexsort((shuffled, self.examples))
@@ -139,7 +144,9 @@ class Goal:
     def errors(self, right: np.ndarray) -> Any:
         """Counts the examples with a row that is not `right`, `bool[..., len(rows)]`."""
         self.bank.space.spend(calls=1, cells=right.size / 2)
-        return np.count_nonzero((~right).astype(np.float32) @ self._membership, axis=-1)
+        # Products with a matrix are quicker than reductions along such a short axis.
+        is_wrong = np.sign((~right).astype(np.float32) @ self._membership)
+        return (is_wrong @ np.ones(is_wrong.shape[-1], np.float32)).astype(np.intp)
 
     def best(self, errors: np.ndarray, bits: np.ndarray, most: int = _MOST) -> list[int]:
         """Returns the indices of the candidates that are within the tolerance, the best first."""
@@ -162,7 +169,7 @@ class Goal:
     def candidates(self, hole: Hole, most: int, among: Any = True) -> tuple[np.ndarray, ...]:
         """Returns a hole's cheapest entries, their costs, and their codes on `rows`."""
         entries, bits = self.bank.cheapest(hole, most, self.bound, among)
-        return entries, bits, self.bank.tables[hole.type].codes[entries][:, self.rows]
+        return entries, bits, self.bank.tables[hole.type].codes.take(entries, axis=0)[:, self.rows]
 
     def survivors(
         self, count: int, is_right: Callable[[int, np.ndarray], np.ndarray], rows: int | None = None
@@ -330,6 +337,7 @@ class Goal:
 
     def _witnesses(self, member: Primitive) -> list[Callable[..., Iterator[Term]]]:
         witnesses = [*member.witnesses, *[by_inverse] * bool(member.undo)]
+        witnesses += (w for owner, w in self.bank.space.grammar.dsl.witnesses if owner is member)
         is_worthwhile = member.form == "plain" and (member.vectorised or self.depth > 1)
         return witnesses + [look_ahead] * (is_worthwhile and not member.inverted)
 

@@ -31,7 +31,7 @@ def look_ahead(goal: "Goal", production: Production) -> Iterator[Term]:
     def is_right(index: Any, alive: np.ndarray) -> np.ndarray:
         rows = goal.rows[index]
         arguments = [
-            tables[h.type].codes[:, rows][p[alive]] for h, p in zip(holes, picks, strict=True)
+            tables[h.type].codes[:, rows][p.take(alive)] for h, p in zip(holes, picks, strict=True)
         ]
         return codebook.apply(production, arguments) == goal.codes[index]
 

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from parametric_aug.synthesis.primitives import MAX_PARAMETERS
+from parametric_aug.synthesis.search.codebook import classes
 
 RECORD = np.dtype(
     [
@@ -28,6 +29,10 @@ def concatenated(records: Sequence[np.ndarray]) -> np.ndarray:
     return np.concatenate([part.view(_BYTES) for part in records]).view(RECORD)
 
 
+def _taken(records: np.ndarray, indices: np.ndarray) -> np.ndarray:
+    return records.view(_BYTES).take(indices).view(RECORD)
+
+
 @functools.lru_cache(maxsize=256)
 def _keys(count: int) -> np.ndarray:
     return np.resize(_KEYS, count)
@@ -45,12 +50,15 @@ class Table:
     Attributes:
         records: how each entry's term is built.
         codes: `int32[entries, rows]`, its values.
+        choices: a copy of that field of the records. It is quicker to read, as is `inner`.
+        varies: whether each entry is neither a constant nor a copy from the top level.
         level: every term up to this cost has been tried.
     """
 
     def __init__(self, rows: int) -> None:
         self.records, self.codes = np.zeros(0, RECORD), np.zeros((0, rows), np.int32)
-        self.level = 0.0
+        self.choices, self.inner = np.zeros(0, np.intp), np.zeros(0, np.float32)
+        self.varies, self.level = np.zeros(0, bool), 0.0
         self._hashes, self._entries = np.zeros(1, np.int64), np.full(1, -1)  # Sorted by hash.
         self._aliases: list[tuple[np.ndarray, np.ndarray]] = []
 
@@ -61,23 +69,29 @@ class Table:
         """Adds entries that nothing is merged with."""
         self.records = concatenated([self.records, records])
         self.codes = np.concatenate([self.codes, codes])
+        self.choices = np.concatenate([self.choices, records["choice"]])
+        self.inner = np.concatenate([self.inner, records["inner"]])
+        self.varies = np.concatenate([self.varies, (records["origin"] < 0) & ~records["constant"]])
 
     def merge(self, records: np.ndarray, codes: np.ndarray) -> None:
         """Adds the cheapest term of each new class as an entry, and the others as aliases."""
-        order = np.argsort(records["bits"], kind="stable")
-        hashes, first, inverse = np.unique(
-            _hashes(codes)[order], return_index=True, return_inverse=True
-        )
-        places = np.searchsorted(self._hashes, hashes)
-        near = np.minimum(places, len(self._hashes) - 1)
-        entries = np.where(self._hashes[near] == hashes, self._entries[near], -1)
-        is_new = entries < 0
+        order = records["bits"].argsort(kind="stable")
+        hashes = _hashes(codes).take(order)
+        first, inverse = classes(hashes, stable=True)
+        hashes = hashes.take(first)
+        near = np.minimum(self._hashes.searchsorted(hashes), len(self._hashes) - 1)
+        is_new, entries = self._hashes.take(near) != hashes, self._entries.take(near)
+        is_new |= entries < 0
         new = np.sort(first[is_new])
-        entries[is_new] = len(self) + np.searchsorted(new, first[is_new])
-        self._hashes = np.insert(self._hashes, places[is_new], hashes[is_new])
-        self._entries = np.insert(self._entries, places[is_new], entries[is_new])
-        self.append(records[order[new]], codes[order[new]])
-        self._aliases.append((np.delete(entries[inverse], new), records[np.delete(order, new)]))
+        entries[is_new] = len(self) + new.searchsorted(first[is_new])
+        hashes = np.concatenate([hashes[is_new], self._hashes])
+        merged = hashes.argsort(kind="stable")  # Two sorted runs, which this merges in one pass.
+        self._hashes = hashes.take(merged)
+        self._entries = np.concatenate([entries[is_new], self._entries]).take(merged)
+        self.append(_taken(records, order.take(new)), codes.take(order.take(new), axis=0))
+        is_alias = np.ones(len(order), bool)
+        is_alias[new] = False
+        self._aliases.append((entries.take(inverse)[is_alias], _taken(records, order[is_alias])))
 
     def aliases(self, entry: int, most: int) -> np.ndarray:
         """Returns the records of an entry's cheapest aliases."""

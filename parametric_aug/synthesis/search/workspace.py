@@ -1,9 +1,10 @@
 """What all the banks of one search share: the prior, the codes of values, and the budget."""
 
 import functools
+import itertools
 import math
 import operator
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -11,15 +12,20 @@ import numpy as np
 from parametric_aug.examples import Pair
 from parametric_aug.synthesis.evaluation import ITEM_VARIABLES, STEP_VARIABLES, Scope
 from parametric_aug.synthesis.pcfg import PCFG, SEEN_FROM_INSIDE, Frame, Hole, Production
+from parametric_aug.synthesis.primitives import Primitive
 from parametric_aug.synthesis.prior import Prior
 from parametric_aug.synthesis.search.budget import Budget
 from parametric_aug.synthesis.search.codebook import Codebook
-from parametric_aug.synthesis.terms import ENCLOSING, SHARED, Term, constant, variable
-from parametric_aug.values.types import Type
+from parametric_aug.synthesis.terms import ENCLOSING, SHARED, constant, variable
+from parametric_aug.values.types import INT, Type
 
 _STEPS_PER_CALL, _STEPS_PER_ITEM, _STEPS_PER_CELL = 25, 0.2, 0.005
 """The time of a few NumPy calls, of a plain Python call, and of one code in an array operation."""
 
+_LONGEST_COUNT = 128
+"""A list may be as long as an integer argument is large, up to this length."""
+
+Emphasis = Mapping[Primitive, float]
 
 _REUSE_BITS = 5.0
 """About what a use of a part costs once `let` has named it. It only orders the search."""
@@ -27,31 +33,40 @@ _REUSE_BITS = 5.0
 _BOUND = (*ITEM_VARIABLES, *STEP_VARIABLES, *(ENCLOSING + name for name in SEEN_FROM_INSIDE))
 
 
-def _variables(grammar: PCFG) -> list[Term]:
-    return [*grammar.inputs, *map(variable, dict.fromkeys(_BOUND)), SHARED]
+class _Layout:
+    """Numbers the choices of a grammar: its productions, its variables, and kinds of constant."""
+
+    def __init__(self, grammar: PCFG) -> None:
+        bound, zipped = map(variable, dict.fromkeys(_BOUND)), dict(grammar.signature.zipped)
+        self.productions = list(itertools.chain(*grammar.productions.values()))
+        self.variables = [*grammar.inputs, *bound, *zipped, SHARED]
+        self.kinds = list(dict.fromkeys(itertools.chain(*dict(grammar.signature.kinds).values())))
+        self._grammar = grammar
+        self._places = {
+            c: n for n, c in enumerate([*self.productions, *self.variables, *self.kinds])
+        }
+        self.chances = functools.cache(self._chances)
+
+    def _chances(self, hole: Hole) -> np.ndarray:
+        chances, row = self._grammar.chances(hole), np.zeros(len(self._places))
+        row[list(map(self._places.__getitem__, chances))] = list(chances.values())
+        return row
 
 
-def _productions(grammar: PCFG) -> list[Production]:
-    return [production for group in grammar.productions.values() for production in group]
-
-
-def _kinds(grammar: PCFG) -> list[str]:
-    return [kind for _, kinds in grammar.signature.kinds for kind in kinds]
-
-
-@functools.lru_cache(maxsize=2**13)
-def _chances(grammar: PCFG, hole: Hole) -> np.ndarray:
-    """Returns the chance of each production, variable and kind of constant."""
-    chances = grammar.chances(hole)
-    choices: list[Any] = [*_productions(grammar), *_variables(grammar), *_kinds(grammar)]
-    return np.array([chances.get(choice, 0) for choice in choices])
+_layout_of = functools.lru_cache(maxsize=16)(_Layout)
 
 
 class Workspace:
     """The state of a search on some examples, which are given as `Dataset.spelled` has them.
 
-    Attributes:
+    Args:
         prior: gives each term its cost.
+        pairs: the examples.
+        budget: counts the work.
+        emphasis: for some primitives, by how many bits the search takes them to be cheaper than
+            they are. It changes which terms are met first, and not what any term costs.
+
+    Attributes:
         choices: the productions, and the terms for the variables and the constants.
         index: the inverse of `choices`, without the constants.
         constants: for each type, its constants as indices of `choices`.
@@ -59,34 +74,49 @@ class Workspace:
         limit: the most items that a list may have.
     """
 
-    def __init__(self, prior: Prior, pairs: Sequence[Pair], budget: Budget) -> None:
+    def __init__(
+        self, prior: Prior, pairs: Sequence[Pair], budget: Budget, emphasis: Emphasis | None = None
+    ) -> None:
         self.prior, self.grammar, self.budget = prior, prior.grammar, budget
-        self.inputs = [x for x, _ in pairs]
+        self.inputs, self.emphasis = [x for x, _ in pairs], emphasis or {}
         self._inexact = {k.type: k for k in prior.data.kinds.output.walk() if not k.is_exact}
         self.limit = 2 * max(len(tokens) for pair in pairs for tokens in pair) + 16
+        if INT in self.grammar.inputs.values():  # A loop may count up to such an argument.
+            numbers = [abs(t) + 1 for x in self.inputs for t in x if isinstance(t, int)]
+            self.limit = max(self.limit, min(max(numbers, default=0), _LONGEST_COUNT))
         self._mean_length = sum(len(x) for x, _ in pairs) // len(pairs)
-        self.codebook = Codebook(self.limit)
-        self.choices: list[Any] = [*_productions(self.grammar), *_variables(self.grammar)]
+        self.codebook, self._layout = Codebook(self.limit), _layout_of(self.grammar)
+        self.choices: list[Any] = [*self._layout.productions, *self._layout.variables]
         self.index = {choice: index for index, choice in enumerate(self.choices)}
+        self._factors = np.ones(len(self.choices) + len(self._layout.kinds))
+        for index, production in enumerate(self._layout.productions):
+            self._factors[index] = 2 ** self.emphasis.get(production.primitive, 0)
         self.constants: dict[Type, list[int]] = {}
-        ways: list[dict[str, float]] = []
+        self._ways: dict[Type, np.ndarray] = {}
         for type_, values in prior.constants.values.items():
             if values:
                 self.constants[type_] = [len(self.choices) + n for n in range(len(values))]
+                ways = [prior.constants.chances(value, type_) for value in values]
+                self._ways[type_] = np.array(
+                    [[w.get(k, 0) for k in self._layout.kinds] for w in ways]
+                )
             self.choices += map(constant, values)
-            ways += (prior.constants.chances(value, type_) for value in values)
-        kinds = _kinds(self.grammar)
-        chances = [[way.get(kind, 0) for kind in kinds] for way in ways]
-        self._ways = np.reshape(chances, (len(ways), len(kinds)))
         self.bits, self.least = functools.cache(self._bits), functools.cache(self._least)
         self.productions = functools.cache(self._productions)
 
+    def _chances(self, hole: Hole) -> tuple[np.ndarray, np.ndarray]:
+        """Returns the chances in a hole of the productions and variables, and of its constants."""
+        row = self._layout.chances(hole) * self._factors
+        row /= row.sum() or 1
+        own, ways = len(self.index), self._ways.get(hole.type)
+        return row[:own], row[:0] if ways is None else ways @ row[own:]
+
     def _bits(self, hole: Hole) -> np.ndarray:
-        """Returns what each choice costs in a hole, without its arguments."""
-        own, kinds = np.split(_chances(self.grammar, hole), [len(self.index)])
-        row = np.concatenate([own, self._ways @ kinds])
+        """Returns what each choice costs in a hole, without its arguments, under the emphasis."""
+        row = np.zeros(len(self.choices))
+        row[: len(self.index)], row[self.constants.get(hole.type, [])] = self._chances(hole)
         bits = -np.log2(row, out=np.full(len(row), -np.inf), where=row > 0).astype(np.float32)
-        bits[self.index[SHARED]] = max(_REUSE_BITS, bits.min())
+        bits[self.index[SHARED]] = max(_REUSE_BITS, self.least(hole))
         return bits
 
     def differs(self, type_: Type) -> Callable[[Any, Any], bool]:
@@ -95,7 +125,8 @@ class Workspace:
 
     def _least(self, hole: Hole) -> float:
         """Returns a lower bound on the cost of a term in a hole."""
-        return float(self.bits(hole).min())
+        likeliest = np.concatenate(self._chances(hole)).max()
+        return float(np.float32(-math.log2(likeliest))) if likeliest else math.inf
 
     def _productions(self, type_: Type, frame: Frame) -> list[tuple[Production, int, float, float]]:
         """Returns a type's productions, each with its index, its cost and its terms' least cost."""
