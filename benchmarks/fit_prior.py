@@ -9,6 +9,7 @@ program that also passes its tests. This is one round of expectation maximisatio
 also counts the programs in `snippets.py`.
 """
 
+import contextlib
 import functools
 import json
 import random
@@ -79,16 +80,15 @@ def developed_problems(folder: str) -> dict[str, Problem]:
 def solve(problem: Problem, dsl: DSL = _FLAT, budget: int = DEFAULT_BUDGET) -> Solved | None:
     """Returns the likeliest program that passes every test, with the examples."""
     inputs, outputs = zip(*problem.tests, strict=True)
-    try:
+    # Some public tasks hold `None`, or have a test of another kind than their examples.
+    with contextlib.suppress(TypeError, ValueError):
         theory = infer(problem.examples, dsl=dsl, budget=budget)
         data, xs = Dataset(theory.pairs, kinds=theory.kinds), theory.kinds.take_inputs(inputs)
-    except (TypeError, ValueError):  # Some public tasks hold `None`, or mix kinds.
-        return None
-    for hypothesis, _, exceptions in theory.beliefs:
-        if not isinstance(hypothesis, Program) or exceptions:
-            continue
-        if all(map(theory.agrees, hypothesis.answer_all(xs), outputs)):
-            return hypothesis.term, data
+        for hypothesis, _, exceptions in theory.beliefs:
+            if not isinstance(hypothesis, Program) or exceptions:
+                continue
+            if all(map(theory.agrees, hypothesis.answer_all(xs), outputs)):
+                return hypothesis.term, data
     return None
 
 

@@ -22,18 +22,20 @@ _STAGES = ("alone", "with the pool", "after asking")
 
 
 class Tally(NamedTuple):
-    """How many rows have no label, how many of them get a sure answer, and how many a right one."""
+    """How many rows have no label, and how many of their answers are right, sure, or both."""
 
     rows: int
+    right: int
     sure: int
     sure_and_right: int
     questions: int
 
 
 def _tally(theory: Theory, tests: Sequence[tuple[Any, Any]], questions: int = 0) -> Tally:
-    guesses = zip(theory.predict_all(x for x, _ in tests), tests, strict=True)
-    sure = [is_right(guess.output, y) for guess, (_, y) in guesses if guess.confidence >= SURE]
-    return Tally(len(tests), len(sure), sum(sure), questions)
+    guesses = theory.predict_all(x for x, _ in tests)
+    right = [is_right(guess.output, y) for guess, (_, y) in zip(guesses, tests, strict=True)]
+    sure = [ok for ok, guess in zip(right, guesses, strict=True) if guess.confidence >= SURE]
+    return Tally(len(tests), sum(right), len(sure), sum(sure), questions)
 
 
 def _stages(most_questions: int, problem: Problem) -> Iterator[Tally]:
@@ -58,11 +60,12 @@ def tallies(most_questions: int, problem: Problem) -> list[Tally]:
 
 
 def _row(columns: dict[str, Tally]) -> dict[str, Any]:
-    rows, sure, right, questions = map(sum, zip(*columns.values(), strict=True))
+    rows, right, sure, both, questions = map(sum, zip(*columns.values(), strict=True))
     shares = {name: one.sure_and_right / one.sure for name, one in columns.items() if one.sure}
     return {
+        "right": right / rows,
         "sure": sure / rows,
-        "right when sure": right / sure if sure else None,
+        "right when sure": both / sure if sure else None,
         "worst column": min(shares.values(), default=None),
         "columns under 0.9": sum(share < 0.9 for share in shares.values()),
         "columns": len(columns),

@@ -1,4 +1,4 @@
-"""`FORMULAS`: witnesses that solve for a formula over several numbers, which enumeration would miss.
+"""`FORMULAS`: witnesses that solve for a formula which enumeration would not reach.
 
 They find weighted sums of arguments and of their products, and quotients of those.
 """

@@ -198,8 +198,8 @@ def _moved(goal: Goal, source: Term, has_time: bool) -> Iterator[Term]:
         moments = values_of(goal, converted := apply(member, source, constant(zone)))
         pairs = zip(values_of(goal, source), moments, strict=True)
         # If one offset suits all the examples, that is the program, and the zone is its rival.
-        gaps = {new[0] - old[0] for old, new in pairs if new}
-        if len(gaps) > 1 and 0 in _offsets(moments, shown, least):
+        shifts = {new[0] - old[0] for old, new in pairs if new}
+        if len(shifts) > 1 and 0 in _offsets(moments, shown, least):
             yield converted
     rounded = [(source, 0)] + [
         (apply(member, source, constant(write_duration(step))), step)

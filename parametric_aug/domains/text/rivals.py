@@ -169,7 +169,7 @@ class _Conventions:
             return _shifted(shift.arguments[0], next(gaps, timedelta(0)))
 
         zones = itertools.product((to_zone, from_zone), ZONE_CHANCES)
-        changes = [fixed, *(functools.partial(in_zone, *zone) for zone in zones)]
+        changes: list[Change] = [fixed, *(functools.partial(in_zone, *zone) for zone in zones)]
         return [rival for change in changes for rival in self._swapped(change, shifts)]
 
     def _shifts(self) -> list[Term]:

@@ -42,7 +42,7 @@ class Network(NamedTuple):
 
 
 def types_alone(described: Any) -> Any:
-    """Returns `[tasks, features]` with all but the types hidden. The network is trained on these too."""
+    """Returns `[tasks, features]` with all but the types hidden. Training uses these too."""
     return described * (np.arange(described.shape[1]) < TYPE_FEATURES)[None]
 
 

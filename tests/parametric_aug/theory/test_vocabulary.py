@@ -26,6 +26,7 @@ DRAWS = {
     **dict.fromkeys("abc", lambda rng: rng.randint(1, 60)),
     **dict.fromkeys("uvw", lambda rng: round(rng.uniform(1, 60), 1)),
     "xs": lambda rng: rng.choices(range(-20, 40), k=rng.randint(3, 7)),
+    **dict.fromkeys(["ps", "qs"], lambda rng: rng.choices(range(1, 60), k=5)),
     "s": lambda rng: "".join(rng.choices(string.ascii_lowercase + "aeiouAE", k=rng.randint(4, 9))),
 }
 
@@ -40,6 +41,10 @@ FUNCTIONS = {
     "all below": lambda xs, a: all(v < a for v in xs),
     "running minimum": lambda xs: [min(xs[: i + 1]) for i in range(len(xs))],
     "best slice": lambda xs: max(sum(xs[i:j]) for j in range(len(xs) + 1) for i in range(j)),
+    "means of pairs": lambda ps, qs: [(p + q) // 2 for p, q in zip(ps, qs, strict=True)],
+    "sorted gaps": lambda ps, qs: sorted(abs(p - q) for p, q in zip(ps, qs, strict=True)),
+    "sum over some": lambda ps, qs: sum(p * q for p, q in zip(ps, qs, strict=True) if p < q),
+    "median of three": lambda a, b, c: sorted([a, b, c])[1],
     "consonants": lambda s: "".join(c for c in s if c not in "aeiouAEIOU"),
     "sum of codes": lambda s: sum(s.encode()),
 }
