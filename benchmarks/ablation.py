@@ -26,7 +26,9 @@ from benchmarks.scoring import Problem, in_parallel
 from benchmarks.snippets import snippet_problems
 from benchmarks.tasks import tasks
 from experiments import cli
-from parametric_aug.domains import AGGREGATES, INTEGERS, LETTERS
+from parametric_aug.domains.aggregates import AGGREGATES
+from parametric_aug.domains.integers import INTEGERS
+from parametric_aug.domains.letters import LETTERS
 from parametric_aug.theory import LISTS, RUNS, TEXT, VALUES
 from parametric_aug.theory.inference import DEFAULT_BUDGET
 

@@ -3,9 +3,9 @@
 The prior of `VALUES` is fitted on these as well as on solved tasks. A search finds no program whose
 primitives all have low weights, so solved tasks alone would never raise those weights.
 
-The arguments are named by type: `n`, `m` and `k` are integers, `ns` and `ms` lists of them, `s` and
-`t` strings, `code` a string with numbers in it, `words` a list of strings and `rows` a grid. `cs`
-stands for the characters of `s`.
+The arguments are named by type: `n`, `m` and `k` are integers, `ns` and `ms` lists of them, `us` and
+`ws` lists of floats, `s` and `t` strings, `code` a string with numbers in it, `words` a list of
+strings and `rows` a grid. `cs` stands for the characters of `s`.
 """
 
 import ast
@@ -22,8 +22,8 @@ from parametric_aug.values.noise import Dataset
 from parametric_aug.values.recognition import recognise
 
 _ON_INTEGERS = """
-gcd(n, m); lcm(n, m); gcd(gcd(n, m), k); divide(n, gcd(n, m)); power(n, k); power(2, k)
-subtract(power(2, k), 1); factorial(k); total(digits(factorial(k))); binomial(n, k); square(n)
+gcd(n, m); gcd(gcd(n, m), k); divide(n, gcd(n, m)); power(n, k); power(2, k)
+subtract(power(2, k), 1); factorial(k); total(digits(factorial(k))); square(n)
 add(square(n), square(m)); integer_root(n); equal(square(integer_root(n)), n); is_prime(n)
 larger(n, m); smaller(n, m); larger(larger(n, m), k); smaller(larger(n, 0), m); negative(n)
 larger(subtract(n, m), 0); absolute(subtract(n, m)); xor(n, m); total(binary_digits(xor(n, m)))
@@ -37,18 +37,18 @@ total(divisors(gcd(n, m))); filter(is_prime(v), from_to(1, n)); filter(is_even(v
 length(filter(is_prime(v), from_to(1, n))); total(map(square(v), from_to(1, n)))
 total(from_to(k, n)); total(filter(is_odd(v), from_to(k, n))); map(multiply(v, m), from_to(1, k))
 length(filter(equal(gcd(v, n), 1), from_to(1, n))); total(filter(divisible(v, k), from_to(1, n)))
-at_most(n, m); at_most(add(n, k), m); equal(add(n, k), m); divisible(n, k); binary_text(n)
+not(less(m, n)); not(less(m, add(n, k))); equal(add(n, k), m); divisible(n, k); binary_text(n)
 both(divisible(n, k), divisible(m, k)); divide(multiply(n, add(n, 1)), 2); multiply(n, m)
 length(filter(is_even(v), digits(n))); all_of(is_even(v), digits(n)); divide(add(n, m), 2)
 """
 
 _ON_LISTS = """
 all_of(less(0, v), ns); all_of(is_even(v), ns); any_of(less(v, 0), ns); any_of(less(n, v), ns)
-all_of(at_most(v, n), ns); all_of(at_most(previous, v), ns); any_of(contains(ms, v), ns)
+all_of(not(less(n, v)), ns); all_of(not(less(v, previous)), ns); any_of(contains(ms, v), ns)
 all_of(contains(ms, v), ns); all_of(equal(v, first(ns)), ns); any_of(contains(before, v), ns)
 all_of(less(v, item(ms, i)), ns); any_of(contains(after, subtract(n, v)), ns); contains(ns, n)
 equal(ns, sort(ns)); equal(ns, reverse(ns)); equal(sort(ns), sort(ms)); equal(ns, unique(ns))
-at_most(total(ns), n); is_even(total(ns)); distinct_count(ns); equal(distinct_count(ns), 1)
+not(less(n, total(ns))); is_even(total(ns)); distinct_count(ns); equal(distinct_count(ns), 1)
 commonest(ns); count(ns, commonest(ns)); middle(sort(ns)); middle(ns); descending(ns)
 take(descending(ns), k); item(descending(unique(ns)), 1); item(sort(ns), subtract(k, 1))
 product(take(descending(ns), 2)); intersection(ns, ms); difference(ns, ms); differences(ns)
@@ -62,16 +62,26 @@ map(smaller(v, item(ms, i)), ns); map(subtract(v, item(ms, i)), ns); map(multipl
 total(map(multiply(v, item(ms, i)), ns)); total(map(square(v), ns)); total(map(absolute(v), ns))
 sort(map(square(v), ns)); sort_by(absolute(v), ns); filter(is_prime(v), ns); from_digits(ns)
 total(filter(less(0, v), ns)); total(filter(is_even(v), ns)); maximum(filter(is_odd(v), ns))
-first(filter(is_even(v), ns)); length(filter(at_most(v, n), ns)); total(unique(ns))
-filter(equal(count(xs, v), 1), ns); filter(divisible(v, k), ns); filter(at_most(n, v), ns)
+first(filter(is_even(v), ns)); length(filter(not(less(n, v)), ns)); total(unique(ns))
+filter(equal(count(xs, v), 1), ns); filter(divisible(v, k), ns); filter(not(less(v, n)), ns)
 accumulate(larger(state, v), ns); accumulate(smaller(state, v), ns); fold(xor(state, v), ns, 0)
 accumulate(multiply(state, v), ns); accumulate(subtract(state, v), ns); fold(gcd(state, v), ns, 0)
-accumulate(add(v, divide(state, 2)), ns); accumulate(add(state, n), ns); fold(lcm(state, v), ns, 1)
+accumulate(add(v, divide(state, 2)), ns); accumulate(add(state, n), ns)
 length(filter(equal(total(v), n), all_pairs(ns))); maximum(map(product(v), all_pairs(ns)))
 length(filter(less(last(v), first(v)), all_pairs(ns))); maximum(map(total(v), all_slices(ns)))
 length(filter(equal(total(v), n), all_slices(ns))); maximum(map(total(v), windows(ns, k)))
 maximum(map(length(v), runs(ns))); subtract(maximum(ns), minimum(ns)); index(ns, maximum(ns))
 total(map(total(v), rows)); max_by(total(v), rows); map(maximum(v), rows); sort_by(last(v), rows)
+"""
+
+_ON_FLOATS = """
+mean(us); mean(map(float_square(v), us)); square_root(float_total(map(float_square(v), us)))
+mean(map(float_square(float_subtract(v, item(ws, i))), us)); index(us, float_maximum(us))
+mean(map(magnitude(float_subtract(v, item(ws, i))), us)); item(ns, index(us, float_minimum(us)))
+float_total(map(float_multiply(v, item(ws, i)), us)); map(float_divide(v, float_total(us)), us)
+map(float_subtract(v, mean(us)), us); float_subtract(float_maximum(us), float_minimum(us))
+mean(map(float_square(float_subtract(v, mean(us))), us)); ratio(total(ns), length(ns))
+ratio(length(filter(less(v, item(ms, i)), ns)), length(ns)); item(ns, index(ms, maximum(ms)))
 """
 
 _ON_STRINGS = """
@@ -113,6 +123,7 @@ _DRAWS: dict[str, Callable[[random.Random], Any]] = {
     **dict.fromkeys(["n", "m"], lambda rng: rng.randint(10, 60)),
     "k": lambda rng: rng.randint(1, 4),
     **dict.fromkeys(["ns", "ms"], lambda rng: rng.choices(range(1, 20), k=6)),
+    **dict.fromkeys(["us", "ws"], lambda rng: [round(rng.uniform(0.1, 9), 2) for _ in range(6)]),
     "s": lambda rng: " ".join(rng.sample(_WORDS, rng.randint(1, 2))),
     "t": lambda rng: rng.choice(["e", "a", "level queue"]),
     "code": lambda rng: " x".join(map(str, rng.sample(range(1, 200), rng.randint(2, 4)))),
@@ -160,7 +171,7 @@ def _listed(value: Any) -> Any:
 
 
 def _texts() -> list[str]:
-    parts = (_ON_INTEGERS + _ON_LISTS + _ON_STRINGS).replace("\n", ";").split(";")
+    parts = (_ON_INTEGERS + _ON_LISTS + _ON_FLOATS + _ON_STRINGS).replace("\n", ";").split(";")
     return [part.strip() for part in parts if part]
 
 

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from parametric_aug.domains.aggregates import AGGREGATES
+from parametric_aug.domains.averages import AVERAGES
 from parametric_aug.domains.calendar import DATES
 from parametric_aug.domains.conversions import CONVERSIONS, FIELD_CONVERSIONS
 from parametric_aug.domains.dicts import DICTS
@@ -16,7 +17,7 @@ from parametric_aug.domains.runs import RUNS
 from parametric_aug.domains.text import TEXT
 from parametric_aug.synthesis.dsl import read_weights
 
-__all__ = ["AGGREGATES", "INTEGERS", "LETTERS", "LISTS", "RUNS", "TEXT", "VALUES"]
+__all__ = ["LISTS", "RUNS", "TEXT", "VALUES"]
 
 VALUES = replace(
     LISTS
@@ -30,6 +31,7 @@ VALUES = replace(
     | FIELD_CONVERSIONS
     | INTEGERS
     | FORMULAS
+    | AVERAGES
     | AGGREGATES
     | LETTERS,
     **read_weights(__name__, "values.json"),

@@ -91,7 +91,7 @@ def descending(xs: Sequence[A]) -> Sequence[A]:
     return sorted(xs, reverse=True)  # type: ignore[type-var]
 
 
-@primitive(inline=True)
+@primitive(inline=True, periodic=True)
 def middle(xs: Sequence[A]) -> A:
     return xs[len(xs) // 2]
 

@@ -36,7 +36,12 @@ def multiply(a: int, b: int) -> int:
     return a * b
 
 
-@division
+def _less_where_exact(a: int, b: int) -> int:
+    """Rounding up gives `a // b + 1` too, on all examples that leave a remainder."""
+    return (a - 1) // b
+
+
+@division(alternatives=(_less_where_exact,))
 def divide(a: int, b: int) -> int:
     return a // b
 
@@ -171,13 +176,13 @@ def reducing_loops(
 ) -> Iterator[Loop]:
     """Yields the loops that can be the one argument of a production.
 
-    They run over the task's own lists, or over the cheapest list if it has none of that type. With
+    They run over the task's own lists, or else over the cheapest one if they give a flat list. With
     `derived`, they run over so many of the next cheapest instead, such as digits, pairs or slices.
     """
     (hole,), grammar = goal.holes(production), goal.bank.space.grammar
     argument = goal.sub(hole, goal.values, goal.bits(production))
-    for inner in grammar.instances.get((combinator, hole.type), ()) if hole.type.depth == 1 else ():
-        own = list(grammar.inputs.values()).count(inner.parameters[1]) or 1
+    for inner in grammar.instances.get((combinator, hole.type), ()):
+        own = list(grammar.inputs.values()).count(inner.parameters[1]) or int(hole.type.depth == 1)
         yield from loops(argument, inner, slice(own, own + derived) if derived else slice(own))
 
 

@@ -72,6 +72,11 @@ def magnitude(a: float) -> float:
 
 
 @inline_primitive
+def float_square(a: float) -> float:
+    return a**2
+
+
+@inline_primitive
 def square_root(a: float) -> float:
     return math.sqrt(a)
 

@@ -1,4 +1,4 @@
-"""`INTEGERS`: comparisons, powers, number theory, digits and bits, for tasks on typed values.
+"""`INTEGERS`: extremes, powers, number theory, digits and bits, for tasks on typed values.
 
 `LISTS` has only the arithmetic that functions of token lists need. See `arithmetic.py`.
 """
@@ -43,11 +43,6 @@ def square(a: int) -> int:
 
 
 @operator
-def at_most(a: int, b: int) -> bool:
-    return a <= b
-
-
-@operator
 def xor(a: int, b: int) -> int:
     return a ^ b
 
@@ -63,11 +58,6 @@ def gcd(a: int, b: int) -> int:
 
 
 @primitive(inline=True)
-def lcm(a: int, b: int) -> int:
-    return math.lcm(a, b)
-
-
-@primitive(inline=True)
 def integer_root(n: int) -> int:
     return math.isqrt(n)
 
@@ -75,11 +65,6 @@ def integer_root(n: int) -> int:
 @primitive(inline=True, size=lambda n: n)
 def factorial(n: int) -> int:
     return math.factorial(n)
-
-
-@primitive(inline=True, size=lambda n, k: min(k, n - k) * n.bit_length() / 4)
-def binomial(n: int, k: int) -> int:
-    return math.comb(n, k)
 
 
 def _trials(n: int) -> float:

@@ -57,10 +57,10 @@ class Language(NamedTuple):
         return apply(joined, term.of(apply(characters, self.characters_of)), constant(""))
 
 
-def _zipped(data: Dataset) -> Iterator[tuple[Term, Type]]:
+def _zipped(data: Dataset, arguments: Sequence[tuple[Term, Type]]) -> Iterator[tuple[Term, Type]]:
     """Yields `ys[i]` for each list argument that is as long as another in every example."""
     scope = Scope([x for x, _ in data.pairs])
-    lists = [(term, type_) for term, type_ in arguments_of(data.kinds.input) if type_.depth]
+    lists = [(term, type_) for term, type_ in dict.fromkeys(arguments) if type_.depth]
     lengths = [[len(xs or ()) for xs in scope(term)] for term, _ in lists]
     for (term, type_), own in zip(lists, lengths, strict=True):
         if lengths.count(own) > 1:
@@ -112,7 +112,8 @@ class _JoinedConstants(Constants):
         arguments = list(arguments_of(given)) or [(INPUT, given.type)]
         offered = (argument for part in self._parts for argument in part.signature.arguments)
         arguments += (argument for argument in offered if argument[0].primitive in self._members)
-        zipped, listed = list(_zipped(data)), list(_arguments_in_a_list(given))
+        if {concat, single} <= self._members:
+            arguments += _arguments_in_a_list(given)
         lags = (lag for part in self._parts for lag in part.signature.lags)
         return Signature(
             given.type,
@@ -120,10 +121,8 @@ class _JoinedConstants(Constants):
             tuple(kinds.items()),
             tuple(tokens),
             tuple(dict.fromkeys(items)),
-            arguments=tuple(
-                dict.fromkeys(arguments + listed * ({concat, single} <= self._members))
-            ),
-            zipped=tuple(zipped * (item in self._members)),
+            arguments=tuple(dict.fromkeys(arguments)),
+            zipped=tuple(_zipped(data, arguments)) if item in self._members else (),
             aliases=tuple(aliases),
             depth=depth,
             lags=tuple((t, bits) for t, bits in lags if t not in (INT, BOOL)),

@@ -46,11 +46,13 @@ _ROUNDS = (
 """For each round, the cost up to which terms are enumerated, and how deeply witnesses nest."""
 
 _RESTART_ROUNDS = ((17, 3), (21, 3), (24, 4), (26, 4), (28, 4), (30, 4))
+"""A restart takes larger strides, as the short programs are known not to fit."""
 
-_FIRST_SHARE, _RESTART_STEPS, _MOST_PATIENCE = 0.45, 80_000, 450_000
-"""After a round, the first start gives up if it has used this share of the budget, and a restart if
-it has used a multiple of these steps. A round about doubles the steps. The last number bounds the
-memory."""
+_FIRST_SHARE = 0.45
+"""The first start's patience, as a share of the budget. One more round would use about the rest."""
+
+_RESTART_PATIENCE, _MOST_PATIENCE = 80_000, 450_000
+"""The steps of patience for the shortest restart, and for any start. The last bounds the memory."""
 
 _USUAL, _LONG, _DOUBTFUL = 17, 19, 23
 """The search stops at one of these levels, by how much doubt the best program leaves."""
@@ -109,6 +111,11 @@ class _Judge:
         near = (s for s in self._scored.values() if s and s.total <= self._bound)
         return sorted(near, key=lambda scored: scored.total)[:_KEPT]
 
+    @property
+    def saving(self) -> float:
+        """The bits that the best term saves, against having no theory."""
+        return max((self.baseline - scored.total for scored in self.ranked()), default=-math.inf)
+
     def round(self, is_clear: bool) -> Round:
         """Returns those terms as the result of a round."""
         return Round([(scored.term, scored.bits) for scored in self.ranked()], is_clear)
@@ -119,7 +126,7 @@ def _is_clear(judge: _Judge, level: float, searched: Sequence[int]) -> bool:
     if not (ranked := judge.ranked()):
         return False
     best = ranked[0]
-    if judge.baseline - best.total < MARGIN:  # It explains little, so its rivals all matter.
+    if judge.saving < MARGIN:  # It explains little, so its rivals all matter.
         return level >= max(best.total + 2, min(best.total + _RIVAL_BITS, _USUAL))
     if wrong := set(best.wrong).intersection(searched):
         return level >= min(best.total, _LONG if len(wrong) == 1 else _DOUBTFUL)
@@ -134,7 +141,7 @@ class _Start(NamedTuple):
 
     Attributes:
         emphasis: orders the terms.
-        patience: it gives up after a round that ends past so many steps with no exact program.
+        patience: it gives up after a round that ends past so many steps, if it has no good program.
         is_restart: if so, it takes larger strides, and looks only for exact programs. Those with
             exceptions are slower to look for, and the first start has found the short ones.
     """
@@ -180,7 +187,8 @@ class _Search:
         """Yields after each round whether the result is clear."""
         grammar, budget, judge = self._space.grammar, self._space.budget, self._judge
         known = [term for term, type_ in grammar.inputs.items() if type_ == grammar.root.type]
-        known += (scored.term for scored in judge.ranked()[: self._start.is_restart])
+        if self._start.is_restart:
+            known += (scored.term for scored in judge.ranked()[:1])
         last_step, clear = budget.used + self._start.patience, False
         for level, depth in _RESTART_ROUNDS if self._start.is_restart else _ROUNDS:
             self._bank.grow(level, grammar.root.type)
@@ -189,8 +197,11 @@ class _Search:
             goal.solve()
             known = [solution.term for solution in goal.ranked(_KEPT)]
             judge.score(known)
-            clear = _is_clear(judge, level, self._searched)
-            self.gave_up = budget.used > last_step and not goal.is_solved and not clear
+            # A restart shows nothing about programs with exceptions, as it looks for none.
+            can_tell = goal.is_solved or not self._start.is_restart
+            clear = can_tell and _is_clear(judge, level, self._searched)
+            is_promising = can_tell and (clear or goal.is_solved or judge.saving >= MARGIN)
+            self.gave_up = budget.used > last_step and not is_promising
             if clear or self.gave_up or budget.exhausted:
                 break
             yield False
@@ -225,7 +236,7 @@ def _with_restarts(
         rewarded = rewards(search.goal(), [scored.term for scored in judge.ranked()])
         emphasis = emphasis_for_restart(number, prior.grammar.dsl.primitives, predicted, rewarded)
         # Every second restart gets twice the steps, every fourth four times as many, and so on.
-        patience = min(_RESTART_STEPS * (number & -number), _MOST_PATIENCE)
+        patience = min(_RESTART_PATIENCE * (number & -number), _MOST_PATIENCE)
         search = _Search(prior, searched, judge, budget, _Start(emphasis, patience, True))
         yield from search.rounds()
 

@@ -18,7 +18,7 @@ _NUMBER = re.compile(r"(?:(?<![\w.])[-\u2212])?\d+(?:[.,]\d+)*")
 
 
 def read_foreign_number(text: str, locale: str) -> Decimal:
-    """Returns the first number in some text, or raises an error if the locale has none such.
+    """Returns the one number in some text. It raises `ValueError` if its groups are irregular.
 
     >>> read_foreign_number("1 234,50 €", "fr"), read_foreign_number("Rs 12,34,567", "en_IN")
     (Decimal('1234.50'), Decimal('1234567'))
@@ -26,8 +26,8 @@ def read_foreign_number(text: str, locale: str) -> Decimal:
     import babel.numbers  # Imported here, as most text holds no such number.
 
     # People type several kinds of space and of apostrophe, where a locale has one.
-    number = _NUMBER.findall(GROUP_MARK.sub("", text))[0]
-    return babel.numbers.parse_decimal(number.replace("\u2212", "-"), locale)
+    (number,) = _NUMBER.findall(GROUP_MARK.sub("", text))
+    return babel.numbers.parse_decimal(number.replace("\u2212", "-"), locale, strict=True)
 
 
 def locales_in(texts: Sequence[str]) -> list[str]:

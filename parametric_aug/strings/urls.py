@@ -20,13 +20,13 @@ def url_parts_in(texts: Sequence[str]) -> list[str]:
     >>> url_parts_in(["https://example.org/find?q=ada"])[-2:], url_parts_in(["Ada"])
     (['fragment', '?q'], [])
     """
-    urls = list(filter(_URL.fullmatch, texts))
+    if not (urls := list(filter(_URL.fullmatch, texts))):
+        return []
     names = Counter(name for url in urls for name in dict.fromkeys(_PARAMETER.findall(url)))
-    return [*URL_PARTS, *(f"?{name}" for name, _ in names.most_common(_MOST_PARAMETERS))] * bool(
-        urls
-    )
+    return [*URL_PARTS, *(f"?{name}" for name, _ in names.most_common(_MOST_PARAMETERS))]
 
 
 def host_parts_in(texts: Sequence[str]) -> list[str]:
     """Returns `HOST_PARTS`, or nothing if no text is a URL or may be a host's name."""
-    return list(HOST_PARTS) * any(_URL.fullmatch(text) or _HOST.fullmatch(text) for text in texts)
+    has_host = any(_URL.fullmatch(text) or _HOST.fullmatch(text) for text in texts)
+    return list(HOST_PARTS) if has_host else []

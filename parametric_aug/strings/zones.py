@@ -1,5 +1,6 @@
 """Reads how far a written time is ahead of UTC, and says which zones have summer time."""
 
+import contextlib
 import re
 from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo
@@ -18,7 +19,8 @@ ZONE_CHANCES = {
 }
 """One place for each common rule of summer time, with a guess at how often people mean it."""
 
-_PLACE = re.compile(r"\b[A-Z][a-z]+(?:/[A-Z][\w-]+)+")
+_PLACE = re.compile(r"\b[A-Z][A-Za-z]+(?:/[A-Z][\w+-]*)+")
+"""What may be a name in the tz database, as `US/Eastern` and `Etc/GMT+5` are."""
 
 _OFFSET = re.compile(
     r"(?:^\s*|\b(?:UTC|GMT) ?|\s(?=.\d\d:?\d\d))"
@@ -41,14 +43,14 @@ def utc_offset(after_clock: str, clock: datetime | None = None) -> timedelta:
     >>> [utc_offset(text).total_seconds() / 3600 for text in ("+02:00", " -0530", " UTC+2", "Z")]
     [2.0, -5.5, 2.0, 0.0]
     """
-    if found := _OFFSET.search(after_clock):
+    if found := _OFFSET.search(_PLACE.sub(" ", after_clock)):
         size = timedelta(hours=int(found["hours"]), minutes=int(found["minutes"] or 0))
         return size if found["sign"] == "+" else -size
-    if clock and (place := _PLACE.search(after_clock)):
-        try:
-            return ZoneInfo(place[0]).utcoffset(clock) or timedelta(0)
-        except (KeyError, OSError):
-            raise ValueError(f"{place[0]} is no time zone") from None
+    for place in _PLACE.findall(after_clock):
+        with contextlib.suppress(KeyError, OSError):  # It is something else, such as `TCP/IP`.
+            if (offset := ZoneInfo(place).utcoffset(clock)) is None:
+                raise ValueError(f"{place} gives no offset without a date")
+            return offset
     for name in _NAME.findall(after_clock):
         if name.upper() not in ("Z", "UTC", "GMT"):
             raise ValueError(f"{after_clock!r} gives no offset from UTC")

@@ -20,12 +20,16 @@ from rapidfuzz.distance import Levenshtein
 from parametric_aug.examples import Pair, Token, Tokens, Value, columns_of, token_order, tokens_in
 from parametric_aug.values.frozen import leaves
 from parametric_aug.values.recognition import TOKEN_LISTS, Kinds
+from parametric_aug.values.types import FLOAT, STR
 
 MARGIN = 10.0
 """A hypothesis this many bits behind the best has a thousandth of its weight, and is dropped."""
 
 _LENGTH_RULE_BITS = 2.0
 """Saying which of four ways an output's length follows from its input's."""
+
+_PICKING_BITS = 6.0
+"""Saying that each output is one of the values in its input."""
 
 MIXED_UP_BITS = 4.0
 """Saying that a label is back to front, is a copy of its input, or was left empty."""
@@ -210,7 +214,23 @@ class Dataset:
                 for x, _ in pairs
             )
             options.append(_LENGTH_RULE_BITS + orders / math.log(2))
-        return self.kinds.output.no_rule_bits + min(options)
+        return self.kinds.output.no_rule_bits + min(*options, self._picking_bits())
+
+    def _picking_bits(self) -> float:
+        """Returns the cost of outputs that are each one of their input's strings or floats.
+
+        Those are spelled in several tokens, so the price of copying tokens is too high for them.
+        """
+        if self.kinds.are_text or self.kinds.output.type not in (STR, FLOAT):
+            return math.inf
+        pairs = [self.pairs[index] for index in self.order]
+        choices = [[leaf for leaf in leaves(x) if type(leaf) is type(y)] for x, y in pairs]
+        rows = zip(pairs, choices, strict=True)
+        places = [{at for at, leaf in enumerate(among) if leaf == y} for (_, y), among in rows]
+        # To give one and the same field every time is a rule, and not a pick.
+        if not all(places) or set.intersection(*places):
+            return math.inf
+        return _PICKING_BITS + sum(math.log2(len(set(among))) for among in choices)
 
     def baseline_of(self, indices: Sequence[int]) -> float:
         """Returns the share of `baseline_bits` that falls on some of the examples."""

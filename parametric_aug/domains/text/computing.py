@@ -227,6 +227,18 @@ def _roundings(term: Term, u: np.ndarray, shown: _Shown, tolerance: int) -> Iter
                 yield _shifted(moved, origins[index])
 
 
+def _shifted_then_scaled(
+    term: Term, u: np.ndarray, factors: Sequence[float], shown: _Shown, tolerance: int
+) -> Iterator[Term]:
+    """Yields terms such as `(fahrenheit - 32) / 1.8`, whose offset is round only before scaling."""
+    scales = np.array(factors)[:, None]
+    shifts = np.round(np.sort(shown.values / scales - u, axis=1)[:, (len(u) - 1) // 2])
+    gaps = abs((u + shifts[:, None]) * scales - shown.values)
+    wrong = (~(gaps <= 0.5 * 10.0**-shown.places + _EPSILON)).sum(axis=1)
+    for index in np.flatnonzero((wrong <= tolerance) & (shifts != 0)).tolist():
+        yield _scaled(_shifted(term, shifts[index]), factors[index])
+
+
 def _factors_within(low: float, high: float) -> Iterator[tuple[Primitive, str]]:
     """Yields ways to scale by a factor in a range: by a unit's size, or by few digits."""
     for member, (least, most) in ((times, (low, high)), (divided, (1 / high, 1 / low))):
@@ -306,6 +318,7 @@ def _computed(goal: Goal, sources: list, shown: _Shown) -> Iterator[Term]:
             yield from _roundings(term, u, shown, tolerance)
             yield from _conversions(term, u, shown)
             factors = _factors(u, y)
+            yield from _shifted_then_scaled(term, u, factors[1:], shown, tolerance)
         for row, offset in _offsets(np.outer(factors[1:], u), shown, tolerance):
             yield _shifted(_scaled(term, factors[1 + row]), offset)
     goal.bank.space.spend(calls=20 * min(len(numbers), _ROUNDED) + min(len(numbers), _SCALED))

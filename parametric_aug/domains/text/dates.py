@@ -182,6 +182,37 @@ def _month_gaps(moments: Sequence[Moment | None], shown: Sequence[dict], least: 
     return list(dict.fromkeys(gap for (_, gap), count in counts.items() if gap and count >= least))
 
 
+def to_or_from_utc(moment: Term) -> list[Term]:
+    """Returns the conversions of a moment between UTC and each place."""
+    ways = itertools.product((to_zone, from_zone), ZONE_CHANCES)
+    return [apply(member, moment, constant(zone)) for member, zone in ways]
+
+
+def between_places(moment: Term) -> list[Term]:
+    """Returns the conversions of a moment from each place to each other."""
+    return [
+        apply(to_zone, apply(from_zone, moment, constant(start)), constant(end))
+        for start, end in itertools.permutations(ZONE_CHANCES, 2)
+    ]
+
+
+def _in_other_zones(goal: Goal, source: Term, shown: Sequence[dict], least: int) -> Iterator[Term]:
+    """Yields changes of zone, where the shown times follow the source's by several offsets.
+
+    If one offset suits all the examples, that is the program, and `rivals.py` adds the zones.
+    """
+    moments = values_of(goal, source)
+    offsets = [gap for gap in _offsets(moments, shown, 1) if gap % 1800 == 0 and abs(gap) < _DAY]
+    if len(offsets) < 2 or list(_offsets(moments, shown, len(shown))):
+        return
+    for converted in (*to_or_from_utc(source), *between_places(source)):
+        goal.bank.space.spend(items=10 * len(shown))
+        pairs = list(zip(moments, values_of(goal, converted), strict=True))
+        varies = len({new[0] - old[0] for old, new in pairs if new}) > 1
+        if varies and 0 in _offsets(values_of(goal, converted), shown, least):
+            yield converted
+
+
 def _moved(goal: Goal, source: Term, has_time: bool) -> Iterator[Term]:
     """Yields the source rounded and shifted, where the wanted strings seem to show the result.
 
@@ -194,13 +225,7 @@ def _moved(goal: Goal, source: Term, has_time: bool) -> Iterator[Term]:
     # A fiscal year starts with some quarter, and its name shows no month.
     gaps += _QUARTERS if sum(map(bool, map(_QUARTER.search, wanted_of(goal)))) >= least else ()
     yield from (apply(months_later, source, constant(gap)) for gap in dict.fromkeys(gaps))
-    for member, zone in itertools.product((to_zone, from_zone), ZONE_CHANCES if has_time else ()):
-        moments = values_of(goal, converted := apply(member, source, constant(zone)))
-        pairs = zip(values_of(goal, source), moments, strict=True)
-        # If one offset suits all the examples, that is the program, and the zone is its rival.
-        shifts = {new[0] - old[0] for old, new in pairs if new}
-        if len(shifts) > 1 and 0 in _offsets(moments, shown, least):
-            yield converted
+    yield from _in_other_zones(goal, source, shown, least) if has_time else ()
     rounded = [(source, 0)] + [
         (apply(member, source, constant(write_duration(step))), step)
         for member in (time_floor, time_next, time_nearest, time_ceiling)

@@ -168,12 +168,7 @@ def keep(text: str, pattern: Pattern) -> str:
     return "".join([text[start:stop] for start, stop in spans(text, pattern)])
 
 
-def _every_letter(text: str) -> dict[Hashable, str]:
-    """A table of characters says nothing of a letter or a digit that no example has."""
-    return {character: character for character in text if character.isalnum()}
-
-
-@text_primitive(inline=True, enumerated=False, contested=_every_letter)
+@text_primitive(inline=True, enumerated=False)
 def translated(text: str, olds: str, news: str) -> str:
     return text.translate(str.maketrans(olds, news))
 
@@ -232,10 +227,11 @@ def _differences(values: Sequence[str], wanted: Sequence[str]) -> list[tuple[str
                 elif tag != "equal" and j > i:
                     found += [("".join(old[i:j]), "".join(new[k:m])), (old[i], "".join(new[k:m]))]
             # All that lies between two matches may be one replacement, as `@` by ` [at] `.
-            for a, b in itertools.pairwise(Indel.opcodes(old, new).as_matching_blocks()):
+            blocks = Indel.opcodes(old, new)
+            for a, b in itertools.pairwise(blocks.as_matching_blocks()):
                 if gone := "".join(old[a.a + a.size : b.a]):
                     found.append((gone, "".join(new[a.b + a.size : b.b])))
-            for block in Indel.opcodes(old, new):
+            for block in blocks:
                 found += [
                     (part, "")
                     for part in old[block.src_start : block.src_end]

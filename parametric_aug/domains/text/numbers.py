@@ -32,7 +32,7 @@ def comma_number(text: str, index: int) -> Decimal:
 
 @text_primitive(work=20)
 def foreign_number(text: str, locale: Locale) -> Decimal:
-    """The first number, with its digits grouped as in France, in Switzerland or in India."""
+    """The only number, with its digits grouped as in France, in Switzerland or in India."""
     return read_foreign_number(text, locale)
 
 

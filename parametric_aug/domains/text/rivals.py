@@ -7,17 +7,23 @@ once. Only if the examples refute that does it change one reading, wherever that
 
 import bisect
 import functools
-import itertools
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from datetime import timedelta
 from typing import NamedTuple
 
-from parametric_aug.domains.text.dates import date, from_zone, show_date, time_plus, to_zone
+from parametric_aug.domains.text.dates import (
+    between_places,
+    date,
+    from_zone,
+    show_date,
+    time_plus,
+    to_or_from_utc,
+    to_zone,
+)
 from parametric_aug.domains.text.numbers import comma_number, number, show_number
 from parametric_aug.strings.dates import DIRECTIVE, Moment, read_duration, write_duration
 from parametric_aug.strings.numbers import SWAPPED_MARKS
 from parametric_aug.strings.orders import read_order, write_order
-from parametric_aug.strings.zones import ZONE_CHANCES
 from parametric_aug.synthesis.primitives import Column, Primitive
 from parametric_aug.synthesis.terms import Term, apply, constant
 
@@ -66,6 +72,19 @@ def _changed(term: Term, parts: Sequence[Term], change: Change) -> Term:
     if new.primitive is time_plus and new.arguments[1].value:
         new = _shifted(new.arguments[0], read_duration(new.arguments[1].value))
     return change(new) if term in parts else new
+
+
+def _replaced(term: Term, others: Mapping[Term, Term]) -> Term:
+    if term in others or not term.primitive:
+        return others.get(term, term)
+    return Term(term.primitive, tuple(_replaced(part, others) for part in term.arguments))
+
+
+def _unshifted(shift: Term) -> Term:
+    """Returns the moment that a shift, or a change between two places, starts from."""
+    moment = shift.arguments[0]
+    is_between_places = shift.primitive is to_zone and moment.primitive is from_zone
+    return moment.arguments[0] if is_between_places else moment
 
 
 def _with_first_year(year: int, reading: Term) -> Term:
@@ -160,21 +179,23 @@ class _Conventions:
         Examples from one season fit both a fixed offset and a zone that has summer time.
         """
 
-        def in_zone(member: Primitive, zone: str, shift: Term) -> Term:
-            return apply(member, shift.arguments[0], constant(zone))
-
         def fixed(shift: Term) -> Term:
-            pairs = zip(self._moments(shift.arguments[0]), self._moments(shift), strict=True)
+            pairs = zip(self._moments(_unshifted(shift)), self._moments(shift), strict=True)
             gaps = (new[0] - old[0] for old, new in pairs if old and new)
-            return _shifted(shift.arguments[0], next(gaps, timedelta(0)))
+            return _shifted(_unshifted(shift), next(gaps, timedelta(0)))
 
-        zones = itertools.product((to_zone, from_zone), ZONE_CHANCES)
-        changes: list[Change] = [fixed, *(functools.partial(in_zone, *zone) for zone in zones)]
-        return [rival for change in changes for rival in self._swapped(change, shifts)]
+        def fitting(conversions: Callable[[Term], list[Term]]) -> list[Term]:
+            others = zip(*(conversions(_unshifted(shift)) for shift in shifts), strict=True)
+            changes = (dict(zip(shifts, terms, strict=True)) for terms in others)
+            rivals = (_replaced(self._term, change) for change in changes)
+            return [rival for rival in rivals if rival != self._term and self._fits(rival)]
+
+        return self._swapped(fixed, shifts) + (fitting(to_or_from_utc) or fitting(between_places))
 
     def _shifts(self) -> list[Term]:
         """Returns the parts that move a whole date and time, and could be a change of zone."""
         parts = self._parts(time_plus, to_zone, from_zone)
+        parts = [part for part in parts if not any(part in other.arguments for other in parts)]
         return [part for part in parts if {m and m[1] for m in self._moments(part)} == {"ymdt"}]
 
     def _other_centuries(self, readings: Sequence[Term]) -> list[Term]:

@@ -142,9 +142,7 @@ def _vectorised(primitive: Primitive, arguments: Sequence[np.ndarray], todo: np.
     wide = [codes.astype(np.int64) for codes in arguments]
     if primitive.requires:
         todo &= primitive.requires(*wide)
-        with np.errstate(divide="ignore"):
-            values = primitive.function(*wide)
-    else:
+    with np.errstate(divide="ignore"):
         values = primitive.function(*wide)
     done = todo & (abs(values) < UNDEFINED)
     # A primitive that takes any type can only test for equality, and codes can do that.

@@ -26,6 +26,7 @@ _LONGEST_COUNT = 128
 """A list may be as long as an integer argument is large, up to this length."""
 
 Emphasis = Mapping[Primitive, float]
+"""By how many bits the search takes each primitive to be cheaper than the prior says."""
 
 _REUSE_BITS = 5.0
 """About what a use of a part costs once `let` has named it. It only orders the search."""
@@ -63,8 +64,7 @@ class Workspace:
         prior: gives each term its cost.
         pairs: the examples.
         budget: counts the work.
-        emphasis: for some primitives, by how many bits the search takes them to be cheaper than
-            they are. It changes which terms are met first, and not what any term costs.
+        emphasis: changes `bits`, and so which terms are met first. It leaves `prior` as it is.
 
     Attributes:
         choices: the productions, and the terms for the variables and the constants.

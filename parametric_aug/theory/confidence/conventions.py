@@ -4,12 +4,15 @@
 a program which reads a whole date, and a rival that fits the examples. These cases have neither.
 """
 
+import itertools
 import re
 from collections.abc import Iterator, Sequence
 
 from parametric_aug.domains.text.computing import UNIT
+from parametric_aug.domains.text.date_names import show_name
 from parametric_aug.domains.text.dates import date, foreign_date
-from parametric_aug.domains.text.numbers import amount_of, comma_number, number
+from parametric_aug.domains.text.edits import translated
+from parametric_aug.domains.text.numbers import amount_of, comma_number, foreign_number, number
 from parametric_aug.domains.text.orders import completed_years
 from parametric_aug.domains.text.rivals import undisputed_years, with_other_order
 from parametric_aug.examples import Pair, Value
@@ -18,6 +21,7 @@ from parametric_aug.synthesis.terms import Term
 from parametric_aug.values.frozen import leaves
 
 _MARK = re.compile(r"(\d+)([.,])(\d+)")
+_ONE_DIGIT = re.compile(r"(?<![\d:])0?[1-9](?![\d:])")
 
 
 def _text_of(value: Value) -> str:
@@ -35,7 +39,7 @@ def _marks(x: Value) -> set[tuple[str, bool]]:
 
 
 class OpenConventions:
-    """What a program's right examples leave open about centuries, units, marks and date order."""
+    """What a program's right examples leave open, such as a century, a unit or a decimal mark."""
 
     def __init__(self, term: Term, right: Sequence[Pair]) -> None:
         members = {part.primitive for part in term.parts()}
@@ -48,9 +52,15 @@ class OpenConventions:
         if amount_of in members:
             self._units = {unit for x, _ in right for unit in UNIT.findall(_text_of(x))}
         self._other_marks = set[tuple[str, bool]]()
-        if members & {number, comma_number}:
+        if members & {number, comma_number, foreign_number}:
             seen = set().union(*(_marks(x) for x, _ in right))
             self._other_marks = {(mark, False) for mark, _ in seen} - seen
+        self._characters = None
+        if translated in members:
+            self._characters = {character for x, _ in right for character in _text_of(x)}
+        # A date with a name is put together from pieces, and so has no rival layouts.
+        shows_a_zero = any(_ONE_DIGIT.search(_text_of(y)) for _, y in right)
+        self._is_padding_open = show_name in members and not shows_a_zero
         swapped = with_other_order(term)
         self._both_orders = compile_terms([term, swapped]) if swapped != term else None
 
@@ -59,6 +69,11 @@ class OpenConventions:
         if self._units is not None:
             units = (unit for unit in UNIT.findall(_text_of(x)) if unit not in self._units)
             yield from (f"no example has the unit `{unit}`" for unit in units)
+        if self._characters is not None:
+            new = (c for c in _text_of(x) if c.isalnum() and c not in self._characters)
+            yield from (f"no example shows what becomes of `{c}`" for c in itertools.islice(new, 1))
+        if self._is_padding_open and _ONE_DIGIT.search(_text_of(output)):
+            yield "no example shows whether a day under 10 has a leading zero"
         years = () if self._years is None else _completed_years(x, output)
         if any(year not in (self._years or ()) for year in years):
             yield "no example shows the century of such a year"

@@ -6,6 +6,7 @@ import pytest
 
 from parametric_aug import Theory, infer
 from parametric_aug.strings.dates import read_date
+from parametric_aug.strings.locales import read_foreign_number
 
 pytestmark = pytest.mark.slow
 
@@ -22,6 +23,13 @@ COLUMNS = {
     | {t: later(t, -4) for t in SUMMER}
     # The clocks there went forward a week before this, and those in Europe a week after.
     | {"2023-03-20 12:00": "2023-03-20 08:00"},
+    "from Sydney": {t: later(t, -11) for t in WINTER[:3]} | {t: later(t, -10) for t in SUMMER},
+    "Indian number in": {
+        "Rs 12,34,567": "1234567",
+        "Rs 950": "950",
+        "Rs 1,00,000": "100000",
+        "Rs 7,65,43,210": "76543210",
+    },
     "French date": {
         "2021-01-14": "14 janvier 2021",
         "2020-07-03": "3 juillet 2020",
@@ -81,6 +89,17 @@ def test_examples_from_one_season_leave_summer_time_open():
     assert answer.output == later(SUMMER[0], 1) and not answer.sure
 
 
+def test_one_offset_in_both_seasons_leaves_open_the_weeks_when_two_places_differ():
+    theory = infer((text, later(text, -5)) for text in WINTER + SUMMER)  # London to New York
+    assert theory.label(["2021-08-20 10:15", "2021-03-20 10:15"]) == ["2021-08-20 05:15", None]
+
+
+@pytest.mark.parametrize(("text", "locale"), [("1,5", "en_IN"), ("1 2345", "fr"), ("12 34", "fr")])
+def test_a_number_with_irregular_groups_is_refused(text, locale):
+    with pytest.raises(ValueError, match=r"not a properly formatted|too many values"):
+        read_foreign_number(text, locale)
+
+
 def test_a_table_of_characters_is_unsure_of_one_that_no_example_has():
     theory = infer([*COLUMNS["complement"].items(), ("CCGGA", "GGCCT"), ("TATAG", "ATATC")])
     assert theory.label(["GGATC", "GGAUC"]) == ["CCTAG", None]
@@ -88,7 +107,14 @@ def test_a_table_of_characters_is_unsure_of_one_that_no_example_has():
 
 @pytest.mark.parametrize(
     ("text", "hour"),
-    [("2021-01-14 10:15 Europe/Paris", 9), ("2021-07-14 10:15 Europe/Paris", 8)],
+    [
+        ("2021-01-14 10:15 Europe/Paris", 9),
+        ("2021-07-14 10:15 Europe/Paris", 8),
+        ("2021-02-14 10:15 US/Eastern", 15),
+        ("2021-02-14 10:15 Etc/GMT+5", 15),
+        ("2021-02-14 10:15+03:00 Europe/Paris", 7),
+        ("2021-02-14 10:15 TCP/IP is down", 10),
+    ],
 )
 def test_a_named_place_has_the_offset_of_its_date(text, hour):
     assert read_date(text, "ymd, in UTC")[0].hour == hour
@@ -96,5 +122,5 @@ def test_a_named_place_has_the_offset_of_its_date(text, hour):
 
 @pytest.mark.parametrize("text", ["10:15 Europe/Paris", "2021-07-14 10:15 Europe/Atlantis"])
 def test_a_place_without_a_date_or_a_zone_has_no_offset(text):
-    with pytest.raises(ValueError, match=r"no offset|no time zone"):
+    with pytest.raises(ValueError, match="no offset"):
         read_date(text, "ymd, in UTC")

@@ -102,12 +102,28 @@ def test_an_emphasis_decides_which_terms_are_met_first():
 def test_a_primitive_is_rewarded_for_the_examples_that_it_gets_right():
     labels = [sorted(x) if n < 7 else x[::-1] for n, x in enumerate(LISTS_OF_TOKENS)]
     found = rewards(goal_of(list(zip(LISTS_OF_TOKENS, labels, strict=True))), [])
-    assert found[LISTS["sort"]] > found[LISTS["reverse"]] > 0 and LISTS["unique"] not in found
+    assert found[LISTS["sort"]] > found[LISTS["reverse"]] > 0 and LISTS["take"] not in found
+
+
+@pytest.fixture
+def restarts(monkeypatch):
+    """Makes the first start give up after one round, and gives the numbers of the restarts."""
+    numbers, emphasis = [], programs.emphasis_for_restart
+    monkeypatch.setattr(programs, "_FIRST_SHARE", 0)
+    monkeypatch.setattr(
+        programs, "emphasis_for_restart", lambda n, *rest: numbers.append(n) or emphasis(n, *rest)
+    )
+    return numbers
 
 
 @pytest.mark.slow
-def test_a_restart_finds_what_a_misled_start_gave_up_on(monkeypatch):
-    pairs = [(x, sorted(x)[::2]) for x in LISTS_OF_TOKENS]
-    monkeypatch.setattr(programs, "_FIRST_SHARE", 0)  # It gives up after the first round.
-    theory = infer(pairs, dsl=LISTS)
-    assert theory.predict([5, 1, 9, 3, 7]).output == (1, 5, 9) and not theory.exhausted
+def test_a_restart_finds_what_the_first_start_gave_up_on(restarts):
+    theory = infer([(x, [3 * v + 1 for v in x[1:]]) for x in LISTS_OF_TOKENS], dsl=LISTS)
+    assert theory.predict([5, 1, 9]).output == (4, 28) and restarts and not theory.exhausted
+
+
+@pytest.mark.slow
+def test_restarts_that_find_no_exact_program_use_the_budget_and_settle_nothing(restarts):
+    pairs = [(x, [3 * v + 1 for v in x[1:]]) for x in LISTS_OF_TOKENS]
+    pairs[3] = (pairs[3][0], [7, 7, 2])
+    assert infer(pairs, dsl=LISTS, budget=250_000).exhausted and restarts

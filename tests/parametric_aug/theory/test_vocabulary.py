@@ -1,7 +1,9 @@
 """Functions that people write in Python, on numbers, lists, strings and columns of text."""
 
+import itertools
 import math
 import random
+import statistics
 import string
 from decimal import Decimal
 
@@ -27,11 +29,13 @@ DRAWS = {
     **dict.fromkeys("uvw", lambda rng: round(rng.uniform(1, 60), 1)),
     "xs": lambda rng: rng.choices(range(-20, 40), k=rng.randint(3, 7)),
     **dict.fromkeys(["ps", "qs"], lambda rng: rng.choices(range(1, 60), k=5)),
+    **dict.fromkeys(["ys", "zs"], lambda rng: rng.choices(range(3), k=7)),
+    **dict.fromkeys(["fs", "gs"], lambda rng: [round(rng.uniform(0, 9), 2) for _ in range(4)]),
     "s": lambda rng: "".join(rng.choices(string.ascii_lowercase + "aeiouAE", k=rng.randint(4, 9))),
 }
 
 FUNCTIONS = {
-    "least common multiple": lambda a, b: a * b // math.gcd(a, b),
+    "reduced numerator": lambda a, b: a // math.gcd(a, b),
     "count of divisors": lambda a: sum(a % d == 0 for d in range(1, a + 1)),
     "sum of squares up to": lambda a: sum(n * n for n in range(a + 1)),
     "seconds": lambda a, b, c: 3600 * a + 60 * b + c,
@@ -45,6 +49,9 @@ FUNCTIONS = {
     "sorted gaps": lambda ps, qs: sorted(abs(p - q) for p, q in zip(ps, qs, strict=True)),
     "sum over some": lambda ps, qs: sum(p * q for p, q in zip(ps, qs, strict=True) if p < q),
     "median of three": lambda a, b, c: sorted([a, b, c])[1],
+    "accuracy": lambda ys, zs: sum(map(int.__eq__, ys, zs)) / len(ys),
+    "squared error": lambda fs, gs: sum((f - g) ** 2 for f, g in zip(fs, gs, strict=True)) / 4,
+    "largest product": lambda xs: max(a * b for a, b in itertools.combinations(xs, 2)),
     "consonants": lambda s: "".join(c for c in s if c not in "aeiouAEIOU"),
     "sum of codes": lambda s: sum(s.encode()),
 }
@@ -196,6 +203,14 @@ def test_each_notation_reads_what_it_writes(n):
 
 KILOMETRES = {str(n): f"{n * 1.609:.1f}" for n in (3, 5, 12, 26, 41, 18, 7, 33, 50, 9)}
 MINUTES = {"3h 20m": "200", "45m": "45", "2h": "120", "1h 5m": "65", "12h 40m": "760", "7m": "7"}
+CELSIUS = {f"{n}°F": f"{(n - 32) / 1.8:.1f}°C" for n in (34, -20, 37, 65, 18, 52, 96, 19, 98)}
+GERMAN = {
+    "2016-01-18": "18. Januar 2016",
+    "2018-10-25": "25. Oktober 2018",
+    "2023-09-15": "15. September 2023",
+    "2017-08-11": "11. August 2017",
+    "2022-03-12": "12. März 2022",
+}
 VOWELS = {
     word: sum(c in "aeiou" for c in word)
     for word in ("strength", "queue", "banana", "oak", "idea", "plum", "education", "iris", "onion")
@@ -210,12 +225,40 @@ VOWELS = {
         (MINUTES, "2d 3h", "3060"),
         (COLUMNS["German"], "14. Mai 45", "1945-05-14"),
         (VOWELS, "café", 2),
+        (CELSIUS, "8°F", "-13.3°C"),
+        (GERMAN, "2021-03-01", "1. März 2021"),
     ],
-    ids=["a shortened factor", "a new unit", "a short year", "an accent"],
+    ids=["a shortened factor", "a new unit", "a short year", "an accent", "Celsius", "a day"],
 )
 def test_an_answer_that_the_examples_leave_open_is_right_or_unsure(column, x, y):
     theory = infer(column.items(), budget=200_000)
     assert theory.supported and theory.label([x])[0] in (y, None)
+
+
+@pytest.mark.slow
+def test_a_division_that_never_came_out_even_is_unsure_where_it_does():
+    given = [(4509, 16), (1081, 8), (3138, 64), (957, 64), (4243, 32), (260, 16)]
+    theory = infer(({"a": a, "b": b}, math.ceil(a / b)) for a, b in given)
+    assert theory.label([{"a": 1025, "b": 32}, {"a": 1024, "b": 32}]) in ([33, None], [33, 32])
+
+
+@pytest.mark.slow
+def test_the_middle_of_odd_lengths_is_unsure_of_an_even_one():
+    rng = random.Random(0)
+    lists = [rng.sample(range(30), length) for length in (3, 5, 7) * 4]
+    theory = infer(({"xs": xs}, float(statistics.median(xs))) for xs in lists)
+    assert theory.label([{"xs": [9, 1, 2]}, {"xs": [1, 2, 8, 9]}]) == [2.0, None]
+
+
+def test_a_pick_among_an_inputs_words_costs_only_the_choice_without_a_theory():
+    rng, words = random.Random(0), ["ocelot", "dormouse", "ferret", "wombat"]
+    inputs = [{"a": rng.sample(words, 4), "n": n} for n in range(10)]
+
+    def baseline(pick):
+        kinds, pairs = recognise([(x, pick(x["a"])) for x in inputs])
+        return Dataset(pairs, kinds=kinds).baseline_bits - kinds.output.no_rule_bits
+
+    assert 20 <= baseline(rng.choice) <= 30 < baseline(lambda a: a[0])
 
 
 @pytest.mark.slow
