@@ -200,7 +200,7 @@ def _command(values: flags.FlagValues) -> int:
 def _define_flags(values: flags.FlagValues) -> None:
     on: dict[str, Any] = {"flag_values": values}
     trained = str(resources.files("parametric_aug.proposers.order") / "order.npz")
-    flags.DEFINE_integer("batches", 1000, "How many sets of inputs to draw.", lower_bound=1, **on)
+    flags.DEFINE_integer("batches", 700, "How many sets of inputs to draw.", lower_bound=1, **on)
     flags.DEFINE_string("out", trained, "Where to write the weights.", **on)
     flags.DEFINE_integer("workers", 1, "How many processes.", lower_bound=1, **on)
 

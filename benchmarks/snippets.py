@@ -3,8 +3,8 @@
 The prior of `VALUES` is fitted on these as well as on solved tasks. A search finds no program whose
 primitives all have low weights, so solved tasks alone would never raise those weights.
 
-The arguments are named by type: `n`, `m` and `k` are integers, `ns` and `ms` lists of them, `us` and
-`ws` lists of floats, `s` and `t` strings, `code` a string with numbers in it, `words` a list of
+The arguments are named by type: `n`, `m` and `k` are integers, `ns` and `ms` lists of them, `us`
+and `ws` lists of floats, `s` and `t` strings, `code` a string with numbers in it, `words` a list of
 strings and `rows` a grid. `cs` stands for the characters of `s`.
 """
 
