@@ -26,7 +26,7 @@ from parametric_aug.proposers import programs
 from parametric_aug.theory.inference import DEFAULT_BUDGET
 
 _NO_ORDER: dict[str, Any] = {"predicted_emphasis": lambda *_: {}}
-_NO_RESTARTS: dict[str, Any] = {"_FIRST_SHARE": math.inf, "_MOST_PATIENCE": math.inf}
+_NO_RESTARTS: dict[str, Any] = {"_PATIENCE": math.inf}
 _PATCHES = {
     "nothing": {},
     "order": _NO_ORDER,

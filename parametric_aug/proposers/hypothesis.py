@@ -80,7 +80,7 @@ class Fit(NamedTuple):
         bits: its description length, without its exceptions.
         wrong: its answer for each index of `Dataset.order` that it gets wrong. If this is `None`,
             `infer` finds them by running the hypothesis on every example.
-        primitives: those of a program's DSL, which its rivals on a convention may use.
+        primitives: those of the task's languages, which a program's rivals on a convention may use.
     """
 
     hypothesis: Hypothesis

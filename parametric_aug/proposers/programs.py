@@ -48,11 +48,12 @@ _ROUNDS = (
 _RESTART_ROUNDS = ((17, 3), (21, 3), (24, 4), (26, 4), (28, 4), (30, 4))
 """A restart takes larger strides, as the short programs are known not to fit."""
 
-_FIRST_SHARE = 0.45
-"""The first start's patience, as a share of the budget. One more round would use about the rest."""
+_PATIENCE = 700_000
+"""The first start's steps of patience. A round about doubles the steps, so another would not end
+within the default budget. No start has more, which bounds the memory."""
 
-_RESTART_PATIENCE, _MOST_PATIENCE = 80_000, 450_000
-"""The steps of patience for the shortest restart, and for any start. The last bounds the memory."""
+_RESTART_PATIENCE = 80_000
+"""That of the shortest restart."""
 
 _USUAL, _LONG, _DOUBTFUL = 17, 19, 23
 """The search stops at one of these levels, by how much doubt the best program leaves."""
@@ -136,6 +137,12 @@ def _is_clear(judge: _Judge, level: float, searched: Sequence[int]) -> bool:
     return level >= max(min(best.bits + _RIVAL_BITS, _USUAL), min(best.bits - 6, longest))
 
 
+def _without_a_step(term: Term) -> Iterator[Term]:
+    """Yields a term with each step of one argument left out. An emphasis may have slipped it in."""
+    steps = ((path, part) for path, part in term.places() if len(part.arguments) == 1)
+    return (term.with_part(path, part.arguments[0]) for path, part in steps)
+
+
 class _Start(NamedTuple):
     """How one start of the search goes.
 
@@ -217,6 +224,7 @@ class _Search:
         for _ in range(_VARIED):
             if term := next((s.term for s in judge.ranked() if s.term not in varied), None):
                 judge.score(self._bank.variants(term, _KEPT // 10 if varied else _KEPT // 2))
+                judge.score(_without_a_step(term))
                 varied.append(term)
         for scored in judge.ranked()[:1]:
             judge.score(other_thresholds(scored.term, self._bank.scope))
@@ -227,8 +235,7 @@ def _with_restarts(
 ) -> Iterator[bool]:
     """Searches in the order that the examples suggest, and then in others if that gives up."""
     predicted = predicted_emphasis(prior.grammar, [prior.data.pairs[i] for i in searched])
-    patience = min(_FIRST_SHARE * budget.steps, _MOST_PATIENCE)
-    search = _Search(prior, searched, judge, budget, _Start(predicted, patience))
+    search = _Search(prior, searched, judge, budget, _Start(predicted, _PATIENCE))
     yield from search.rounds()
     for number in itertools.count(1):
         if not search.gave_up or budget.exhausted:
@@ -236,7 +243,7 @@ def _with_restarts(
         rewarded = rewards(search.goal(), [scored.term for scored in judge.ranked()])
         emphasis = emphasis_for_restart(number, prior.grammar.dsl.primitives, predicted, rewarded)
         # Every second restart gets twice the steps, every fourth four times as many, and so on.
-        patience = min(_RESTART_PATIENCE * (number & -number), _MOST_PATIENCE)
+        patience = min(_RESTART_PATIENCE * (number & -number), _PATIENCE)
         search = _Search(prior, searched, judge, budget, _Start(emphasis, patience, True))
         yield from search.rounds()
 

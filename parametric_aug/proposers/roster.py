@@ -1,7 +1,7 @@
 """The proposers that apply to some examples, each with its pool of steps and its promise."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from parametric_aug.domains import LISTS, sequences
 from parametric_aug.proposers.answers import with_exceptions
@@ -14,6 +14,7 @@ from parametric_aug.proposers.laws.search import search_laws
 from parametric_aug.proposers.program import Program
 from parametric_aug.proposers.programs import program_rounds
 from parametric_aug.proposers.proposer import Proposal, Proposer, in_one_turn
+from parametric_aug.synthesis.primitives import Primitive
 from parametric_aug.synthesis.prior import Prior
 from parametric_aug.synthesis.search.budget import Budget
 from parametric_aug.synthesis.terms import INPUT, apply, constant
@@ -46,14 +47,14 @@ _TABLE_SOURCES = (
 """A table of tokens is tried on these lists, as well as on the input."""
 
 
-def _programs(language: Language, data: Dataset, pool: Budget) -> Proposer:
-    dsl = language.prior.grammar.dsl
-
+def _programs(
+    language: Language, data: Dataset, pool: Budget, primitives: Collection[Primitive]
+) -> Proposer:
     def turns(budget: Budget, bound: float) -> Iterator[Proposal]:
         for found, finished in program_rounds(language.prior, budget):
             programs = ((Program(language.on_the_examples(t), data.kinds), b) for t, b in found)
             fits = [
-                Fit(program, bits + language.bits, primitives=dsl.primitives)
+                Fit(program, bits + language.bits, primitives=primitives)
                 for program, bits in programs
             ]
             yield Proposal(fits, finished)
@@ -108,7 +109,11 @@ def roster(
 ) -> list[Proposer]:
     """Returns the proposers for some examples. `steps` is the budget for programs."""
     pool, total = Budget(steps), sum(language.promise for language in languages)
-    found = [_programs(one._replace(promise=one.promise / total), data, pool) for one in languages]
+    members = frozenset(m for one in languages for m in one.prior.grammar.dsl.primitives)
+    found = [
+        _programs(one._replace(promise=one.promise / total), data, pool, members)
+        for one in languages
+    ]
     if candidates:
         # They wait, so that programs that would be their rivals are found first.
         turns = in_one_turn(lambda *_: fit_candidates(candidates, data))

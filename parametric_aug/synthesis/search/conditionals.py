@@ -132,6 +132,12 @@ def _rows_in_doubt(goal: Goal) -> int:
     return len(goal.rows)
 
 
+def _leans_on_a_table(goal: Goal) -> bool:
+    """Whether the best solution lists values, which may stand in for a branch that it lacks."""
+    parts = (part for solution in goal.ranked(1) for part in solution.term.parts())
+    return any(isinstance(part.value, tuple) and part.value for part in parts)
+
+
 def _chains(goal: Goal, production: Production, most: int) -> Iterator[Term]:
     """Yields conditionals of up to `most` branches, which may be long concatenations."""
     branches = _Branches(goal, production)
@@ -146,7 +152,7 @@ def _chains(goal: Goal, production: Production, most: int) -> Iterator[Term]:
         rest.depth = 2 if goal.depth > 2 and len(rest.rows) > 2 else 1
         branches.add(solution.term for solution in rest.solve(_BEST, [conditionals]))
     yield from _with_tests(goal, production, branches)
-    if most > 2 and is_open and not goal.is_solved:
+    if most > 2 and is_open and (not goal.is_solved or _leans_on_a_table(goal)):
         goal.extend_deadline(most - 2)
         for rest in rests:
             if len(rest.rows) > 2 and not goal.is_late:

@@ -37,6 +37,9 @@ _MOST = 24
 _SLACK = 6.0
 """Once a goal has a solution, witnesses look only for rivals this far inside the margin."""
 
+_LEAST_EMPHASIS = -2.0
+"""A smaller goal tries no witness of a primitive with less emphasis than this."""
+
 _STEPS_AT_LEVEL_0, _BITS_PER_DOUBLING = 450, 2.5
 """A witness of the whole task may take so many steps, and twice as many for each so many bits."""
 
@@ -327,9 +330,11 @@ class Goal:
         for production, *_ in sorted(
             productions, key=lambda entry: (entry[0].primitive.form == "conditional", entry[2])
         ):
+            emphasis = space.emphasis.get(production.primitive, 0)
+            if emphasis < _LEAST_EMPHASIS and not self.is_main:
+                continue
             for witness in self._witnesses(production.primitive):
-                if self.is_main:
-                    self.extend_deadline(1)
+                self.extend_deadline(2 ** min(emphasis, 0))
                 # The bank already has all that is cheaper than its level.
                 if self.reach > self.level and witness not in skip and not self.is_late:
                     self._tighten()

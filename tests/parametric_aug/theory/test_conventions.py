@@ -150,7 +150,7 @@ def test_offsets_are_taken_off_the_clock(text):
     assert read_date(text, "mdy, in UTC")[0] == dt.datetime(2021, 3, 4, 8, 15)
 
 
-@pytest.mark.parametrize("zone", [" CET", " EST", " Europe/Paris", "+02:17", "+25:00"])
+@pytest.mark.parametrize("zone", [" CET", " EST", " Europe/Atlantis", "+02:17", "+25:00"])
 def test_a_zone_with_no_clear_offset_is_not_converted(zone):
     assert read_date(f"2021-03-04 10:15{zone}", "mdy")[0].hour == 10
     with pytest.raises(ValueError, match="no offset"):

@@ -109,7 +109,7 @@ def test_a_primitive_is_rewarded_for_the_examples_that_it_gets_right():
 def restarts(monkeypatch):
     """Makes the first start give up after one round, and gives the numbers of the restarts."""
     numbers, emphasis = [], programs.emphasis_for_restart
-    monkeypatch.setattr(programs, "_FIRST_SHARE", 0)
+    monkeypatch.setattr(programs, "_PATIENCE", 100)
     monkeypatch.setattr(
         programs, "emphasis_for_restart", lambda n, *rest: numbers.append(n) or emphasis(n, *rest)
     )

@@ -210,10 +210,7 @@ WITNESSED = {
 
 
 def test_every_witness_has_a_case():
-    # The witness of `divide` is for typed arguments, and `test_vocabulary.py` has its case.
-    assert {*WITNESSED, "divide"} == {
-        member.name for member in LISTS.primitives if member.witnesses
-    }
+    assert {*WITNESSED} == {member.name for member in LISTS.primitives if member.witnesses}
 
 
 @pytest.mark.slow

@@ -287,8 +287,14 @@ CONSTANTS = {
     "layout": ["%d %b", "%-I%p"],
     "order": ["mdy", "hms"],
     "duration": ["1h", "-7d"],
+    "language": ["fr"],
+    "locale": ["fr", "en_IN"],
+    "namestyle": ["MMMM", "EEE"],
+    "zone": ["Europe/Paris"],
+    "urlpart": ["hostname", "path", "?q"],
+    "hostpart": ["domain", "subdomain"],
 }
-INPUTS = ["", "Ab 012", "3/4/2020 17:05", "e\u0301 -1,234.5 x", "2"]
+INPUTS = ["", "Ab 012", "3/4/2020 17:05", "e\u0301 -1,234.5 x", "2", "www.example.co.uk/a?q=b+c"]
 
 
 def draw(rng, hole, depth):

@@ -51,7 +51,7 @@ FUNCTIONS = {
     "median of three": lambda a, b, c: sorted([a, b, c])[1],
     "accuracy": lambda ys, zs: sum(map(int.__eq__, ys, zs)) / len(ys),
     "squared error": lambda fs, gs: sum((f - g) ** 2 for f, g in zip(fs, gs, strict=True)) / 4,
-    "largest product": lambda xs: max(a * b for a, b in itertools.combinations(xs, 2)),
+    "products of pairs": lambda xs: sum(a * b for a, b in itertools.combinations(xs, 2)),
     "consonants": lambda s: "".join(c for c in s if c not in "aeiouAEIOU"),
     "sum of codes": lambda s: sum(s.encode()),
 }
