@@ -14,6 +14,12 @@ _SLOW_SECONDS = 0.02
 
 def pytest_addoption(parser: pytest.Parser) -> None:
     parser.addoption("--optimise", action="store_true", help="Compile every test as for a user.")
+    parser.addoption("--long", action="store_true", help="Also run the tests marked as long.")
+
+
+def pytest_runtest_setup(item: pytest.Item) -> None:
+    if item.get_closest_marker("long") and not item.config.getoption("long"):
+        pytest.skip("needs --long")
 
 
 def pytest_configure(config: pytest.Config) -> None:

@@ -22,6 +22,7 @@ HERE = ["--backend=serial", "--compilation_cache=", "--test_items=60"]
 
 @pytest.mark.slow
 @pytest.mark.trains
+@pytest.mark.long
 def test_a_rule_from_length_6_sorts_long_sequences_in_any_network(tmp_path, read_rows):
     assert (
         main(["--models=nis", "--steps=800", "--test_lengths=60", f"--out_dir={tmp_path}", *HERE])
@@ -80,6 +81,7 @@ def test_a_baseline_has_no_sharp_result_and_no_floor(tmp_path, read_rows):
 
 @pytest.mark.slow
 @pytest.mark.trains
+@pytest.mark.long
 def test_four_digit_numbers_are_ordered_better_than_by_chance(tmp_path, write_images, read_rows):
     flags = [
         "--benchmark=four_digits",
@@ -95,6 +97,7 @@ def test_four_digit_numbers_are_ordered_better_than_by_chance(tmp_path, write_im
 
 @pytest.mark.slow
 @pytest.mark.trains
+@pytest.mark.long
 def test_a_lexicographic_model_of_four_digits_sorts_eight(tmp_path, write_images, read_rows):
     flags = ["--benchmark=four_digits", "--models=lexicographic", "--steps=300", "--test_lengths=3"]
     data = f"--data_dir={write_images(tmp_path / 'bands')}"

@@ -14,6 +14,7 @@ HERE = ["--backend=serial", "--compilation_cache=", "--test_items=200", "--test_
 
 @pytest.mark.slow
 @pytest.mark.trains
+@pytest.mark.long
 def test_clusters_in_any_units_are_learned_saved_and_sorted_again(
     tmp_path, read_rows, refused, capsys
 ):

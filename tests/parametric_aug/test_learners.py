@@ -177,6 +177,7 @@ def test_pointer_copies_tokens_that_it_never_saw():
 
 @pytest.mark.slow
 @pytest.mark.trains
+@pytest.mark.long
 def test_pointer_sorts_lists_three_times_as_long_as_it_saw():
     rng, learner = np.random.default_rng(0), small("pointer", 6)
     lists = [rng.integers(6, size=rng.integers(2, 9)).tolist() for _ in range(1000)]

@@ -16,7 +16,7 @@ import numpy as np
 from parametric_aug.synthesis.primitives import Column
 from parametric_aug.values.frozen import leaves
 from parametric_aug.values.noise import is_subsequence
-from parametric_aug.values.types import BOOL, INT, STR, TOKEN, Type, list_of
+from parametric_aug.values.types import BOOL, INT, STR, Type, list_of
 
 _TYPES = (INT, BOOL, STR, list_of(INT), list_of(STR), list_of(list_of(INT)))
 
@@ -125,10 +125,6 @@ def _of_an_argument(xs: Sequence[_Value], ys: Sequence[_Value]) -> np.ndarray:
     return _with_certainties([*shares, *_across_examples(xs, ys)])
 
 
-def _as_known(type_: Type) -> Type:
-    return type_.substituted({TOKEN: INT})
-
-
 def features(
     arguments: Sequence[tuple[Type, Column]], output: Type, outputs: Column
 ) -> np.ndarray | None:
@@ -139,7 +135,7 @@ def features(
         output: the type of the outputs.
         outputs: their values.
     """
-    given, output = [_as_known(type_) for type_, _ in arguments], _as_known(output)
+    given = [type_ for type_, _ in arguments]
     if not given or not {*given, output} <= {*_TYPES} or any(None in c for _, c in arguments):
         return None
     ys = list(map(_Value, outputs))

@@ -16,10 +16,10 @@ from parametric_aug.examples import Pair
 from parametric_aug.proposers.order.features import TYPE_FEATURES, features
 from parametric_aug.synthesis.evaluation import Scope
 from parametric_aug.synthesis.pcfg import PCFG
-from parametric_aug.synthesis.search.workspace import Emphasis
+from parametric_aug.synthesis.search.workspace import LEAST_EMPHASIS, Emphasis
 
 _MOST_BITS = 3.0
-"""The largest emphasis either way. Real functions are unlike the drawn ones, so it can be wrong."""
+"""The largest emphasis. The least is nearer to 0, as the network may not know a real function."""
 
 _KNOWN_SHARE = 0.8
 """The network has a say only in a language of which it knows this share of the primitives."""
@@ -74,6 +74,6 @@ def predicted_emphasis(grammar: PCFG, pairs: Sequence[Pair]) -> Emphasis:
         return {}
     both = np.concatenate([described[None], types_alone(described[None])])
     informed, blind = np.logaddexp(0, -network.logits(both))
-    bits = ((blind - informed) / math.log(2)).clip(-_MOST_BITS, _MOST_BITS)
+    bits = ((blind - informed) / math.log(2)).clip(LEAST_EMPHASIS, _MOST_BITS)
     by_name = dict(zip(names, (np.round(bits / _STEP) * _STEP).tolist(), strict=True))
     return {member: by_name[member.name] for member in known}

@@ -24,6 +24,7 @@ from parametric_aug.synthesis.search.bank import Bank
 from parametric_aug.synthesis.search.codebook import UNDEFINED, classes
 from parametric_aug.synthesis.search.inverses import by_inverse
 from parametric_aug.synthesis.search.lookahead import look_ahead
+from parametric_aug.synthesis.search.workspace import LEAST_EMPHASIS
 from parametric_aug.synthesis.terms import Term, constant
 from parametric_aug.values.noise import MARGIN
 from parametric_aug.values.types import BOOL
@@ -36,9 +37,6 @@ _MOST = 24
 
 _SLACK = 6.0
 """Once a goal has a solution, witnesses look only for rivals this far inside the margin."""
-
-_LEAST_EMPHASIS = -2.0
-"""A smaller goal tries no witness of a primitive with less emphasis than this."""
 
 _STEPS_AT_LEVEL_0, _BITS_PER_DOUBLING = 450, 2.5
 """A witness of the whole task may take so many steps, and twice as many for each so many bits."""
@@ -331,7 +329,7 @@ class Goal:
             productions, key=lambda entry: (entry[0].primitive.form == "conditional", entry[2])
         ):
             emphasis = space.emphasis.get(production.primitive, 0)
-            if emphasis < _LEAST_EMPHASIS and not self.is_main:
+            if emphasis <= LEAST_EMPHASIS and not self.is_main:
                 continue
             for witness in self._witnesses(production.primitive):
                 self.extend_deadline(2 ** min(emphasis, 0))

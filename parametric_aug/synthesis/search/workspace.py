@@ -28,6 +28,9 @@ _LONGEST_COUNT = 128
 Emphasis = Mapping[Primitive, float]
 """By how many bits the search takes each primitive to be cheaper than the prior says."""
 
+LEAST_EMPHASIS = -2.0
+"""A primitive with no more emphasis than this has its witnesses tried only on a main goal."""
+
 _REUSE_BITS = 5.0
 """About what a use of a part costs once `let` has named it. It only orders the search."""
 

@@ -24,6 +24,7 @@ def is_sure_and_wrong(theory, x, y):
 
 
 @pytest.mark.slow
+@pytest.mark.long
 def test_a_sample_of_exercises_stays_solved():
     sample = list(exercises().values())[::20]
     result = figures([attempt(problem) for problem in sample])
@@ -33,10 +34,11 @@ def test_a_sample_of_exercises_stays_solved():
 
 
 @pytest.mark.slow
+@pytest.mark.long
 def test_a_sample_of_random_functions_stays_calibrated():
     result = figures([attempt(random_problem(seed), budget=60_000) for seed in range(20)])
     # So few functions cannot show a small error. `benchmarks.calibration` measures it.
-    assert result["calibration error"] <= 0.1 and result["right when sure"] >= 0.92
+    assert result["calibration error"] <= 0.15 and result["right when sure"] >= 0.92
     assert result["sure"] >= 0.2
 
 

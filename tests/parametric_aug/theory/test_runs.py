@@ -24,7 +24,7 @@ def row(text):
 @pytest.mark.slow
 @pytest.mark.parametrize("name", KINDS)
 def test_a_puzzle_is_learned_saved_and_exported(name):
-    theory = Theory.from_json(infer(PROBLEMS[name].examples, budget=400_000).to_json())
+    theory = Theory.from_json(infer(PROBLEMS[name].examples).to_json())
     exec(theory.to_python(), namespace := {})
     for x, y in PROBLEMS[name].tests:
         assert list(theory.predict(x).output) == namespace["f"](x) == y

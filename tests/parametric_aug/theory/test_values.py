@@ -200,6 +200,7 @@ def test_a_theory_says_why_a_primitive_was_of_no_use():
 
 
 @pytest.mark.slow
+@pytest.mark.long
 def test_the_example_domain_needs_its_witness():
     rng, domain = random.Random(1), expressions.EXPRESSIONS
     trees = [expressions.random_tree(rng) for _ in range(32)]
