@@ -32,9 +32,9 @@ def _summed(goal: Goal, production: Production) -> Iterator[Term]:
 
 def _share(goal: Goal, production: Production) -> Iterator[Term]:
     """The wanted values times a cheap divisor are the smaller goal. A ratio needs whole ones."""
-    wanted, (hole, divisor_hole) = Wanted(goal), goal.holes(production)
     if not goal.is_main or goal.depth < 3 or len(goal.rows) < len(goal.values):
         return
+    wanted, (hole, divisor_hole) = Wanted(goal), goal.holes(production)
     varies = ~goal.bank.tables[divisor_hole.type].records["constant"]
     entries, bits, codes = goal.candidates(divisor_hole, _DIVISORS, varies)
     for entry, cost, row in zip(entries, bits, goal.bank.space.codebook.decode(codes), strict=True):

@@ -127,7 +127,7 @@ def _is_clear(judge: _Judge, level: float, searched: Sequence[int]) -> bool:
     if not (ranked := judge.ranked()):
         return False
     best = ranked[0]
-    if judge.saving < MARGIN:  # It explains little, so its rivals all matter.
+    if judge.baseline - best.total < MARGIN:  # It explains little, so its rivals all matter.
         return level >= max(best.total + 2, min(best.total + _RIVAL_BITS, _USUAL))
     if wrong := set(best.wrong).intersection(searched):
         return level >= min(best.total, _LONG if len(wrong) == 1 else _DOUBTFUL)
@@ -138,7 +138,10 @@ def _is_clear(judge: _Judge, level: float, searched: Sequence[int]) -> bool:
 
 
 def _without_a_step(term: Term) -> Iterator[Term]:
-    """Yields a term with each step of one argument left out. An emphasis may have slipped it in."""
+    """Yields a term with each step of one argument left out. An emphasis may have slipped it in.
+
+    Some are ill-typed. The judge drops those, as their cost is infinite.
+    """
     steps = ((path, part) for path, part in term.places() if len(part.arguments) == 1)
     return (term.with_part(path, part.arguments[0]) for path, part in steps)
 

@@ -17,7 +17,7 @@ class Sign(enum.IntEnum):
     NO_RULE = enum.auto()  # The posterior of "none of these hypotheses".
     SPENT_BUDGET = enum.auto()  # As `LITTLE_COMPRESSED`, if the search was cut short.
     FEW_DISTINCT_OUTPUTS = enum.auto()  # With one or two, 1 / (the rarer one's count + 2).
-    BRANCHES = enum.auto()  # The program's branches for each example.
+    LONE_CASES = enum.auto()  # The share of examples that have a branch each, or are overruled.
     OVERRULES = enum.auto()  # It gets an example wrong that does not look like a slip.
     SLIPS = enum.auto()  # The share of the examples that are wrong and look like slips.
     EXCEPTIONS = enum.auto()  # The share that are wrong, with no slip and no trait to show why.

@@ -18,14 +18,6 @@ class Let(NamedTuple):
     body: Term
 
 
-def _replaced(term: Term, part: Term) -> Term:
-    if term == part:
-        return SHARED
-    if not term.primitive:
-        return term
-    return Term(term.primitive, tuple(_replaced(argument, part) for argument in term.arguments))
-
-
 def _always_run(term: Term) -> Iterator[Term]:
     """Yields the parts that every input reaches. One in a branch or a body may have no value."""
     yield term
@@ -42,4 +34,4 @@ def lets(term: Term) -> list[Let]:
         return []
     repeated = [part for part in dict.fromkeys(_always_run(term)) if counts[part] > 1]
     repeated.sort(key=lambda part: -len(list(part.parts())))
-    return [Let(part, _replaced(term, part)) for part in repeated]
+    return [Let(part, term.replaced({part: SHARED})) for part in repeated]

@@ -1,6 +1,6 @@
 """A term: a variable, a constant, or a primitive applied to other terms."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from parametric_aug.synthesis.primitives import Primitive
@@ -81,11 +81,15 @@ class Term:
             return part
         return self.with_argument(path[0], self.arguments[path[0]].with_part(path[1:], part))
 
+    def replaced(self, others: Mapping["Term", "Term"]) -> "Term":
+        """Returns this term with some parts exchanged for others, wherever they stand."""
+        if self in others or not self.primitive:
+            return others.get(self, self)
+        return Term(self.primitive, tuple(part.replaced(others) for part in self.arguments))
+
     def of(self, argument: "Term") -> "Term":
         """Returns this term with `argument` in place of the input."""
-        if not self.primitive:
-            return argument if self.name == "x" else self
-        return Term(self.primitive, tuple(term.of(argument) for term in self.arguments))
+        return self.replaced({INPUT: argument})
 
     def to_json(self) -> Any:
         """Returns a variable's name, `{"constant": value}`, or `[primitive, *arguments]`."""

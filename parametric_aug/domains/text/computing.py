@@ -92,6 +92,10 @@ class _Shown(NamedTuple):
     pictures: list[str]
     digits: int
 
+    def fit(self, gaps: np.ndarray) -> np.ndarray:
+        """Returns which differences are within half of the last digit. NaN is not."""
+        return abs(gaps) <= 0.5 * 10.0**-self.places + _EPSILON
+
 
 def _pictures(texts: Sequence[str], swapped: bool) -> Iterator[str]:
     """Yields the formats that some numbers may have, with commas and points `swapped` or not."""
@@ -178,10 +182,10 @@ def _shifted(term: Term, offset: float) -> Term:
 
 def _offsets(values: np.ndarray, shown: _Shown, tolerance: int) -> Iterator[tuple[int, float]]:
     """Yields each row of `values` that gives the shown numbers when a constant is added to it."""
-    gaps, slack = shown.values - values, 0.5 * 10.0**-shown.places + _EPSILON
+    gaps = shown.values - values
     middle = np.sort(gaps, axis=1)[:, (len(shown.values) - 1) // 2]
     for offsets in (np.zeros(len(values)), np.round(middle, shown.places)):
-        wrong = (~(abs(gaps - offsets[:, None]) <= slack)).sum(axis=1)
+        wrong = (~shown.fit(gaps - offsets[:, None])).sum(axis=1)
         yield from ((i, offsets[i]) for i in np.flatnonzero(wrong <= tolerance).tolist())
 
 
@@ -233,8 +237,7 @@ def _shifted_then_scaled(
     """Yields terms such as `(fahrenheit - 32) / 1.8`, whose offset is round only before scaling."""
     scales = np.array(factors)[:, None]
     shifts = np.round(np.sort(shown.values / scales - u, axis=1)[:, (len(u) - 1) // 2])
-    gaps = abs((u + shifts[:, None]) * scales - shown.values)
-    wrong = (~(gaps <= 0.5 * 10.0**-shown.places + _EPSILON)).sum(axis=1)
+    wrong = (~shown.fit((u + shifts[:, None]) * scales - shown.values)).sum(axis=1)
     for index in np.flatnonzero((wrong <= tolerance) & (shifts != 0)).tolist():
         yield _scaled(_shifted(term, shifts[index]), factors[index])
 
@@ -266,7 +269,7 @@ def _weighted_sums(
     terms: Sequence[Term], values: np.ndarray, shown: _Shown, tolerance: int
 ) -> Iterator[Term]:
     """Yields sums of two or three numbers with usual weights, as `60 * hours + minutes` is."""
-    y, slack = shown.values, 0.5 * 10.0**-shown.places + _EPSILON
+    y = shown.values
     for chosen in (
         *itertools.combinations(range(len(terms)), 2),
         *itertools.combinations(range(min(len(terms), 4)), 3),
@@ -277,7 +280,7 @@ def _weighted_sums(
             continue
         fitted = np.linalg.lstsq(columns[rows], y[rows])[0]
         weights = _WEIGHTS[abs(_WEIGHTS / fitted[:, None] - 1).argmin(axis=1)]
-        if (~(abs(columns @ weights - y) <= slack)).sum() <= tolerance and weights.max() > 0:
+        if (~shown.fit(columns @ weights - y)).sum() <= tolerance and weights.max() > 0:
             parts = sorted(zip(weights.tolist(), chosen, strict=True), reverse=True)
             total = _scaled(terms[parts[0][1]], parts[0][0])
             for weight, index in parts[1:]:

@@ -207,9 +207,9 @@ def _in_other_zones(goal: Goal, source: Term, shown: Sequence[dict], least: int)
         return
     for converted in (*to_or_from_utc(source), *between_places(source)):
         goal.bank.space.spend(items=10 * len(shown))
-        pairs = list(zip(moments, values_of(goal, converted), strict=True))
-        varies = len({new[0] - old[0] for old, new in pairs if new}) > 1
-        if varies and 0 in _offsets(values_of(goal, converted), shown, least):
+        news = values_of(goal, converted)
+        varies = len({new[0] - old[0] for old, new in zip(moments, news, strict=True) if new}) > 1
+        if varies and 0 in _offsets(news, shown, least):
             yield converted
 
 

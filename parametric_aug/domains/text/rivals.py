@@ -7,7 +7,7 @@ once. Only if the examples refute that does it change one reading, wherever that
 
 import bisect
 import functools
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from datetime import timedelta
 from typing import NamedTuple
 
@@ -72,12 +72,6 @@ def _changed(term: Term, parts: Sequence[Term], change: Change) -> Term:
     if new.primitive is time_plus and new.arguments[1].value:
         new = _shifted(new.arguments[0], read_duration(new.arguments[1].value))
     return change(new) if term in parts else new
-
-
-def _replaced(term: Term, others: Mapping[Term, Term]) -> Term:
-    if term in others or not term.primitive:
-        return others.get(term, term)
-    return Term(term.primitive, tuple(_replaced(part, others) for part in term.arguments))
 
 
 def _unshifted(shift: Term) -> Term:
@@ -187,7 +181,7 @@ class _Conventions:
         def fitting(conversions: Callable[[Term], list[Term]]) -> list[Term]:
             others = zip(*(conversions(_unshifted(shift)) for shift in shifts), strict=True)
             changes = (dict(zip(shifts, terms, strict=True)) for terms in others)
-            rivals = (_replaced(self._term, change) for change in changes)
+            rivals = map(self._term.replaced, changes)
             return [rival for rival in rivals if rival != self._term and self._fits(rival)]
 
         return self._swapped(fixed, shifts) + (fitting(to_or_from_utc) or fitting(between_places))

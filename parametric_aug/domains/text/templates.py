@@ -12,6 +12,7 @@ from parametric_aug.domains.text.constants import directive_chance, symbols_in
 from parametric_aug.domains.text.dates import Directive, date_pieces, show_date
 from parametric_aug.domains.text.edits import CASES
 from parametric_aug.domains.text.fields import joined_pieces
+from parametric_aug.domains.text.masks import mask_pieces
 from parametric_aug.domains.text.pieces import is_piece, misses, related, text_primitive
 from parametric_aug.strings.patterns import spans
 from parametric_aug.synthesis.pcfg import Production
@@ -78,7 +79,7 @@ class _TextSpeller(Speller):
         self._cost_alone = functools.cache(lambda piece: self.cost(piece.term()))
 
     def pieces(self) -> Iterator[Piece]:
-        for find in (_enumerated_pieces, number_pieces, date_pieces, joined_pieces):
+        for find in (_enumerated_pieces, number_pieces, date_pieces, joined_pieces, mask_pieces):
             yield from find(self.goal)
 
     def joined(self, pieces: Sequence[Piece]) -> Term:

@@ -48,7 +48,7 @@ LEAST_RISKS = {
     **dict.fromkeys([Sign.NEAR_EXCEPTION, Sign.UNLABELLED_GROUP], _NEVER_SURE),
     Sign.NO_RULE: 2 * _NEVER_SURE,  # Its size is a half where a theory is no likelier than none.
     # The sizes of these are chances already.
-    **dict.fromkeys([Sign.OUTVOTED, Sign.EXCEPTIONS], 1.0),
+    **dict.fromkeys([Sign.OUTVOTED, Sign.EXCEPTIONS, Sign.LONE_CASES], 1.0),
     # The rule of succession, with a margin since the search picked the rule to fit. A Boolean
     # function is then sure from about 15 examples of its rarer label.
     Sign.FEW_DISTINCT_OUTPUTS: 1.4,

@@ -15,7 +15,7 @@ from parametric_aug.theory.confidence import pool
 from parametric_aug.theory.confidence.chance import sizes_of
 from parametric_aug.theory.confidence.close_calls import CloseCalls
 from parametric_aug.theory.confidence.conventions import OpenConventions
-from parametric_aug.theory.confidence.evidence import is_trivial, theory_doubts
+from parametric_aug.theory.confidence.evidence import is_trivial, patchwork_doubts, theory_doubts
 from parametric_aug.theory.confidence.exceptions import Exceptions
 from parametric_aug.theory.confidence.letters import contested_letters
 from parametric_aug.theory.confidence.lists import ListCoverage
@@ -91,6 +91,8 @@ class Critic:
             weight = sum(belief.weight for belief in beliefs)
             self.of_theory += theory_doubts(best, right, *search[:2], weight, search.exhausted)
             self.of_theory += self.exceptions.doubts()
+            unexplained = 0 if self.exceptions.are_suspects else len(wrong)
+            self.of_theory += patchwork_doubts(self.novelty.paths, unexplained, len(data.order))
         if best and self.has_lists and not best.on_words:
             self.lists = ListCoverage(kinds.input, inputs, data.alphabet, best.terms(), search.bits)
         self.theory_sizes = np.array(sizes_of(self.of_theory))

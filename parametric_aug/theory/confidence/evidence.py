@@ -57,7 +57,21 @@ def theory_doubts(
     if len(labels) <= 2 and count > len(labels) and not _copies_labels(best, right):
         reason = "the labels are of only one or two kinds, so a wrong rule can fit them"
         yield Doubt(Sign.FEW_DISTINCT_OUTPUTS, 1 / (min(labels.values()) + 2), reason)
-    parts = (part.primitive for term in best.terms() for part in term.parts())
-    if branches := sum(bool(member and member.form == "conditional") for member in parts):
-        reason = "the program has branches, and too few examples show where they part"
-        yield Doubt(Sign.BRANCHES, min(2 * branches / (count + 2), 1), reason)
+
+
+def patchwork_doubts(paths: Counter, overruled: int, examples: int) -> Iterator[Doubt]:
+    """Yields a doubt about a program with branches that was patched to fit single examples.
+
+    An example is a lone case if no other takes its path, or if the program cannot explain it. By
+    Good and Turing's estimate, their share is the chance that the next input needs a new case. One
+    alone is no patchwork: `Novelty` and `Exceptions` doubt the inputs that resemble it.
+
+    Args:
+        paths: how many of the right examples take each way through the branches.
+        overruled: how many of the wrong ones do not look like slips.
+        examples: how many there are in all.
+    """
+    lone = sum(count == 1 for count in paths.values()) + overruled
+    if len(paths) > 1 and lone > 1:
+        reason = f"{lone} examples are each a case of their own, so there may be more cases"
+        yield Doubt(Sign.LONE_CASES, lone / examples, reason)

@@ -1,6 +1,7 @@
 """How an input, and a program's steps on it, differ from the examples that it gets right."""
 
 import itertools
+from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
 from decimal import Decimal
 from typing import Any, NamedTuple
@@ -43,7 +44,7 @@ class Description(NamedTuple):
     path: Trait
 
     @property
-    def branches(self) -> Hashable:
+    def branches(self) -> Any:
         """The value of each test and each lookup's key. It is empty if the program has none."""
         return self.path[2]
 
@@ -81,6 +82,7 @@ class Novelty:
     Attributes:
         tracer: runs the steps, if the hypothesis is a program.
         computes: whether some step is more than text, such as a number that is read from it.
+        paths: how many of the inputs take each way through the conditionals.
     """
 
     def __init__(self, best: Hypothesis | None, kinds: Kinds, inputs: Sequence[Value]) -> None:
@@ -94,6 +96,9 @@ class Novelty:
         self.inputs = Coverage(one.of_input for one in described)
         self.steps = Coverage(
             [one.path, one.shapes_on_path, *itertools.chain(*one.of_steps)] for one in described
+        )
+        self.paths = Counter(
+            tuple(test for test in one.branches if isinstance(test, bool)) for one in described
         )
         steps = next(self.tracer.values(inputs[:1]), ()) if self.tracer else ()
         self.computes = any(not isinstance(v, str | bool | None) for v in leaves(list(steps)))

@@ -37,7 +37,7 @@ COLUMNS = {
         {"1,234": 1234, "12,500": 12500, "987": 987, "45,000": 45000},
         "3,400",
         "12,50",
-        "one gives 12",
+        "may be a decimal mark",
     ),
     "cap": ({3: 6, 12: 24, 25: 50, 40: 80, 7: 14, 33: 66, 70: 100}, 20, 69, "overrules"),
     "two labels": (
@@ -97,6 +97,19 @@ def test_what_never_varied_is_unsure_and_the_reason_names_it(name):
     safe, doubted = theory_of(name).answer([usual, untested])
     assert safe.sure and safe.confidence >= SURE and safe.reason is None
     assert not doubted.sure and doubted.confidence < 0.9 and reason in doubted.reason
+
+
+@pytest.mark.slow
+def test_a_program_that_is_patched_for_single_examples_is_not_sure():
+    def mask(address):
+        name, host = address.split("@")
+        return f"{name[0]}{'*' * (len(name) - 1)}@{host}"
+
+    given = ["jennifer74@yahoo.example", "li.williams@gmail.example", "wei42@acme.co.uk"]
+    given += ["olga.chen@gmail.example", "chloe.singh@gmail.example"]
+    theory = infer([(x, mask(x)) for x in given], dsl=VALUES.without("masked"))
+    guess = theory.predict("hana.williams@yahoo.example")
+    assert guess.output and guess.confidence < 0.7
 
 
 def test_many_examples_of_one_unit_vouch_no_more_for_another():

@@ -62,6 +62,32 @@ COLUMNS = {
         "http://example.net/x?q=tea": "tea",
         "http://example.net/?qq=1&q=a%26b#top": "a&b",
     },
+    "masked address": {
+        "jennifer74@example.org": "j*********@example.org",
+        "li.williams@mail.example": "l**********@mail.example",
+        "wei42@example.co.uk": "w****@example.co.uk",
+        "olga.chen@mail.example": "o********@mail.example",
+        "yuki.brown.smith@example.org": "y***************@example.org",
+    },
+    "underline": {
+        "Usage": "Usage\n=====",
+        "API": "API\n===",
+        "Known limits": "Known limits\n" + "=" * 12,
+        "To do": "To do\n=====",
+    },
+    "hidden password": {
+        "ada:hunter2": "ada:#######",
+        "emmy:x9!": "emmy:###",
+        "paul:correcthorse": "paul:############",
+        "grace:qwerty": "grace:######",
+    },
+    "last four digits": {
+        "4111222233334444": "XXXXXXXXXXXX4444",
+        "378282246310005": "XXXXXXXXXXX0005",
+        "30569309025904": "XXXXXXXXXX5904",
+        "6011000990139424123": "XXXXXXXXXXXXXXX4123",
+        "5019717010103": "XXXXXXXXX0103",
+    },
     "complement": {"CGCAT": "GCGTA", "ACCAG": "TGGTC", "TTGAC": "AACTG", "GATTACA": "CTAATGT"},
     "long replacements": {
         "ada@example.com": "ada [at] example [dot] com",

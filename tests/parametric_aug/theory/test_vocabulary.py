@@ -90,6 +90,14 @@ def test_bands_are_found_and_no_answer_inside_a_gap_is_sure_and_wrong():
     assert all(answer.output == y for answer, (_, y) in rows if answer.sure)
 
 
+def test_bands_are_also_found_in_the_text_of_a_cell():
+    def group(age):
+        return "minor" if age < 18 else "adult" if age < 65 else "senior"
+
+    theory = infer([(str(age), group(age)) for age in range(2, 90, 3)], budget=50_000)
+    assert [theory.predict(age).output for age in ("6", "40", "99")] == ["minor", "adult", "senior"]
+
+
 COLUMNS = {
     "Roman in": {"XIV": "14", "MCMXC": "1990", "III": "3", "CDXLII": "442", "LIX": "59"},
     "Roman out": {"4": "IV", "2024": "MMXXIV", "89": "LXXXIX", "640": "DCXL", "19": "XIX"},
