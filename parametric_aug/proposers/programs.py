@@ -61,6 +61,9 @@ _USUAL, _LONG, _DOUBTFUL = 17, 19, 23
 _RIVAL_BITS = 6
 """It goes this far past a short program, to meet each rival that could keep a theory unsure."""
 
+_PARTS_IN_RIVALS = 40_000
+"""Bounds the memory of one program's rivals. With n parts, it has n rivals of n parts per alias."""
+
 _KEPT, _VARIED = 80, 8
 """How many programs are kept, and how many of them are varied to make rivals."""
 
@@ -226,7 +229,9 @@ class _Search:
         judge, varied = self._judge, list[Term]()
         for _ in range(_VARIED):
             if term := next((s.term for s in judge.ranked() if s.term not in varied), None):
-                judge.score(self._bank.variants(term, _KEPT // 10 if varied else _KEPT // 2))
+                affordable = max(1, _PARTS_IN_RIVALS // len(list(term.parts())) ** 2)
+                aliases = min(affordable, _KEPT // 10 if varied else _KEPT // 2)
+                judge.score(self._bank.variants(term, aliases))
                 judge.score(_without_a_step(term))
                 varied.append(term)
         for scored in judge.ranked()[:1]:

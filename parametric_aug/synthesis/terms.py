@@ -85,7 +85,8 @@ class Term:
         """Returns this term with some parts exchanged for others, wherever they stand."""
         if self in others or not self.primitive:
             return others.get(self, self)
-        return Term(self.primitive, tuple(part.replaced(others) for part in self.arguments))
+        arguments = tuple(part.replaced(others) for part in self.arguments)
+        return self if arguments == self.arguments else Term(self.primitive, arguments)
 
     def of(self, argument: "Term") -> "Term":
         """Returns this term with `argument` in place of the input."""

@@ -106,6 +106,13 @@ def test_a_part_is_paid_for_once_unless_only_a_branch_reaches_it():
     assert exported(guarded)([1]) == [1] and exported(guarded)([1, 2, 3, 4]) == [4, 4]
 
 
+def test_replacing_a_part_shares_the_others_so_that_long_programs_stay_small():
+    whole = term("concat(sort(unique(x)), reverse(x))")
+    changed = whole.replaced({term("reverse(x)"): term("x")})
+    assert changed == term("concat(sort(unique(x)), x)")
+    assert changed.arguments[0] is whole.arguments[0]
+
+
 def test_a_solved_goal_is_not_solved_again():
     inputs = lists(6)
     outputs = [tuple(3 * v + 7 for v in x) for x in inputs]
