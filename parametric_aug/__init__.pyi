@@ -3,6 +3,7 @@
 from . import augmenters as augmenters
 from . import inputs as inputs
 from . import learners as learners
+from . import symmetries as symmetries
 from . import theory as theory
 from .augmenters import AUGMENTERS as AUGMENTERS
 from .augmenters import augment as augment
@@ -26,6 +27,8 @@ from .sampler import fit_swaps as fit_swaps
 from .swaps import apply_swaps as apply_swaps
 from .swaps import extract_pairs as extract_pairs
 from .swaps import swap_set as swap_set
+from .symmetries.found import Symmetries as Symmetries
+from .symmetries.search import find_symmetries as find_symmetries
 from .tasks import TASKS as TASKS
 from .theory import LawRefutedError as LawRefutedError
 from .theory import Theory as Theory

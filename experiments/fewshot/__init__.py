@@ -1,7 +1,9 @@
-"""Compares augmenters on a list function, from a few examples of each length.
+"""Compares augmenters on a function of lists, points, graphs or grids, from a few examples.
 
 python -m experiments.fewshot --task=triangle
 python -m experiments.fewshot --examples=mine.csv
+python -m experiments.fewshot --task=hull
+python -m experiments.fewshot --examples=mine.npz --input_kind=points --output_kind=label
 """
 
 from collections.abc import Sequence

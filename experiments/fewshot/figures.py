@@ -4,33 +4,16 @@ import math
 from collections.abc import Iterator, Sequence
 
 import numpy as np
-from matplotlib.axes import Axes
 
 from experiments.fewshot import curves, panels
 from experiments.fewshot.curves import Looks
 from experiments.fewshot.tables import LAYOUT
 from experiments.reporting import plotting
 from experiments.reporting.plotting import Plot
-from experiments.reporting.tables import MIXED, group_by, values_of
+from experiments.reporting.tables import group_by, values_of
 from experiments.runner.folder import Record, good_rows
 from experiments.runner.interface import Row
-from experiments.runner.revisions import mixes_revisions
 from parametric_aug import TASKS
-
-
-def _bars(axes: Axes, rows: Sequence[Row], measure: str, looks: Looks) -> None:
-    groups = panels.by_augmenter(rows, looks)
-    for place, (augmenter, group) in enumerate(groups.items()):
-        values = values_of(group, measure)
-        if values:
-            axes.bar(place, np.mean(values), color=looks[augmenter]["color"])
-            axes.vlines(place, *plotting.extent(values), color="black", linewidth=1)
-        text = f"{np.mean(values):.2f}" if values else "no labels"
-        top = min(plotting.extent(values)[1], 1) if values else 0
-        axes.text(place, top + 0.01, text, ha="center", va="bottom", size=7)
-    names = [name + MIXED * mixes_revisions(group) for name, group in groups.items()]
-    axes.set_xticks(range(len(groups)), names, rotation=30, ha="right")
-    axes.set_xlim(-0.6, len(groups) - 0.4)
 
 
 def _tasks_by_kind(rows: Sequence[Row], from_file: bool) -> dict[str, list[str]]:
@@ -60,7 +43,7 @@ def _by_task(rows: Sequence[Row], measure: str, looks: Looks, name: str, caption
             title = f"{task} ({kind})" if kind else panels.task_title(task)
             axes.set(title=title, ylim=(0, 1.08))
             if len(shots) == 1:
-                _bars(axes, mine, measure, looks)
+                panels.bars(axes, mine, measure, looks)
                 continue
             for augmenter, group in panels.by_augmenter(mine, looks).items():
                 plotting.draw_curve(axes, group, "shots", measure, **looks[augmenter])

@@ -6,11 +6,13 @@ from absl import flags
 
 from experiments import augmenter_flags, cli
 from experiments.fewshot import parts
+from experiments.fewshot.arrays import flags as array_flags
 from experiments.fewshot.options import FewShotOptions
 from experiments.fewshot.parts import OWN, THEORY
 from experiments.io.reading import flags as file_flags
 from parametric_aug import AUGMENTERS, TASKS
 from parametric_aug.augmenters import ORACLE
+from parametric_aug.symmetries.tasks import ARRAY_TASKS
 
 _MAX_VOCAB_SIZE = 10_000
 
@@ -22,14 +24,25 @@ def define_flags(values: flags.FlagValues) -> None:
     """Declares the experiment's flags."""
     on: dict[str, Any] = {"flag_values": values}
     for name, default, text in [
-        ("task", None, f"all, or some of {', '.join(TASKS)}, or {OWN} for your own."),
+        (
+            "task",
+            None,
+            f"On lists: all, or some of {', '.join(TASKS)}. On arrays: {array_flags.ALL}, "
+            f"or some of {', '.join(ARRAY_TASKS)}. Or {OWN} for your own.",
+        ),
         (
             "augmenters",
             "none,random,per_task,per_sequence,laws",
-            f"From {', '.join([*AUGMENTERS, ORACLE])}, or {OWN} for your own.",
+            f"From {', '.join([*AUGMENTERS, ORACLE])}, or {OWN} for your own. On arrays: "
+            f"{', '.join(array_flags.AUGMENTERS)}, and all of those by default.",
         ),
         ("learners", "lstm", f"From {', '.join([*parts.networks(), THEORY])}, or {OWN}."),
-        ("shots", "10", "Examples of each length. With --examples, all of them by default."),
+        (
+            "shots",
+            "10",
+            f"Examples of each length. On arrays, in all, and {array_flags.SHOTS} by default. With "
+            "--examples, all of them by default.",
+        ),
         ("seeds", "0", "Each draws its own examples and initial weights."),
         (
             "train_lengths",
@@ -66,3 +79,4 @@ def define_flags(values: flags.FlagValues) -> None:
         flags.DEFINE_bool(name, getattr(FewShotOptions, name), text, **on)
     augmenter_flags.define_flags(values)
     file_flags.define_flags(values)
+    array_flags.define_flags(values)

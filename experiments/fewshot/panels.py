@@ -5,11 +5,13 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from experiments.reporting import plotting
-from experiments.reporting.tables import group_by
+from experiments.reporting.tables import MIXED, group_by, values_of
 from experiments.runner.interface import Row
+from experiments.runner.revisions import mixes_revisions
 
 _LOOKS = {
     **{"none": 0, "random": 1, "per_task": 2, "per_sequence": 3},
@@ -40,6 +42,22 @@ def by_augmenter(rows: Sequence[Row], order: Iterable[str]) -> dict[str, list[Ro
     """Groups rows by augmenter, in the given order."""
     groups = group_by(rows, "augmenter")
     return {name: groups[name,] for name in order if (name,) in groups}
+
+
+def bars(axes: Axes, rows: Sequence[Row], measure: str, looks: dict[str, dict[str, Any]]) -> None:
+    """Draws a bar for each augmenter, with the spread of its seeds."""
+    groups = by_augmenter(rows, looks)
+    for place, (augmenter, group) in enumerate(groups.items()):
+        values = values_of(group, measure)
+        if values:
+            axes.bar(place, np.mean(values), color=looks[augmenter]["color"])
+            axes.vlines(place, *plotting.extent(values), color="black", linewidth=1)
+        text = f"{np.mean(values):.2f}" if values else "no labels"
+        top = min(plotting.extent(values)[1], 1) if values else 0
+        axes.text(place, top + 0.01, text, ha="center", va="bottom", size=7)
+    names = [name + MIXED * mixes_revisions(group) for name, group in groups.items()]
+    axes.set_xticks(range(len(groups)), names, rotation=30, ha="right")
+    axes.set_xlim(-0.6, len(groups) - 0.4)
 
 
 def wrapped(count: int, width: float = 3, height: float = 3) -> tuple[Figure, np.ndarray]:

@@ -14,6 +14,8 @@ from experiments.augmenter_flags import check_assumptions
 from experiments.choosing import say_how_read
 from experiments.errors import UserError
 from experiments.fewshot import parts
+from experiments.fewshot.arrays import planning as on_arrays
+from experiments.fewshot.arrays.flags import OWN_FLAGS
 from experiments.fewshot.examples import UserData
 from experiments.fewshot.experiment import FewShot
 from experiments.fewshot.own_code import is_own
@@ -33,6 +35,7 @@ from experiments.io.reading.parsing import MAX_LENGTHS, ParsedFile
 from experiments.io.reading.rows import Options
 from experiments.io.reading.unlabelled import check_spelled_alike
 from experiments.io.storage.paths import local_path
+from experiments.runner.interface import Experiment
 from experiments.runner.names import Cell
 from experiments.runner.sweep import grid
 from parametric_aug import TASKS
@@ -181,12 +184,16 @@ def _methods(values: flags.FlagValues) -> tuple[list[str], list[str]]:
     return augmenters, learners
 
 
-def from_flags(values: flags.FlagValues) -> tuple[FewShot, list[Cell]]:
+def from_flags(values: flags.FlagValues) -> tuple[Experiment, list[Cell]]:
     """Checks the flags, and returns the experiment and its cells."""
     if (values.task is None) == (values.examples is None):
         raise UserError(
             f"give either --examples=FILE or --task, from all, {', '.join(TASKS)}, {OWN}"
         )
+    if on_arrays.is_about_arrays(values):
+        return on_arrays.from_flags(values)
+    if unused := [name for name in OWN_FLAGS if values[name].value]:
+        raise UserError(f"--{unused[0]} goes with a task on arrays, or with an .npz file")
     if values.tensorboard and not importlib.util.find_spec("tensorboardX"):
         raise UserError("--tensorboard needs tensorboardX, which the extra [tensorboard] installs")
     augmenters, learners = _methods(values)

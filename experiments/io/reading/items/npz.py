@@ -1,46 +1,18 @@
 """Reads images or feature vectors, with their labels, from a NumPy `.npz` file."""
 
-import zipfile
-import zlib
 from pathlib import Path
 
 import numpy as np
 
 from experiments.errors import UserError
+from experiments.io.reading.items.archives import read_arrays
 from experiments.io.reading.items.datasets import Dataset, Split, own_dataset
 from experiments.io.reading.items.scaling import check_finite
 from neural_sort.models.extractors import MIN_IMAGE_SIZE
 
 _NAMES = ("x_train", "y_train", "x_test", "y_test")
 _HOW = "np.savez(file, x_train=..., y_train=..., x_test=..., y_test=...)"
-_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, ValueError)
-
-
-def _arrays(path: Path, names: tuple[str, ...]) -> list[np.ndarray]:
-    if not zipfile.is_zipfile(path):
-        raise UserError(f"{path} is not a whole .npz file; write one with {_HOW}")
-    arrays = []
-    try:
-        # Pickles stay off, since loading one runs whatever code it holds.
-        with np.load(path, allow_pickle=False) as archive:
-            stored = {key.lower(): key for key in archive}  # scikit-learn's users write X_train.
-            if missing := [name for name in names if name not in stored]:
-                raise UserError(
-                    f"{path} lacks {', '.join(missing)}; it has "
-                    f"{', '.join(archive.files[:8]) or 'nothing'}. Write it with {_HOW}"
-                )
-            for name in names:
-                arrays.append(archive[name if name in archive else stored[name]])
-    except UserError:
-        raise
-    except _DAMAGE as error:
-        if "allow_pickle" not in str(error):
-            raise UserError(f"{path} is damaged ({error}); write it again") from error
-        raise UserError(
-            f"{path}: {names[len(arrays)]} holds Python objects; save items of one shape with "
-            ".astype(float), and class names with .astype(str)"
-        ) from error
-    return arrays
+_NO_OBJECTS = "save items of one shape with .astype(float), and class names with .astype(str)"
 
 
 def channels_last(images: np.ndarray) -> np.ndarray:
@@ -88,7 +60,7 @@ def _labels(y: np.ndarray, count: int, name: str) -> np.ndarray:
 def read_npz(path: Path, holdout: int = 0) -> Dataset:
     """Reads `x_train`, `y_train` and, unless there is a `holdout`, `x_test` and `y_test`."""
     names = _NAMES[:2] if holdout else _NAMES
-    arrays, splits = _arrays(path, names), []
+    arrays, splits = list(read_arrays(path, lambda _: names, _HOW, _NO_OBJECTS).values()), []
     for at in range(0, len(names), 2):
         items = _items(arrays[at], f"{path}: {names[at]}")
         splits.append(Split(items, _labels(arrays[at + 1], len(items), f"{path}: {names[at + 1]}")))

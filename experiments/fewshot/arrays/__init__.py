@@ -1,0 +1,1 @@
+"""The part of `experiments.fewshot` for functions on points, graphs and grids."""
