@@ -47,7 +47,7 @@ def _sparse_graph(rng: np.random.Generator) -> Array:
 
 
 def _pareto_front(points: Array) -> Array:
-    return ~(points[None] > points[:, None]).all(axis=-1).any(axis=1)
+    return np.array([not np.any(np.all(points > point, axis=1)) for point in points])
 
 
 def _nearest_by_blocks(points: Array) -> Array:

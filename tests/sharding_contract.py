@@ -21,6 +21,9 @@ import parametric_aug as pa
 from experiments.fewshot.sort_learner import SortLearner
 from neural_sort.metrics import order_accuracy
 from neural_sort.models import Ranker
+from parametric_aug.symmetries import ARRAY_TASKS, as_examples
+from parametric_aug.symmetries.changes import candidates
+from parametric_aug.symmetries.examples import Space
 from tests.public_functions import FUNCTIONS, value_and_gradient
 
 ANY = ["all-gather", "all-reduce", "all-to-all", "collective-permute"]
@@ -32,6 +35,7 @@ COMPILED = [
     *["ndcg_loss-20-True-Explicit", "ndcg-20-True-Auto", "top_k_mask-20-True-Auto"],
     *["odd_even_sort-12-False-Explicit", "odd_even_sort-20-False-Auto"],
     *["lstm-16-16-300-Auto", "sorter-6-4-10-Explicit", "LSTMBaseline-Explicit"],
+    "hull-Explicit",
 ]
 
 
@@ -177,3 +181,14 @@ def test_learners(name, rows, width, vocab_size, kind):
         kind,
         allowed=["all-reduce"],
     )
+
+
+@KINDS
+@pytest.mark.parametrize("name", ["hull", "shortest_paths", "gravity"])
+def test_symmetries_of_arrays(name, kind):
+    task, key = ARRAY_TASKS[name], jax.random.key(0)
+    batch = as_examples(*task.examples(0, ROWS), task.inputs, task.outputs)
+    kinds = {"inputs": task.inputs, "outputs": task.outputs}
+    every = candidates(Space.of(batch, **kinds), batch.x.shape[1:])
+    found = pa.find_symmetries(key, batch.x, batch.y, known=every, **kinds)
+    check(lambda key, batch: found.apply(key, *batch), key, batch, kind)

@@ -63,7 +63,7 @@ def _stacked(arrays: list[np.ndarray]) -> np.ndarray:
     shape = np.max([array.shape for array in arrays], axis=0).astype(int)
     stack = np.zeros((len(arrays), *shape), np.result_type(*{array.dtype for array in arrays}))
     for at, array in enumerate(arrays):
-        stack[(at, *map(slice, array.shape))] = array
+        stack[at, ...][tuple(map(slice, array.shape))] = array
     return stack
 
 

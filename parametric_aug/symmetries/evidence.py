@@ -79,7 +79,7 @@ def skill(errors: np.ndarray, examples: Example, space: Space) -> float:
         blind = np.minimum(abs(y - np.median(y)) / space.output_spread, 1).mean()
     else:
         real = np.broadcast_to(output_mask(mask, space.outputs), y.shape)
-        guesses = [np.bincount(y[real]).argmax()]
+        guesses: list[Any] = [np.bincount(y[real]).argmax()]
         if space.outputs in ("pointer", "grid"):
             guesses.append(x if space.outputs == "grid" else np.arange(y.shape[1]))
         axes = tuple(range(1, y.ndim))

@@ -37,7 +37,7 @@ def _network(space: Space) -> GridNetwork | PairNetwork:
 
 def forward(params: Any, space: Space, x: jax.Array, mask: jax.Array) -> jax.Array:
     """Returns the logits of a batch, with the choices on the last axis, or else its scalars."""
-    result = jax.vmap(_network(space).apply, (None, 0, 0))(params, x, mask)
+    result: Any = jax.vmap(_network(space).apply, (None, 0, 0))(params, x, mask)
     if space.outputs == "scalar":
         return space.output_mean + space.output_spread * result[:, 0]
     return result

@@ -83,6 +83,17 @@ def _through_a_third(first: jax.Array, second: jax.Array, mask: jax.Array) -> ja
     return jnp.where(adds, first + second, jnp.minimum(first, second)).max(axis=0)
 
 
+def _against_rivals(queries: jax.Array, keys: jax.Array, others: jax.Array) -> jax.Array:
+    """Returns the greatest dot product of the pair `(i, j)` with any other pair `(i, k)`.
+
+    Each two channels make one vector. Between directions, such a product measures an angle.
+    """
+    products = queries[None] * keys.swapaxes(0, 1)[:, :, None]
+    first, second = jnp.split(products, 2, axis=-1)
+    is_rival = others.swapaxes(0, 1)[:, :, None] & others[:, None]
+    return jnp.where(is_rival, first + second, -3).max(axis=0)
+
+
 class PairNetwork(nn.Module):
     """Maps one input to logits with a last axis of classes or of targets, or to one scalar."""
 
@@ -102,9 +113,11 @@ class PairNetwork(nn.Module):
             rows, columns = _pooled(hidden, others, 1), _pooled(hidden, others, 0)
             items = jnp.concatenate([rows, columns, jnp.diagonal(hidden).T], axis=-1)
             sources, targets = jnp.split(nn.Dense(2 * self.width)(items), 2, axis=-1)
-            first, second, back = jnp.split(nn.Dense(3 * narrow)(pairs), 3, axis=-1)
+            first, second, back, queries, keys = jnp.split(nn.Dense(5 * narrow)(pairs), 5, axis=-1)
             routes = _through_a_third(first, second, mask)
-            mixed = nn.Dense(self.width)(jnp.concatenate([pairs, routes, back.swapaxes(0, 1)], -1))
+            rivals = _against_rivals(queries / 2, keys / 2, others)
+            seen = jnp.concatenate([pairs, routes, rivals, back.swapaxes(0, 1)], axis=-1)
+            mixed = nn.Dense(self.width)(seen)
             mixed = nn.relu(mixed + sources[:, None] + targets[None])
             pairs += nn.Dense(self.width, kernel_init=nn.initializers.zeros)(mixed)
         if space.outputs == "pointer":

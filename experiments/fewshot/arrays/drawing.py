@@ -29,11 +29,12 @@ def _places(axes: Axes, x: np.ndarray, inputs: str) -> np.ndarray:
 
 
 def _draw_items(axes: Axes, places: np.ndarray, y: Any, wrong: Any, outputs: str) -> None:
+    across, up = places.T
+    inks = np.where(wrong if wrong.ndim == 1 else False, _WRONG, "black").tolist()
     if outputs == "label":
-        edges = np.where(wrong, _WRONG, "black")
-        axes.scatter(*places.T, 30, _colours(y), edgecolors=edges, linewidths=0.5 + wrong)
+        axes.scatter(across, up, 30, _colours(y), edgecolors=inks, linewidths=0.5 + wrong)
         return
-    axes.scatter(*places.T, 8, np.where(wrong, _WRONG, "black") if outputs == "pointer" else "k")
+    axes.scatter(across, up, 8, inks)
     if outputs == "pointer":
         for source, target in enumerate(y):
             arrow = {"arrowstyle": "->", "color": _WRONG if wrong[source] else _RIGHT}
