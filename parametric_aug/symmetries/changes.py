@@ -50,7 +50,10 @@ def _increasing(key: jax.Array, values: jax.Array, real: jax.Array) -> jax.Array
     width = jnp.max(values, where=real, initial=-jnp.inf) - low
     slopes = jnp.exp(jax.random.uniform(key, (4,), minval=-1.3, maxval=1.3))
     heights = jnp.append(0, jnp.cumsum(slopes)) / slopes.sum()
-    bent = low + width * jnp.interp((values - low) / width, jnp.linspace(0, 1, 5), heights)
+    # Infinite weights and a zero width would put NaN into the gradient, even where it is unused.
+    low, divisor = jnp.where(width > 0, low, 0), jnp.where(width > 0, width, 1)
+    shares = (jnp.where(real, values, low) - low) / divisor
+    bent = low + divisor * jnp.interp(shares, jnp.linspace(0, 1, 5), heights)
     return jnp.where(real & (width > 0), bent, values)
 
 
@@ -72,6 +75,7 @@ def _reordered(example: Example, order: jax.Array, space: Space) -> Example:
 
 def _shuffled(key: jax.Array, example: Example, moves: jax.Array, space: Space) -> Example:
     """Shuffles the items where `moves` is true among their own places."""
+    # Both orders list the moving items first, one in place and one at random, and then the rest.
     places = jnp.argsort(~moves)
     sources = jnp.argsort(jnp.where(moves, jax.random.uniform(key, moves.shape), 2))
     return _reordered(example, sources[jnp.argsort(places)], space)
@@ -178,7 +182,7 @@ def scale(key: jax.Array, example: Example, space: Space, degree: int = 0) -> Ex
     factor = _factor(key)
     y = y * factor**degree if degree else y
     if space.inputs == "graph":
-        return Example(jnp.where(is_edge(x, mask), x * factor, x), y, mask)
+        return Example(x * jnp.where(is_edge(x, mask), factor, 1), y, mask)
     centre = jnp.array([space.centre])
     return Example(jnp.where(mask[:, None], centre + (x - centre) * factor, x), y, mask)
 
@@ -338,6 +342,14 @@ class OwnFunction:
         return "mask" in inspect.signature(self.function).parameters
 
     def __call__(self, key: jax.Array, example: Example, space: Space) -> Example:
+        changed = self.unguarded(key, example)
+        if self.takes_mask:
+            return changed
+        # It would take padding for items, so a padded example stays as it is.
+        return jax.tree.map(functools.partial(jnp.where, example.mask.all()), changed, example)
+
+    def unguarded(self, key: jax.Array, example: Example) -> Example:
+        """Returns what the function gives, whether or not it can see the padding."""
         if self.takes_mask:
             x, y, mask = self.function(key, example.x, example.y, mask=example.mask)
         else:

@@ -1,17 +1,16 @@
 """Turns a user's arrays into padded examples, or says what is wrong with them."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import jax
 import jax.numpy as jnp
 import numpy as np
 
-from parametric_aug.symmetries.changes import Change, OwnFunction
+from parametric_aug.symmetries.changes import OwnFunction
 from parametric_aug.symmetries.examples import (
     OUTPUTS,
     Example,
-    Space,
     is_edge,
     mask_shape,
     output_mask,
@@ -159,21 +158,20 @@ def as_examples(x: Any, y: Any, inputs: str, outputs: str, mask: Any = None) -> 
     return Example(_checked_inputs(x, real, inputs), _checked_outputs(y, real, outputs), real)
 
 
-def check_own_changes(changes: Mapping[str, Change], examples: Example, space: Space) -> None:
+def check_own_changes(functions: Mapping[str, Callable], examples: Example) -> None:
     """Raises `ValueError` unless each of a user's changes gives arrays like those that it gets."""
     example = jax.tree.map(jnp.asarray, examples.take(0))
-    for name, change in changes.items():
-        function = change.function
-        if isinstance(function, OwnFunction) and not (function.takes_mask or examples.mask.all()):
+    for name, given in functions.items():
+        function = OwnFunction(given)
+        if not (function.takes_mask or examples.mask.all()):
             raise ValueError(f"the examples are padded, so {name} must take and return a `mask`")
-        for part, old, new in zip(
-            Example._fields, example, function(jax.random.key(0), example, space), strict=True
-        ):
+        changed = function.unguarded(jax.random.key(0), example)
+        for part, old, new in zip(Example._fields, example, changed, strict=True):
             is_fraction = jnp.issubdtype(new.dtype, jnp.floating) and old.dtype != jnp.float32
             if new.shape != old.shape or is_fraction:
                 raise ValueError(
                     f"{name} turns {part} from {old.dtype}{list(old.shape)} into "
                     f"{new.dtype}{list(new.shape)}; it must keep shapes, and integers as integers"
                 )
-            if (jnp.isnan(new)).any():
+            if jnp.isnan(new).any():
                 raise ValueError(f"{name} puts NaN into {part}")

@@ -23,6 +23,9 @@ _SLACK = 0.015, 0.1
 _TOLERANCE = 0.12, 0.3
 """The excess that the examples must rule out before a change holds, likewise."""
 
+_TO_REFUTE, _TO_DOUBT, _TO_WITHDRAW, _TO_RULE_OUT = 3.0, 1.5, 2.5, 2.0
+"""How many standard errors each decision takes."""
+
 
 class Evidence(NamedTuple):
     """The verdict on a candidate, which is "holds", "refuted" or "not settled", and its grounds.
@@ -43,6 +46,11 @@ class Evidence(NamedTuple):
     excess: float | None = None
     error: float | None = None
 
+    @property
+    def exceeds_slack(self) -> bool:
+        """Whether the excess is more than a true change causes, if perhaps only by chance."""
+        return (self.excess or 0) > _SLACK[0] + _SLACK[1] * (self.real or 0)
+
 
 class Scores(NamedTuple):
     """For each example, the mean over its labels of a network's contradiction and of its error."""
@@ -62,10 +70,11 @@ def score(params: Any, space: Space, batch: Example) -> Scores:
     if space.outputs == "scalar":
         errors = jnp.minimum(abs(result - batch.y) / space.output_spread, 1)
         return Scores(errors, errors)
-    chances = jax.nn.softmax(result)
-    lead = chances.max(axis=-1) - (chances * jax.nn.one_hot(batch.y, result.shape[-1])).sum(axis=-1)
-    axes, real = tuple(range(1, lead.ndim)), output_mask(batch.mask, space.outputs)
-    return Scores(jnp.mean(lead**2, axes, where=real), jnp.mean(lead > 0, axes, where=real))
+    probabilities = jax.nn.softmax(result)
+    of_label = (probabilities * jax.nn.one_hot(batch.y, result.shape[-1])).sum(axis=-1)
+    lead = probabilities.max(axis=-1) - of_label
+    axes, mask = tuple(range(1, lead.ndim)), output_mask(batch.mask, space.outputs)
+    return Scores(jnp.mean(lead**2, axes, where=mask), jnp.mean(lead > 0, axes, where=mask))
 
 
 def skill(errors: np.ndarray, examples: Example, space: Space) -> float:
@@ -107,11 +116,11 @@ def compare(real: np.ndarray, changed: np.ndarray, held_before: bool = False) ->
     slack, tolerance = (base + share * level for base, share in (_SLACK, _TOLERANCE))
     # Even if no example differs, one more might have, which `1 / count` allows for.
     safe_error = math.hypot(error, 1 / count)
-    if excess > slack + 3 * safe_error:
+    if excess > slack + _TO_REFUTE * safe_error:
         verdict, reason = REFUTED, "the networks contradict changed examples more than real ones"
-    elif excess > slack + (2.5 if held_before else 1.5) * error:
+    elif excess > slack + (_TO_WITHDRAW if held_before else _TO_DOUBT) * error:
         verdict, reason = NOT_SETTLED, "the networks contradict changed examples a little more"
-    elif excess + 2 * safe_error > tolerance and not held_before:
+    elif excess + _TO_RULE_OUT * safe_error > tolerance and not held_before:
         verdict, reason = NOT_SETTLED, "the examples are too few to rule out a fault"
     else:
         verdict, reason = HOLDS, "the networks agree with changed examples as with real ones"

@@ -19,6 +19,11 @@ from parametric_aug.symmetries.questions import Question, by_answers
 FORMAT_VERSION = 1
 
 
+def _as_lists(x: np.ndarray) -> list:
+    """JSON has no infinity, so that of a missing edge becomes the string "inf"."""
+    return np.where(np.isinf(x), x.astype(str), x.astype(object)).tolist()
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Symmetries:
     """The verdict on each candidate. Print it for a table of the evidence.
@@ -64,7 +69,8 @@ class Symmetries:
             x: one input, or a batch with any leading axes. Sizes may differ from the examples'.
             y: the outputs.
             mask: true on the real items. Padded arrays need it. `delete` works by masking items,
-                so it takes part only if there is a mask.
+                so it takes part only if there is a mask. A change of your own that takes no mask
+                leaves padded examples alone.
 
         Returns:
             `(x, y)`, or `(x, y, mask)` if a mask was given.
@@ -112,13 +118,17 @@ class Symmetries:
         return self.asked.get(name, ())
 
     def questions(self, name: str) -> list[np.ndarray]:
-        """Returns a few inputs whose outputs settle a candidate, the most telling first."""
+        """Returns up to 12 inputs whose outputs settle a candidate, the most telling first.
+
+        There are none if it alters no input, or if no network was trained.
+        """
         return [question.input.copy() for question in self._asked(name)]
 
     def answer(self, name: str, outputs: Sequence[Any]) -> "Symmetries":
         """Returns a new finding, given the true outputs of the first few `questions(name)`.
 
-        One output that the change does not predict refutes it. It holds once all are answered.
+        One output that the change does not predict refutes it. It holds once one call answers
+        them all, so give the earlier outputs again with each new one.
         """
         questions = self._asked(name)
         if len(outputs) > len(questions):
@@ -146,12 +156,12 @@ class Symmetries:
                 "name": name,
                 "own": change is not CHANGES[self.space.inputs].get(name),
                 "evidence": self.evidence[name]._asdict(),
-                "questions": [[x.tolist(), y.tolist()] for x, y in self._asked(name)],
+                "questions": [[_as_lists(x), y.tolist()] for x, y in self._asked(name)],
             }
             for name, change in self.changes.items()
         ]
         stored = {"space": dataclasses.asdict(self.space), "candidates": candidates}
-        return json.dumps({"format_version": FORMAT_VERSION, **stored})
+        return json.dumps({"format_version": FORMAT_VERSION, **stored}, allow_nan=False)
 
     @classmethod
     def from_json(cls, text: str, changes: Mapping[str, Callable] | None = None) -> "Symmetries":
@@ -170,11 +180,14 @@ class Symmetries:
         fields = stored["space"]
         space = Space(**fields | {name: tuple(fields[name]) for name in ("centre", "colours")})
         changes, evidence, asked = {}, {}, {}
+        dtype = int if space.inputs == "grid" else np.float32
         for candidate in stored["candidates"]:
             name = candidate["name"]
             if candidate["own"] and name not in own:
                 raise ValueError(f"{name!r} is your own change; pass it in `changes`")
             changes[name] = (own if candidate["own"] else CHANGES[space.inputs])[name]
             evidence[name] = Evidence(**candidate["evidence"])
-            asked[name] = [Question(*map(np.array, pair)) for pair in candidate["questions"]]
+            asked[name] = [
+                Question(np.array(x, dtype), np.array(y)) for x, y in candidate["questions"]
+            ]
         return cls(space, changes, evidence, asked)

@@ -43,11 +43,11 @@ def _features(x: jax.Array, mask: jax.Array, space: Space) -> Float[jax.Array, "
     height, width = x.shape
     steps = [(0, 1), (2, 1), (1, 0), (1, 2), (0, 0), (0, 2), (2, 0), (2, 2)]
     neighbours = jnp.stack([around[i : i + height, j : j + width] for i, j in steps], axis=-1)
-    is_alike, is_edge = (neighbours == x[..., None]) * is_filled, neighbours[..., :4] < 0
+    is_alike, is_border = (neighbours == x[..., None]) * is_filled, neighbours[..., :4] < 0
     real = mask[..., None].astype(float)
     sums = [*_sums(is_filled, 0), *_sums(is_filled, 1), *_sums(real, 0), *_sums(real, 1)]
     colours = jax.nn.one_hot(x, space.classes)[..., 1:]
-    return jnp.concatenate([2 * is_filled - 1, colours, is_alike, is_edge, *sums], axis=-1)
+    return jnp.concatenate([2 * is_filled - 1, colours, is_alike, is_border, *sums], axis=-1)
 
 
 class GridNetwork(nn.Module):

@@ -67,9 +67,10 @@ class Network(NamedTuple):
 
 
 def loss(params: Any, space: Space, batch: Example, sparsity: float) -> jax.Array:
-    """Returns the cross-entropy, or a scalar's absolute error, plus the group lasso."""
+    """Returns the cross-entropy, or a scalar's Huber loss, plus the group lasso."""
     result = forward(params, space, batch.x, batch.mask)
     if space.outputs == "scalar":
+        # The factor gives it about the size of a cross-entropy, so that one lasso suits both.
         losses = optax.huber_loss((result - batch.y) / space.output_spread, delta=0.2) * 3
     else:
         losses = optax.softmax_cross_entropy(result, jax.nn.one_hot(batch.y, result.shape[-1]))

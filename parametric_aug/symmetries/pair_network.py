@@ -14,6 +14,9 @@ from parametric_aug.symmetries.examples import Space, is_edge, pair_mask
 _FAR_BELOW = -1e4
 """Stands for minus infinity in a masked maximum, and keeps the gradient finite."""
 
+_WITH_NO_RIVAL = -3
+"""A low product, but of a usual size: with two items it is the maximum, and is passed on."""
+
 
 def _from_both_ends(items: Float[jax.Array, "n c"]) -> list[Float[jax.Array, "n n c"]]:
     shape = (len(items), *items.shape)
@@ -75,7 +78,7 @@ def _through_a_third(first: jax.Array, second: jax.Array, mask: jax.Array) -> ja
     """Returns the best route from `i` to `j` by any `k`, given scores for its two legs.
 
     Half of the channels add the legs, as a shortest path does, and half take the worse leg, as a
-    spanning tree does.
+    spanning tree does. This is a triangle update, as in networks that learn graph algorithms.
     """
     first = jnp.where(mask[None, :, None], first, _FAR_BELOW).swapaxes(0, 1)[:, :, None]
     second = second[:, None]
@@ -91,7 +94,7 @@ def _against_rivals(queries: jax.Array, keys: jax.Array, others: jax.Array) -> j
     products = queries[None] * keys.swapaxes(0, 1)[:, :, None]
     first, second = jnp.split(products, 2, axis=-1)
     is_rival = others.swapaxes(0, 1)[:, :, None] & others[:, None]
-    return jnp.where(is_rival, first + second, -3).max(axis=0)
+    return jnp.where(is_rival, first + second, _WITH_NO_RIVAL).max(axis=0)
 
 
 class PairNetwork(nn.Module):
@@ -106,6 +109,7 @@ class PairNetwork(nn.Module):
         space, real, narrow = self.space, pair_mask(mask)[..., None], self.width // 4
         describe = _point_features if space.inputs == "points" else _graph_features
         features = jnp.concatenate([*describe(x, mask, space), *_order_features(mask)], axis=-1)
+        # Ranks and the norm of a zero offset have no useful derivative.
         pairs = nn.Dense(self.width, name="features")(jax.lax.stop_gradient(features))
         others = real & ~jnp.eye(len(mask), dtype=bool)[..., None]
         for _ in range(self.depth):

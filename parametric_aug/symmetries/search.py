@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Callable, Collection, Iterable, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import jax
 import numpy as np
@@ -52,8 +52,9 @@ def find_symmetries(
         changes: further candidates by name. Each is a pure `(key, x, y) -> (x, y)` on one example.
             For padded examples it is `(key, x, y, mask) -> (x, y, mask)`.
         known: the names of candidates that you know to hold. They are applied whatever the test
-            says, but you get a warning if it refutes one.
-        only: the names of the candidates to test, if not all.
+            says, but you get a warning if it refutes one. If every candidate is known, no network
+            is trained, and only a `function` can refute one.
+        only: the built-in candidates to test, if not all. Known ones and your own always count.
         function: the true function on one input, if you have it. It then settles every candidate,
             and no network is trained.
         steps: the training steps of each network.
@@ -70,7 +71,7 @@ def find_symmetries(
     """
     examples = as_examples(x, y, inputs, outputs, mask)
     space, own = Space.of(examples, inputs, outputs), own_changes(changes or {})
-    check_own_changes(own, examples, space)
+    check_own_changes(changes or {}, examples)
     if steps < 1:
         raise ValueError(f"steps must be 1 or more, not {steps}")
     # One's own changes come first, so that they never meet the gaps that `delete` leaves.
@@ -80,7 +81,7 @@ def find_symmetries(
     known = _names(known, offered, "known")
     wanted = offered if only is None else {*_names(only, offered, "only"), *known, *own}
     chosen = {name: change for name, change in offered.items() if name in wanted}
-    if set(chosen) == set(known):
+    if set(chosen) == set(known) and function is None:
         return Symmetries(space, chosen, dict.fromkeys(known, _STATED), {})
 
     trial_key, training_key = jax.random.split(key)
@@ -88,7 +89,7 @@ def find_symmetries(
     if function is None:
         evidence, asked = _by_networks(training_key, trial, space, known, steps)
     else:
-        _check_function(function, trial.real, space)
+        _check_function(function, trial.tested, space)
         every = {name: trial.questions(name, _QUESTIONS_FOR_A_FUNCTION) for name in chosen}
         evidence, asked = {name: by_function(every[name], function, space) for name in chosen}, {}
     for name in known:
@@ -133,6 +134,13 @@ def _unsettled(evidence: Mapping[str, Evidence], names: Iterable[str], reason: s
     return {name: evidence[name]._replace(verdict=NOT_SETTLED, reason=reason) for name in names}
 
 
+class _Round(NamedTuple):
+    """The changes that a round's networks were trained with, and their score on real examples."""
+
+    changes: set[str]
+    contradictions: np.ndarray
+
+
 def _by_networks(
     key: jax.Array, trial: Trial, space: Space, known: Collection[str], steps: int
 ) -> tuple[dict[str, Evidence], dict[str, list[Question]]]:
@@ -140,30 +148,37 @@ def _by_networks(
 
     The first networks see real examples alone. Later ones also see the changes that have held,
     which makes them better judges of the rest. A network that was trained with a false change may
-    learn to agree with it, so its word can withdraw that change but is never why it holds.
+    learn to agree with it, so its word can withdraw that change but cannot be the first to pass it.
     """
     evidence: dict[str, Evidence] = {}
     asked: dict[str, list[Question]] = {}
     trained_with: set[str] = set()
-    earlier: tuple[set[str], np.ndarray] | None = None
+    earlier: _Round | None = None
     for round_key in jax.random.split(key, _ROUNDS):
         params = trial.train(round_key, trained_with, steps)
-        real, errors = trial.scores(params)
-        if earlier and compare(earlier[1], real).verdict == REFUTED:
+        before, errors = trial.scores(params)
+        if earlier and compare(earlier.contradictions, before).verdict == REFUTED:
             reason = "training with it and the others that passed made the networks worse"
-            evidence |= _unsettled(evidence, trained_with - earlier[0] - set(known), reason)
+            evidence |= _unsettled(evidence, trained_with - earlier.changes - set(known), reason)
             break
-        learned = skill(errors, trial.real, space)
+        learned = skill(errors, trial.tested, space)
         for name, altered in trial.altered.items():
-            changed = trial.scores(params, name).contradictions
-            found = _judge(real, changed, altered, held=name in trained_with)
-            if name not in trained_with or found.verdict != HOLDS:
+            is_trained_in = name in trained_with
+            if is_trained_in and evidence[name].verdict == REFUTED:
+                continue  # It is `known`, and the user must hear of the first refutation.
+            after = trial.scores(params, name).contradictions
+            found = _judge(before, after, altered, held=is_trained_in)
+            if not is_trained_in or found.verdict != HOLDS:
                 evidence[name] = found
-                asked[name] = trial.questions(name, _QUESTIONS_FOR_A_PERSON, changed - real)
+                asked[name] = trial.questions(name, _QUESTIONS_FOR_A_PERSON, after - before)
         holding = _holding(evidence) | set(known)
+        # A narrow pass waits for better judges, as long as clear passes can make them better.
+        narrow = {n for n in holding - trained_with - set(known) if evidence[n].exceeds_slack}
+        if holding - narrow != trained_with:
+            holding -= narrow
         if holding == trained_with:
             break
-        earlier, trained_with = (trained_with, real), holding
+        earlier, trained_with = _Round(trained_with, before), holding
     if not learned >= _LEAST_SKILL:
         reason = f"the networks avoid only {max(learned, 0):.0%} of the errors of a blind guess"
         evidence |= _unsettled(evidence, _holding(evidence), reason)

@@ -1,6 +1,7 @@
 """Cross-validation: trains a network for each fold, and scores real and changed examples."""
 
 import functools
+import math
 from collections.abc import Collection, Mapping
 from typing import Any
 
@@ -43,8 +44,8 @@ class Trial:
     """The examples in folds, with several changed copies of each for each candidate.
 
     Attributes:
-        real: the examples that are tested. They are a multiple of `FOLDS`, in random order.
-        changed: for each candidate, `_DRAWS` copies of `real`, one after another.
+        tested: the examples that are tested. They are a multiple of `FOLDS`, in random order.
+        changed: for each candidate, `_DRAWS` copies of `tested`, one after another.
         altered: for each candidate, `bool[draws, examples]`: whether the copy differs at all.
     """
 
@@ -54,13 +55,15 @@ class Trial:
         order_key, self._key = jax.random.split(key)
         examples = examples.distinct()  # A copy in another fold would not be held out.
         if len(examples.x) < LEAST_EXAMPLES:
-            raise ValueError(f"it takes {LEAST_EXAMPLES} different inputs, not {len(examples.x)}")
+            raise ValueError(
+                f"the test needs at least {LEAST_EXAMPLES} different inputs, not {len(examples.x)}"
+            )
         rows = np.asarray(jax.random.permutation(order_key, len(examples.x)))
         self._space, self._changes = space, changes
         self._examples = examples.take(rows[: len(rows) // FOLDS * FOLDS])
-        self.real = self._examples.take(slice(_MAX_TESTED))
-        count = len(self.real.x)
-        copies = self.real.take(np.tile(np.arange(count), _DRAWS))
+        self.tested = self._examples.take(slice(_MAX_TESTED))
+        count = len(self.tested.x)
+        copies = self.tested.take(np.tile(np.arange(count), _DRAWS))
         self.changed = {
             name: self._change(jax.random.fold_in(self._key, number), copies, {name: 1.0})
             for number, name in enumerate(changes)
@@ -83,8 +86,9 @@ class Trial:
 
     def train(self, key: jax.Array, names: Collection[str], steps: int) -> Any:
         """Returns a network for each fold, trained on the other folds with the named changes."""
-        count, size = len(self._examples.x), _DRAWS * len(self.real.x)
-        parts = -(-max(_POOL, count) // size)
+        count, size = len(self._examples.x), _DRAWS * len(self.tested.x)
+        # The pool is made in parts of the size of `changed`, which is compiled already.
+        parts = math.ceil(max(_POOL, count) / size)
         chances = {name: self._changes[name].chance for name in names}
         pool = [
             self._change(part_key, self._examples.take(rows % count), chances)
@@ -94,6 +98,8 @@ class Trial:
                 strict=True,
             )
         ]
+        # Row `i` copies example `i % count`, and `count` is a multiple of `FOLDS`. So every copy
+        # of an example is in the fold `i % FOLDS`.
         rows = np.arange(parts * size)
         others = np.stack([rows[rows % FOLDS != fold] for fold in range(FOLDS)])
         data = ArrayData(jax.tree.map(lambda *a: np.concatenate(a), *pool), self._space, others)
@@ -106,9 +112,11 @@ class Trial:
         Contradictions are scaled to the number of labels in the real example, so that deleting
         items does not lower them.
         """
-        count = len(self.real.x)
-        real = np.broadcast_to(output_mask(self.real.mask, self._space.outputs), self.real.y.shape)
-        batches = [self.real]
+        count = len(self.tested.x)
+        real = np.broadcast_to(
+            output_mask(self.tested.mask, self._space.outputs), self.tested.y.shape
+        )
+        batches = [self.tested]
         if name:
             batches = list(
                 map(self.changed[name].take, np.arange(_DRAWS * count).reshape(-1, count))
@@ -124,7 +132,8 @@ class Trial:
         """Returns the changed examples of most `suspicion`, each from another example if it can."""
         altered = self.altered[name]
         suspicion = np.where(altered, 0 if suspicion is None else suspicion, -np.inf)
-        turn = np.argsort(np.argsort(-suspicion, axis=0), axis=0)
-        order = np.lexsort([-suspicion.ravel(), turn.ravel()])
+        # Each example's most suspect copy comes before any example's second.
+        rank_among_copies = np.argsort(np.argsort(-suspicion, axis=0), axis=0)
+        order = np.lexsort([-suspicion.ravel(), rank_among_copies.ravel()])
         chosen = map(self.changed[name].take, order[altered.ravel()[order]][:count])
         return [Question(*without_padding(example, self._space)) for example in chosen]

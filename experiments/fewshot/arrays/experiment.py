@@ -69,7 +69,7 @@ class FileData:
         return digest([(a.shape, hashlib.sha256(a.tobytes()).hexdigest()) for a in arrays])
 
     def split(self, shots: int | None, seed: int) -> Split:
-        """Returns `shots` examples to train on, or all. No input is also in a held-out part."""
+        """Returns `shots` examples to train on, or all. A `holdout` shares no input with them."""
         train, test = self.train, self.test
         train = train.distinct() if test is None else train
         train = train.take(np.random.default_rng(seed).permutation(len(train.x)))

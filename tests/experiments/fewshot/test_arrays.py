@@ -29,6 +29,7 @@ def test_a_file_is_learned_with_a_known_symmetry_and_reported(tmp_path, read_row
     assert row["train_examples"] + row["test_examples"] == len(X)
     (saved,) = tmp_path.glob("run/models/*/symmetries.json")
     assert list(Symmetries.from_json(saved.read_text()).names) == row["applied"]
+    assert set(every.split(",")) <= set(row["applied"]) and "translate" not in row["applied"]
     assert report.main(["--out_dir=run"]) == 0
     drawn = {path.stem for path in tmp_path.glob("run/figures/*.png")}
     assert drawn == {"accuracy", "predictions", "changes"}
@@ -51,7 +52,7 @@ def test_padding_is_not_scored():
         ({"x": X, "y": Y}, [], "needs --input_kind"),
         ({"x": X, "y": Y}, [*KINDS, "--augmenters=oracle"], "needs the true function"),
         ({"x": X, "y": Y[:, :2]}, KINDS, "output 0 has shape (2,)"),
-        ({"x": X, "y": Y, "masks": Y}, KINDS, "mask"),
+        ({"x": X, "y": Y, "masks": Y}, KINDS, "masks"),
     ],
 )
 def test_bad_input_is_refused_before_anything_is_written(arrays, flags, message, refused, tmp_path):

@@ -1,5 +1,6 @@
 """The candidates and `apply`. With the true function at hand, no network is trained."""
 
+import dataclasses
 import functools
 import json
 from pathlib import Path
@@ -12,6 +13,7 @@ import pytest
 from parametric_aug import Symmetries, find_symmetries
 from parametric_aug.symmetries import ARRAY_TASKS, ArrayTask, as_examples
 from parametric_aug.symmetries.examples import Example, without_padding
+from parametric_aug.symmetries.questions import Question
 from parametric_aug.symmetries.tasks import distances, random_grid, uniform_points
 
 KEY = jax.random.key(0)
@@ -97,13 +99,40 @@ def test_apply_runs_under_vmap_and_grad_on_other_sizes():
     found = stated(x[0, :, :5], np.zeros((2, 5)), "points", "label", ["rotate", "delete"])
     labels = np.zeros((3, 2, 20), bool)
 
-    def size(x):
+    def changed(x):
         new, y = jax.vmap(found.apply)(jax.random.split(KEY, 3), x, labels)
         assert (new.shape, y.shape, y.dtype) == (x.shape, labels.shape, bool)
-        return ((new - jnp.array([[[found.space.centre]]])) ** 2).sum() / 2
+        return new
 
+    def size(x):
+        return ((changed(x) - jnp.array([[[found.space.centre]]])) ** 2).sum() / 2
+
+    assert abs(jax.jit(changed)(x) - x).mean() > 0.3
     expected = x - np.array(found.space.centre)  # A rotation keeps the distance from the centre.
     np.testing.assert_allclose(jax.jit(jax.grad(size))(x), expected, atol=1e-5)
+
+
+def test_infinite_and_equal_weights_keep_gradients_finite_and_are_saved_as_valid_json():
+    x = np.where(np.eye(3), np.inf, np.random.default_rng(0).random((8, 3, 3))).astype(np.float32)
+    x[0][np.isfinite(x[0])] = 1
+    found = stated(x, np.zeros(8), "graph", "class", ["warp", "scale", "jitter", "shift"])
+
+    def total(x):
+        return found.apply(KEY, x, np.zeros(8))[0].sum(where=jnp.isfinite(x))
+
+    assert np.isfinite(jax.jit(jax.grad(total))(x)).all()
+    text = dataclasses.replace(found, asked={"warp": [Question(x[1], np.array(0))]}).to_json()
+    json.loads(text, parse_constant=pytest.fail)
+    np.testing.assert_array_equal(Symmetries.from_json(text).questions("warp"), x[1:2])
+
+
+def test_an_own_change_that_takes_no_mask_leaves_padded_examples_alone():
+    x, y = np.random.default_rng(0).normal(size=(40, 3, 2)).astype(np.float32), np.zeros(40)
+    kinds, own = {"inputs": "points", "outputs": "class"}, {"back": lambda k, x, y: (x[::-1], y)}
+    found = find_symmetries(KEY, x, y, **kinds, changes=own, known=["back"], only=())
+    mask = np.arange(3) < np.repeat([2, 3], 20)[:, None]
+    is_changed = (found.apply(KEY, x, y, mask)[0] != x).any(axis=(1, 2))
+    assert not is_changed[:20].any() and is_changed[20:].any()
 
 
 def test_own_changes_are_tested_and_must_be_passed_to_load():
@@ -135,7 +164,7 @@ def test_a_stated_change_that_is_refuted_is_warned_of():
             inputs="points",
             outputs="label",
             known="translate",
-            only=["scale"],
+            only=(),
             function=lambda points: points[:, 0] > 0,
         )
 
