@@ -16,6 +16,7 @@ import pdoc.render
 MODULES = (
     "parametric_aug",
     "parametric_aug.inputs",
+    "parametric_aug.sources",
     "parametric_aug.symmetries",
     "neural_sort",
     "experiments.reader",

@@ -3,8 +3,10 @@
 from . import augmenters as augmenters
 from . import inputs as inputs
 from . import learners as learners
+from . import sources as sources
 from . import symmetries as symmetries
 from . import theory as theory
+from . import traces as traces
 from .augmenters import AUGMENTERS as AUGMENTERS
 from .augmenters import augment as augment
 from .augmenters.interface import Augmentation as Augmentation
