@@ -2,6 +2,7 @@
 
 python -m experiments.augment --examples=mine.csv --out_dir=augmented
 python -m experiments.augment --examples=mine.csv --inputs=unlabelled.csv --out_dir=augmented
+python -m experiments.augment --examples=mine.csv --out_format=prompts --traces --out_dir=augmented
 python -m experiments.augment --examples=german-train-low --format=unimorph --augmenter=spans \\
     --out_format=same --out_dir=augmented
 """
@@ -9,7 +10,7 @@ python -m experiments.augment --examples=german-train-low --format=unimorph --au
 import itertools
 import textwrap
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -25,18 +26,21 @@ from experiments.io.reading.rows import MAX_EXAMPLES, Options, Row
 from experiments.io.reading.unlabelled import check_spelled_alike, stream_inputs
 from experiments.io.storage.atomic import json_lines
 from experiments.io.storage.paths import local_or_bucket, local_path, opened
-from experiments.io.writing import augmented
+from experiments.io.writing import augmented, prompts
 from experiments.io.writing.same_form import as_bytes, as_many_as_fit
 from experiments.text_or_tokens import AS_TEXT, could_be_text
-from parametric_aug import AUGMENTERS, Augmentation, Laws
+from parametric_aug import AUGMENTERS, Augmentation, Laws, Theory
 from parametric_aug.augmenters import in_parts, make_problem, needs_tokens
+from parametric_aug.augmenters.interface import Key, Problem
 from parametric_aug.augmenters.laws import Labeller
-from parametric_aug.examples import Value, shown
+from parametric_aug.examples import Pair, Tokens, Value, shown
 from parametric_aug.filling.pool import spread_sample
+from parametric_aug.sources.steps import quotation_warning
 from parametric_aug.theory.validation import cross_validate
 from parametric_aug.values.frozen import frozen
 
 _COMMON_FLAGS = ("examples", "out_dir", "inputs", "out_format", "augmenter", "per_length")
+_OUT_FORMATS = ("jsonl", "same", "prompts")
 _SUSPECTS_SHOWN = 10
 
 
@@ -51,7 +55,12 @@ class _Settings:
     fill_lengths: bool
     seed: int
     folds: int
-    same_form: bool
+    out_format: str
+    traces: bool
+
+    @property
+    def same_form(self) -> bool:
+        return self.out_format == "same"
 
 
 def _define_flags(values: flags.FlagValues) -> None:
@@ -59,8 +68,12 @@ def _define_flags(values: flags.FlagValues) -> None:
     flags.DEFINE_list("examples", "", "Files of examples. docs/files.md has the formats.", **on)
     flags.DEFINE_string("out_dir", None, "A folder or a bucket's URL, for the new examples.", **on)
     flags.DEFINE_string(
-        "out_format", "jsonl", "jsonl, with each example's origin, or the same as its file.", **on
+        "out_format",
+        "jsonl",
+        "jsonl, with each example's origin; the same as its file; or prompts for a language model.",
+        **on,
     )
+    flags.DEFINE_bool("traces", False, "With prompts, put the steps before each answer.", **on)
     flags.DEFINE_string("augmenter", "laws", f"One of {', '.join(AUGMENTERS)}.", **on)
     flags.DEFINE_integer("seed", 0, "Seeds the choice of new examples.", 0, cli.MAX_INT, **on)
     flags.DEFINE_integer("folds", 4, "Parts to leave out in turn, or 0 for no check.", 0, 100, **on)
@@ -72,7 +85,7 @@ def _settings(values: flags.FlagValues) -> _Settings:
     name, laws = check_choice("augmenter", values.augmenter, AUGMENTERS), None
     if isinstance(augmenter := AUGMENTERS[name], Laws):
         laws = replace(augmenter, **augmenter_flags.theory_options(values))
-    for flag in (*augmenter_flags.THEORY_FLAGS, "inputs"):
+    for flag in (*augmenter_flags.THEORY_FLAGS, "inputs", "traces"):
         if values[flag].value and not laws:
             raise UserError(f"--{flag} works with --augmenter={' or '.join(TAKE_ASSUMPTIONS)} only")
     if laws and laws.symmetries_only and laws.candidates:
@@ -84,10 +97,12 @@ def _settings(values: flags.FlagValues) -> _Settings:
         raise UserError("--inputs goes with one file of --examples")
     if values.folds == 1:
         raise UserError("--folds=1 would leave out every example; give 0, or 2 or more")
-    same_form = check_choice("--out_format", values.out_format, ("jsonl", "same")) == "same"
+    out_format = check_choice("--out_format", values.out_format, _OUT_FORMATS)
+    if values.traces and out_format != "prompts":
+        raise UserError("--traces goes with --out_format=prompts")
     inputs = local_path(values.inputs, "inputs") if values.inputs else None
     shared = values.per_length, values.fill_lengths, values.seed, values.folds
-    return _Settings(name, laws, inputs, *shared, same_form)
+    return _Settings(name, laws, inputs, *shared, out_format, values.traces)
 
 
 def _survey_inputs(
@@ -131,6 +146,21 @@ def _print_validation(file: Path, given: ExampleFile, laws: Laws, settings: _Set
     )
 
 
+@dataclass(frozen=True)
+class _Traced(Laws):
+    """Gives each part its theory as `details["traced"]`, so the steps need no second search."""
+
+    found: list[Theory] = field(default_factory=list)
+
+    def infer(self, pairs: Sequence[Pair], alphabet: Tokens | None = None) -> Theory:
+        self.found.append(super().infer(pairs, alphabet))
+        return self.found[-1]
+
+    def parts(self, key: Key, problem: Problem) -> Iterator[Augmentation]:
+        for part in super().parts(key, problem):
+            yield replace(part, details={**part.details, "traced": self.found[-1]})
+
+
 class _Making:
     """A file's new examples, made as they are asked for. `count` and `last` tell of them after."""
 
@@ -148,10 +178,13 @@ class _Making:
             fill_lengths=settings.fill_lengths,
             as_tokens=needs_tokens(settings.laws or AUGMENTERS[settings.augmenter]),
         )
+        key = jax.random.key(settings.seed)
         with searching(f"{name}: searching") as progress:
             laws = settings.laws and replace(settings.laws, progress=progress)
-            augmenter = laws or AUGMENTERS[settings.augmenter]
-            parts = in_parts(jax.random.key(settings.seed), problem, augmenter)
+            if laws and settings.traces:
+                parts = _Traced(**vars(laws)).parts(key, problem)
+            else:
+                parts = in_parts(key, problem, laws or AUGMENTERS[settings.augmenter])
             first = [next(parts)]
         with searching(f"{name}: making examples") as progress:
             for done, self.last in enumerate(itertools.chain(first, parts), 1):
@@ -170,7 +203,12 @@ def _write(
     """Saves the new examples, and returns how many of them the file's form cannot hold."""
     if not settings.same_form:
         paths[0].parent.mkdir(parents=True, exist_ok=True)
-        parts = (augmented.json_rows(source, given, part, settings.augmenter) for part in results)
+        parts = (
+            prompts.json_rows(source, part.pairs, part.details.get("traced"))
+            if settings.out_format == "prompts"
+            else augmented.json_rows(source, given, part, settings.augmenter)
+            for part in results
+        )
         augmented.write_stamped(paths[0], json_lines(itertools.chain.from_iterable(parts)))
         return 0
     pairs = [frozen(pair) for result in results for pair in result.pairs]
@@ -182,12 +220,13 @@ def _write(
 
 
 def _labelled(
-    labeller: Labeller, batches: Iterable[list[Row]], total: int
+    labeller: Labeller, batches: Iterable[list[Row]], total: int, traced: Theory | None
 ) -> Iterator[Augmentation]:
     done = 0
     with searching("labelling") as progress:
         for rows in batches:
-            yield Augmentation(labeller.label([row.input for row in rows]), "")
+            made = labeller.label([row.input for row in rows])
+            yield Augmentation(made, "", details={"traced": traced})
             progress((done := done + len(rows)) / total)
 
 
@@ -229,7 +268,7 @@ def _command(values: flags.FlagValues) -> int:
         _survey_inputs(pool, options, contents[0], settings.same_form) if pool else (0, [])
     )
     with opened(place) as out_dir:
-        names = [augmented.file_names(source, settings.same_form) for source in sources]
+        names = [augmented.file_names(source, settings.out_format) for source in sources]
         targets = [[out_dir / name for name in group] for group in names]
         augmented.check_targets(sources, targets, [pool] if pool else [])
         for source, given, paths in zip(sources, contents, targets, strict=True):
@@ -240,12 +279,14 @@ def _command(values: flags.FlagValues) -> int:
                 with searching(f"{file.name}: searching") as progress:
                     theory = replace(laws, progress=progress).infer(given.pairs).with_pool(sample)
                 labeller, suspects = Labeller(theory), theory.suspects
-                results = _labelled(labeller, stream_inputs(pool, options), total)
+                traced = theory if settings.traces else None
+                results = _labelled(labeller, stream_inputs(pool, options), total, traced)
                 lost = _write(source, given, results, settings, paths)
                 count, report = labeller.labelled, f"{labeller.tally()}\n{labeller.report()}"
             else:
                 making = _Making(file, given, settings)
                 lost = _write(source, given, making, settings, paths)
+                traced = making.last.details.get("traced")
                 count, report = making.count, making.last.report
                 suspects = making.last.details.get("suspects", ())
             names_shown = " and ".join(
@@ -255,6 +296,8 @@ def _command(values: flags.FlagValues) -> int:
             print(textwrap.indent(report, "  "))
             if lost:
                 print(f"  left out {lost} that this form cannot hold; --out_format=jsonl keeps all")
+            if traced and count and (warning := quotation_warning(traced)):
+                print(f"  warning: {warning}")
             if laws and not count and could_be_text(source):
                 print(f"  {AS_TEXT}")
             _print_suspects(file, given, suspects)

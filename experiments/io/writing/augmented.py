@@ -86,12 +86,12 @@ def json_rows(
         }
 
 
-def file_names(source: ParsedFile, same_form: bool) -> list[str]:
+def file_names(source: ParsedFile, out_format: str) -> list[str]:
     """Returns the names of the files that get a source's new examples."""
     task = f"-{quote_plus(source.options.task, safe='=')}" if source.options.task else ""
     stems = [formats.stem(path) for path in source.paths]
-    if not same_form:
-        return [f"{stems[0]}{task}.jsonl"]
+    if out_format != "same":
+        return [f"{stems[0]}{task}{'.prompts' * (out_format == 'prompts')}.jsonl"]
     return [f"{s}{task}{path.name[len(s) :]}" for s, path in zip(stems, source.paths, strict=True)]
 
 
