@@ -5,21 +5,22 @@ import logging
 import math
 import shutil
 from collections import defaultdict
-from collections.abc import Hashable, Sequence
-from dataclasses import dataclass, is_dataclass, replace
+from collections.abc import Collection, Hashable, Sequence
+from dataclasses import dataclass, field, is_dataclass, replace
 from pathlib import Path
 from typing import Any, cast
 
 import jax
 
 from experiments.candidates import candidates_revision, find_candidates
-from experiments.fewshot import parts, scoring, spelling, tensorboard
+from experiments.fewshot import parts, scoring, spelling, stepping, tensorboard
 from experiments.fewshot.examples import CellExamples, task_split
 from experiments.fewshot.networks import Network, decode_together
 from experiments.fewshot.options import FewShotOptions
 from experiments.fewshot.own_code import is_own
 from experiments.fewshot.saved import DESCRIPTION, SavedLearner, load_learner, save_learner
 from experiments.fewshot.spelled import SpelledExamples, typed_split
+from experiments.fewshot.stream import StreamTrainer
 from experiments.fewshot.typed_tasks import TypedTask, typed_task
 from experiments.io.storage.atomic import write_json_lines
 from experiments.runner.interface import Experiment, Outcome, Row, Training
@@ -88,7 +89,7 @@ class FewShot(FewShotOptions, Experiment):
             "test_examples_fingerprint": user and user.test and digest(user.test),
             "holdout": user.holdout if user and not user.test else None,
             **unlabelled,
-        } | unless_default(self, *later, "candidates")
+        } | unless_default(self, *later, "candidates", "traces", "stream")
 
     def blank_row(self, cell: Cell) -> Row:
         """See `Experiment`."""
@@ -97,12 +98,14 @@ class FewShot(FewShotOptions, Experiment):
     def revisions(self, cell: Cell) -> Revisions:
         """See `Experiment`."""
         found = dict(parts.revisions(cell, from_file=self.user_data is not None))
-        if is_typed := bool(self.typed_task(cell) or (self.user_data and self.user_data.spelling)):
+        if is_typed := self.is_typed(cell):
             found["spelling"] = spelling.REVISION
         may_be_long = is_typed or self._longest_input > LONG
         if isinstance(AUGMENTERS.get(cell["augmenter"]), Swaps) and may_be_long:
             found["long_inputs"] = Swaps.revision_on_long_inputs
         has_theory = parts.takes_candidates(cell["augmenter"]) or cell["learner"] == parts.THEORY
+        if self.traces and cell["learner"] != parts.THEORY:
+            found["traces"] = f"{stepping.REVISION}.{Laws.revision}"
         if self.candidates and has_theory:
             found["candidates"] = candidates_revision(self.candidates)
         return found
@@ -110,6 +113,10 @@ class FewShot(FewShotOptions, Experiment):
     def typed_task(self, cell: Cell) -> TypedTask | None:
         """Returns the cell's task, if it is the user's own and takes typed values."""
         return typed_task(cell["task"]) if is_own(cell["task"]) and not self.user_data else None
+
+    def is_typed(self, cell: Cell) -> bool:
+        """Whether the cell's examples are typed values, which a network gets spelled in tokens."""
+        return bool(self.typed_task(cell) or (self.user_data and self.user_data.spelling))
 
     @functools.cached_property
     def _longest_input(self) -> int:
@@ -220,11 +227,15 @@ class FewShot(FewShotOptions, Experiment):
             for i, cell in enumerate(cells)
         ]
 
-    def _widths(self, cell: Cell, split: CellExamples, pairs: Sequence[Pair]) -> tuple[int, int]:
+    def _widths(
+        self, cell: Cell, split: CellExamples, pairs: Sequence[Pair], are_whole: bool
+    ) -> tuple[int, int]:
         """Returns padded widths that the cells of a task share, and with them one compilation."""
         longest = 0
-        if self.user_data:
-            typical: Sequence[Pair] = self.user_data.train
+        if not are_whole:
+            typical: Sequence[Pair] = ()
+        elif self.user_data:
+            typical = self.user_data.train
         elif isinstance(split, SpelledExamples):
             typical = split.train
         else:
@@ -246,22 +257,51 @@ class FewShot(FewShotOptions, Experiment):
             else:
                 theory = infer(pairs, alphabet=alphabet, assume=self.assume, **options)
             return augmented.outcome(theory, vocabulary)
-        learner = parts.find_learner(cell["learner"])(len(vocabulary))
-        widths = self._widths(cell, split, pairs)
-        room = (
-            len(self.augment_lengths or {split.size(x) for x, _ in split.train}) * self.per_length
-        )
+        room = len(self._new_lengths(split)) * self.per_length
         rows = max(room, len(new.examples)) + math.ceil(len(split.train) / 256) * 256
+        kind, make_trainer = Network, Trainer
+        if self.traces:
+            pairs, count = stepping.training_pairs(self._theory(cell, split), pairs, cell["seed"])
+            augmented = replace(
+                augmented, remarks={"traced_examples": count, "no_steps": not count}
+            )
+            if count:
+                kind, rows = stepping.SteppingNetwork, stepping.ROWS
+                vocabulary = Vocabulary({*vocabulary.tokens, *tokens_in(pairs)})
+        elif self.stream and parts.takes_assumptions(cell["augmenter"]) and new.examples:
+            theory, lengths = (
+                self._theory(cell, split),
+                tuple(sorted({len(x) for x, _ in new.pairs})),
+            )
+            vocabulary = Vocabulary({*vocabulary.tokens, *theory.vocabulary.tokens})
+            make_trainer = functools.partial(
+                StreamTrainer, theory=theory, lengths=lengths, vocabulary=vocabulary
+            )
+            augmented = replace(augmented, remarks={"streamed": True, "test_overlap": None})
+        learner = parts.find_learner(cell["learner"])(len(vocabulary))
+        widths = self._widths(cell, split, pairs, kind is Network)
         ids = [(vocabulary.ids(x), vocabulary.ids(y)) for x, y in pairs]
         data = TrainingSet.of(Examples.from_pairs(ids, *widths), rows)
-        finish = _Finish(augmented, Network(learner, None, vocabulary, *widths))
-        return Training(Trainer(learner, self.steps, self.batch_size), _keys(cell)[1], data, finish)
+        finish = _Finish(augmented, kind(learner, None, vocabulary, *widths))
+        trainer = make_trainer(learner, self.steps, self.batch_size)
+        return Training(trainer, _keys(cell)[1], data, finish)
+
+    def _new_lengths(self, split: CellExamples) -> Collection[int]:
+        return self.augment_lengths or {split.size(x) for x, _ in split.train}
+
+    def _theory(self, cell: Cell, split: CellExamples) -> Theory:
+        """Returns the theory of the given examples, as the cell's augmenter or else `laws` finds it."""
+        name = cell["augmenter"] if parts.takes_assumptions(cell["augmenter"]) else "laws"
+        candidates = find_candidates(self.candidates) if parts.takes_candidates(name) else ()
+        laws = parts.find_augmenter(name, self.assume, candidates=candidates, **self._switches)
+        problem = make_problem(split.train, **self._request(split))
+        return cast(Laws, laws).infer(problem.pairs, problem.alphabet or None)
 
     def finish_many(self, trainings: Sequence[Training], params: Sequence[Any]) -> list[Outcome]:
         """See `Experiment`. All the networks decode their test sets under one `vmap`."""
         finishes = [cast(_Finish, training.finish) for training in trainings]
-        if len(finishes) == 1:
-            return [finishes[0](params[0])]
+        if len(finishes) == 1 or self.traces:
+            return [finish(trained) for finish, trained in zip(finishes, params, strict=True)]
         networks = [replace(f.untrained, params=p) for f, p in zip(finishes, params, strict=True)]
         tests = [finish.augmented.split.test for finish in finishes]
         limits = list(map(scoring.decoding_limit, networks, tests))
@@ -294,13 +334,14 @@ class FewShot(FewShotOptions, Experiment):
 
 @dataclass(frozen=True)
 class _Augmented:
-    """A cell that has its new examples."""
+    """A cell that has its new examples. `remarks` go into its row."""
 
     experiment: FewShot
     cell: Cell
     model_path: Path
     split: CellExamples
     new: Augmentation
+    remarks: Row = field(default_factory=dict)
 
     def outcome(
         self,
@@ -317,7 +358,7 @@ class _Augmented:
             return [guess.output for guess in split.guesses(model, inputs)]
 
         outputs = outputs or answer([x for x, _ in split.test])
-        row = scoring.result_row(split, self.new, outputs)
+        row = scoring.result_row(split, self.new, outputs) | self.remarks
         details = scoring.details(split, self.new, outputs)
         if isinstance(model, Network):
             row["learner_config"] = repr(model.learner) if is_dataclass(model.learner) else None

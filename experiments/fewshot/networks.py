@@ -76,11 +76,24 @@ class Network:
             )
         return self.vocabulary.decode(ids)
 
-    def decode(self, inputs: Sequence[Tokens], limit: int) -> list[Tokens]:
-        """Returns the outputs. One of `limit` tokens was cut off before it stopped."""
+    def decode_padded(
+        self, inputs: Sequence[Tokens], limit: int, width: int, rows: int
+    ) -> list[Tokens]:
+        """As `decode`, with the inputs padded to `width`, in batches of exactly `rows`."""
         decode = functools.partial(_decode, self.learner, limit, jax.device_put(self.params))
-        ids = self.encode(inputs, self.input_width)
-        return self.tokens(in_batches(decode, ids, _batch_size(_ROWS_AT_ONCE, ids.shape[1])))
+        ids = np.resize(self.encode(inputs, width), (max(len(inputs), rows), width))
+        return self.tokens(in_batches(decode, ids, rows)[: len(inputs)])
+
+    def decode(self, inputs: Sequence[Tokens], limit: int) -> Sequence[Tokens | None]:
+        """Returns the outputs. One of `limit` tokens was cut off before it stopped."""
+        width = max(self.input_width, *map(len, inputs))
+        rows = min(_batch_size(_ROWS_AT_ONCE, width), len(inputs))
+        return self.decode_padded(inputs, limit, width, rows)
+
+    def guesses(self, inputs: Sequence[Tokens], limit: int) -> list[Guess]:
+        """Answers inputs whose outputs are known to be shorter than `limit`."""
+        outputs = [None if y is None or len(y) >= limit else y for y in self.decode(inputs, limit)]
+        return self.with_confidence(inputs, outputs)
 
     def with_confidence(
         self, inputs: Sequence[Tokens], outputs: Sequence[Tokens | None]
@@ -104,7 +117,7 @@ class Network:
         last = max(MAX_OUTPUT, 2 * self.output_width) + 1
         while left:
             decoded = zip(left, self.decode(left, limit), strict=True)
-            outputs |= {x: y for x, y in decoded if len(y) < limit}
+            outputs |= {x: y for x, y in decoded if y is not None and len(y) < limit}
             left = [x for x in left if x not in outputs and limit < last]
             limit = min(8 * limit, last)
         return self.with_confidence(inputs, list(map(outputs.get, inputs))) if inputs else []

@@ -26,3 +26,5 @@ class FewShotOptions:
     uniform_inputs: bool = False
     trust_labels: bool = False
     candidates: tuple[str, ...] = ()
+    traces: bool = False
+    stream: bool = False

@@ -52,7 +52,7 @@ _LONGEST = {
 _FOR_TASKS = ("vocab_size", "train_lengths", "test_lengths")
 _SAME_AS_FIELDS = (
     *("steps", "batch_size", "per_length", "fill_lengths", "vocab_size", "uniform_inputs"),
-    *("trust_labels", "save_learners", "save_predictions", "tensorboard"),
+    *("trust_labels", "save_learners", "save_predictions", "tensorboard", "traces", "stream"),
 )
 
 
@@ -179,8 +179,15 @@ def _methods(values: flags.FlagValues) -> tuple[list[str], list[str]]:
     has_candidates = bool(augmenter_flags.theory_options(values)["candidates"])
     if has_candidates and not (any(map(parts.takes_candidates, augmenters)) or THEORY in learners):
         raise UserError("--candidates needs laws among the --augmenters, or theory as a learner")
-    if values.inputs and not has_laws:
-        raise UserError("--inputs needs laws among the --augmenters")
+    for name in ("inputs", "stream"):
+        if values[name].value and not has_laws:
+            raise UserError(f"--{name} needs laws among the --augmenters")
+    for name in ("traces", "stream"):
+        if values[name].value and learners == [THEORY]:
+            raise UserError(f"--{name} is for networks, and the learner {THEORY} trains none")
+    for name in ("traces", "inputs"):
+        if values[name].value and values.stream:
+            raise UserError(f"--stream draws plain examples on the device, so it has no --{name}")
     return augmenters, learners
 
 
@@ -221,5 +228,8 @@ def from_flags(values: flags.FlagValues) -> tuple[Experiment, list[Cell]]:
             _check_task(experiment, cell)
         if values.assume:
             check_assumptions(values.assume, experiment.split(cell).train, f"{cell['task']}: ")
+    for name in ("traces", "stream"):
+        if fields[name] and any(experiment.is_typed({"task": task}) for task in tasks):
+            raise UserError(f"--{name} works on lists of tokens, and these are typed values")
     cells = grid(task=tasks, shots=shots, augmenter=augmenters, learner=learners, seed=seeds)
     return experiment, cells

@@ -1,5 +1,6 @@
 """Trained few-shot learners on disk. docs/workbench.md has the format."""
 
+import contextlib
 import dataclasses
 import hashlib
 import json
@@ -16,10 +17,12 @@ from flax import serialization
 
 from experiments.candidates import candidates_revision, find_candidates
 from experiments.errors import UserError
+from experiments.fewshot import exported
 from experiments.fewshot.networks import Network
 from experiments.fewshot.own_code import is_own
 from experiments.fewshot.parts import THEORY, find_learner, learner_revision
 from experiments.fewshot.spelling import Spelling, spell
+from experiments.fewshot.stepping import SteppingNetwork
 from experiments.io.storage.atomic import write_atomically
 from experiments.io.storage.versioned import read_versioned
 from experiments.runner.names import Cell
@@ -32,11 +35,10 @@ from parametric_aug.learners.pointer import PointerLearner
 from parametric_aug.theory import Guess, Theory
 from parametric_aug.values.storage import kinds_from_json, kinds_to_json
 
-FORMAT_VERSION = 1
-VALUES_VERSION = 2
-"""A learner that has the `kinds` of its typed values, or the names of its `candidates`."""
+FORMAT_VERSION = 3
 
 DESCRIPTION, _PARAMS, _THEORY = "learner.json", "params.msgpack", "theory.json"
+_PROGRAMS = "programs.msgpack"
 
 _NAMES_SHOWN = 12
 
@@ -122,6 +124,19 @@ def _fields(learner: Any, name: str) -> dict[str, Any]:
     return {key: value for key, value in fields.items() if isinstance(value, int | float | str)}
 
 
+def _write_packed(path: Path, tree: dict[str, Any]) -> str:
+    """Writes arrays or bytes by their names, and returns the file's checksum."""
+    write_atomically(path, packed := serialization.msgpack_serialize(dict(tree)))
+    return hashlib.sha256(packed).hexdigest()
+
+
+def _read_packed(path: Path, checksum: str | None) -> dict[str, Any]:
+    packed = path.read_bytes()
+    if checksum not in (None, hashlib.sha256(packed).hexdigest()):
+        raise ValueError(f"{path.name} has changed since it was saved")
+    return serialization.msgpack_restore(packed)
+
+
 def save_learner(path: Path, saved: SavedLearner) -> None:
     """Stores a learner. `learner.json` comes last, so a folder that has it is whole."""
     path.mkdir(parents=True, exist_ok=True)
@@ -131,22 +146,21 @@ def save_learner(path: Path, saved: SavedLearner) -> None:
         "cell": saved.cell,
         "revisions": saved.revisions,
         "tokens": saved.vocabulary.tokens,
+        "kinds": saved.spelling and kinds_to_json(saved.spelling.kinds),
+        "candidates": saved.candidates,
     }
-    if saved.spelling or saved.candidates:
-        description |= {
-            "format_version": VALUES_VERSION,
-            "kinds": saved.spelling and kinds_to_json(saved.spelling.kinds),
-            "candidates": saved.candidates,
-        }
     if isinstance(saved.model, Network):
-        network = saved.model
+        network, widths = saved.model, (saved.model.input_width, saved.model.output_width)
         arrays = {key: np.asarray(leaf) for key, leaf in _by_path(network.params).items()}
-        write_atomically(path / _PARAMS, packed := serialization.msgpack_serialize(arrays))
+        programs = exported.programs(network.learner, network.params, widths)
         description |= {
-            "params_sha256": hashlib.sha256(packed).hexdigest(),
+            "params_sha256": _write_packed(path / _PARAMS, arrays),
+            "programs_sha256": programs and _write_packed(path / _PROGRAMS, programs),
+            "arrays": list(arrays),
             "fields": _fields(network.learner, saved.cell["learner"]),
             "input_width": network.input_width,
             "output_width": network.output_width,
+            "takes_steps": isinstance(network, SteppingNetwork),
         }
     else:
         write_atomically(path / _THEORY, saved.model.to_json())
@@ -168,16 +182,14 @@ def _find_one(path: Path) -> Path:
     return found[0].parent
 
 
-def _load_network(folder: Path, stored: dict[str, Any], vocabulary: Vocabulary) -> Network:
+def _with_present_code(
+    folder: Path, stored: dict[str, Any], arrays: dict[str, Any]
+) -> tuple[Any, Any]:
+    """Returns the learner as its code builds it now, and the arrays as its parameters."""
     name, widths = stored["cell"]["learner"], (stored["input_width"], stored["output_width"])
-    learner: Any = find_learner(name)(len(vocabulary))
+    learner: Any = find_learner(name)(len(stored["tokens"]))
     if stored["fields"]:
         learner = dataclasses.replace(learner, **stored["fields"])
-    packed = (folder / _PARAMS).read_bytes()
-    # Learners from before release 0.4.0 have no checksum.
-    if stored.get("params_sha256") not in (None, hashlib.sha256(packed).hexdigest()):
-        raise ValueError(f"{_PARAMS} has changed since it was saved")
-    arrays = serialization.msgpack_restore(packed)
     # The parameters say which of its two models a pointer is, also if the user's code built it.
     if is_earlier := isinstance(learner, PointerLearner) and "['marks']" not in arrays:
         learner = dataclasses.replace(learner, any_length=False)
@@ -193,8 +205,26 @@ def _load_network(folder: Path, stored: dict[str, Any], vocabulary: Vocabulary) 
         logging.getLogger(__name__).warning(
             "%s: the code of the learner %s has changed since it was trained", folder, name
         )
-    params = jax.tree.unflatten(jax.tree.structure(like), [arrays[key] for key in wanted])
-    return Network(learner, jax.device_put(params), vocabulary, *widths)
+    return learner, jax.tree.unflatten(jax.tree.structure(like), [arrays[key] for key in wanted])
+
+
+def _load_network(folder: Path, stored: dict[str, Any], vocabulary: Vocabulary) -> Network:
+    """Prefers the learner's code, which can also train it, if that is the code that saved it."""
+    arrays = _read_packed(folder / _PARAMS, stored.get("params_sha256"))
+    checksum, found = stored.get("programs_sha256"), None
+    if not checksum:
+        found = _with_present_code(folder, stored, arrays)
+    else:
+        with contextlib.suppress(UserError):  # The code is missing, or no longer fits.
+            if learner_revision(stored["cell"]["learner"]) == stored["revisions"]["learner"]:
+                found = _with_present_code(folder, stored, arrays)
+    learner, params = found or (
+        exported.from_programs(_read_packed(folder / _PROGRAMS, checksum)),
+        [arrays[key] for key in stored["arrays"]],
+    )
+    kind = SteppingNetwork if stored.get("takes_steps") else Network
+    widths = stored["input_width"], stored["output_width"]
+    return kind(learner, jax.device_put(params), vocabulary, *widths)
 
 
 def _load_spelling(stored: dict[str, Any]) -> Spelling | None:
@@ -224,7 +254,7 @@ def load_learner(path: str | os.PathLike[str]) -> SavedLearner:
     (1, 2, 3)
     """
     folder = _find_one(Path(path).expanduser())
-    stored = read_versioned(folder / DESCRIPTION, VALUES_VERSION)
+    stored = read_versioned(folder / DESCRIPTION, FORMAT_VERSION)
     try:
         vocabulary = Vocabulary(stored["tokens"])
         spelling, names = _load_spelling(stored), tuple(stored.get("candidates", ()))

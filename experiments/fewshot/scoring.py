@@ -89,9 +89,7 @@ def _test_predictions(model: Network | Theory, split: CellExamples) -> Sequence[
     inputs = [x for x, _ in split.test]
     if not isinstance(model, Network):
         return split.guesses(model, inputs)
-    limit = decoding_limit(model, split.test)
-    outputs = [y if len(y) < limit else None for y in model.decode(inputs, limit)]
-    return model.with_confidence(inputs, outputs)
+    return model.guesses(inputs, decoding_limit(model, split.test))
 
 
 def prediction_rows(model: Network | Theory, split: CellExamples) -> Iterator[dict[str, Any]]:

@@ -15,7 +15,7 @@ LAYOUT = Layout(
     measures=("accuracy", "label_precision", "train_examples", "new_examples", "test_overlap"),
     whole=("train_examples", "new_examples"),
     mean_only=("test_overlap",),
-    remarks={"fell_back": ("augmenter", "random")},
+    remarks={"fell_back": ("augmenter", "random"), "no_steps": ("learner", "no steps")},
 )
 
 

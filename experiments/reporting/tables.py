@@ -102,7 +102,7 @@ def aggregate(layout: Layout, rows: Sequence[Row]) -> list[dict[str, Any]]:
                 line[measure + suffix] = statistic(values) if values else None
             line[f"{measure}_seeds"] = len(values)
         for name in layout.remarks:
-            line[name] = sum(row[name] for row in group)
+            line[name] = sum(row.get(name, 0) for row in group)
         line["mixed_revisions"] = mixes_revisions(group)
         for measure, values in measured.items():
             line[f"{measure}_sd"] = spread.deviation(values)
@@ -130,7 +130,7 @@ def _remarks(layout: Layout, group: Sequence[Row], only_on: str | None = None) -
     return "".join(
         f" ({remark} in {count}/{len(group)})"
         for name, (key, remark) in layout.remarks.items()
-        if only_on in (None, key) and (count := sum(row[name] for row in group))
+        if only_on in (None, key) and (count := sum(row.get(name, 0) for row in group))
     )
 
 

@@ -8,6 +8,7 @@ With `any_length`, the decoder's other inputs and its state stay bounded while i
 so it goes on working on lists far longer than it was trained on.
 """
 
+import itertools
 import math
 from dataclasses import dataclass
 from typing import ClassVar, NamedTuple, TypeAlias
@@ -85,12 +86,12 @@ def _is_used_up(source: _Source, state: _Decoder) -> jax.Array:
 def _cues(source: _Source, state: _Decoder) -> jax.Array:
     """Describes each place relative to what was copied and read. Returns `[batch, cue, place]`."""
     width = state.cursor.shape[1]
-    gap = np.arange(width)[None] - np.arange(width)[:, None]
+    gap = jnp.arange(width)[None] - jnp.arange(width)[:, None]
     near = [gap == -1, gap == 0, gap == 1]
-    ramps = [np.log1p(np.maximum(gap, 0)), gap < 0]
+    ramps = [jnp.log1p(jnp.maximum(gap, 0)), gap < 0]
 
-    def seen_from(places: jax.Array, relations: list[np.ndarray]) -> jax.Array:
-        table = np.concatenate(relations, axis=1).astype(places.dtype)
+    def seen_from(places: jax.Array, relations: list[jax.Array]) -> jax.Array:
+        table = jnp.concatenate(relations, axis=1).astype(places.dtype)
         return (places @ table).reshape(places.shape[0], len(relations), width)
 
     own = [state.copied, state.written > 0, source.repeats]
@@ -297,7 +298,8 @@ class PointerLearner:
         widths = [self.size, batch.inputs.shape[1] + 2, previous.shape[1], 1]
         shape = (targets.shape[0], sum(widths))
         noise = jnp.ones(shape) if key is None else jax.random.uniform(key, shape)
-        units, input_noise, output_noise, share = jnp.split(noise, np.cumsum(widths[:-1]), axis=1)
+        cuts = list(itertools.accumulate(widths[:-1]))
+        units, input_noise, output_noise, share = jnp.split(noise, cuts, axis=1)
         keep = units if key is None else (units >= self.dropout) / (1 - self.dropout)
         # Most examples hide nothing and a few hide nearly all, as a list of new tokens would.
         hidden_share = share ** (1 / self.hiding - 1) if self.hiding else 0
@@ -340,7 +342,7 @@ class PointerLearner:
         source, start = self._encode(params, inputs, shown)
         same = source.tokens[:, :, None] == source.tokens[:, None]
 
-        def step(carry: tuple, _: None) -> tuple[tuple, jax.Array]:
+        def step(carry: tuple, _: jax.Array) -> tuple[tuple, jax.Array]:
             state, previous, ended = carry
             drive = self._drive(params, source, previous[None], shown)[0]
             state, writing, copying = self._step(params, source, state, drive, jnp.ones(()))
@@ -355,7 +357,7 @@ class PointerLearner:
 
         ended = common.zeros_beside(inputs, (inputs.shape[0],), bool)
         carry = (start, jnp.full_like(ended, self.vocab_size, int), ended)
-        return common.mark_invalid(jax.lax.scan(step, carry, length=max_length)[1].T, valid)
+        return common.mark_invalid(jax.lax.scan(step, carry, jnp.arange(max_length))[1].T, valid)
 
     def optimizer(self, steps: int) -> optax.GradientTransformation:
         """AdamW, on the schedule that all built-in learners use."""

@@ -81,7 +81,9 @@ class Seq2Seq(nn.Module):
         tokens = jnp.asarray(inputs).T
         if self.attend:  # An end symbol to attend to tells the decoder when to stop.
             tokens = jnp.pad(tokens, ((0, 1), (0, 0)), constant_values=PAD)
-            ends = jnp.arange(len(tokens))[:, None] == (tokens != PAD).sum(axis=0, keepdims=True)
+            ends = jnp.arange(tokens.shape[0])[:, None] == (tokens != PAD).sum(
+                axis=0, keepdims=True
+            )
             tokens = jnp.where(ends, self.vocab_size, tokens)
         zeros = common.zeros_beside(tokens, (inputs.shape[0], self.size))
         active = tokens != PAD
@@ -184,7 +186,7 @@ class Seq2SeqLearner:
         valid = common.within_vocabulary(inputs, self.vocab_size)
         memory, states = self.model.apply(params, inputs, method="encode")
 
-        def step(carry: tuple, _: None) -> tuple[tuple, jax.Array]:
+        def step(carry: tuple, _: jax.Array) -> tuple[tuple, jax.Array]:
             states, previous, ended = carry
             logits, states = self.model.apply(params, memory, states, previous, method="decode")
             token = logits.argmax(axis=-1)
@@ -193,7 +195,7 @@ class Seq2SeqLearner:
 
         ended = common.zeros_beside(inputs, (1, inputs.shape[0]), bool)
         carry = (states, jnp.full_like(ended, self.vocab_size, int), ended)
-        return common.mark_invalid(jax.lax.scan(step, carry, length=max_length)[1].T, valid)
+        return common.mark_invalid(jax.lax.scan(step, carry, jnp.arange(max_length))[1].T, valid)
 
     def optimizer(self, steps: int) -> optax.GradientTransformation:
         """AdamW, on the schedule that all built-in learners use."""

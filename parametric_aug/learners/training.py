@@ -13,6 +13,7 @@ from parametric_aug.examples import PAD, Examples
 from parametric_aug.learners.common import within_vocabulary
 from parametric_aug.learners.pointer import PointerLearner
 from parametric_aug.learners.seq2seq import Seq2SeqLearner
+from parametric_aug.learners.transformer import TransformerLearner
 from parametric_aug.meshes import Array, on_any_mesh
 
 
@@ -83,12 +84,16 @@ class Trainer:
         params = self.learner.init(key, data.draw(key, 1))
         return TrainState(params, self.learner.optimizer(self.steps).init(params), jnp.zeros(()))
 
+    def draw(self, key: jax.Array, data: TrainingSet) -> Examples:
+        """Returns a step's batch."""
+        return data.draw(key, self.batch_size)
+
     def step(
         self, state: TrainState, key: jax.Array, step: jax.Array, data: TrainingSet
     ) -> TrainState:
         """Takes step number `step`."""
         batch_key, loss_key = jax.random.split(jax.random.fold_in(key, step))
-        batch = data.draw(batch_key, self.batch_size)
+        batch = self.draw(batch_key, data)
         loss, gradient = jax.value_and_grad(self.learner.loss)(state.params, loss_key, batch)
         optimizer = self.learner.optimizer(self.steps)
         updates, moments = optimizer.update(gradient, state.moments, state.params)
@@ -120,7 +125,7 @@ def train(
     >>> learner.predict(params, examples.inputs, 3).tolist()
     [[2, 1, -1]]
     """
-    if isinstance(learner, Seq2SeqLearner | PointerLearner):
+    if isinstance(learner, Seq2SeqLearner | PointerLearner | TransformerLearner):
         for part in examples:
             within_vocabulary(part, learner.vocab_size)
     trainer, data = Trainer(learner, steps, batch_size), TrainingSet.of(examples)

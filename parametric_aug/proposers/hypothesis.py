@@ -8,6 +8,7 @@ from parametric_aug.examples import Pair, Tokens, Value
 from parametric_aug.proposers.signs import Doubt
 from parametric_aug.synthesis.primitives import Primitive
 from parametric_aug.synthesis.terms import Term
+from parametric_aug.traces import Step
 from parametric_aug.values.noise import Dataset
 
 MOST_WRONG = 0.3
@@ -47,6 +48,14 @@ class Hypothesis:
     def terms(self) -> Sequence[Term]:
         """Returns the terms of the DSL that it is made of."""
         return ()
+
+    def trace(self, x: Value, output: Value) -> list[Step]:
+        """Returns the steps that lead from `x` to its `output`, each after those that it uses."""
+        return [Step("f(x)", output)]
+
+    def rewrites(self, x: Tokens, has_characters: bool) -> dict[Tokens, Tokens] | None:
+        """Returns the steps on an input that it answers, for a network. `None` if it has none."""
+        return None
 
     def describe(self) -> str:
         """Returns the hypothesis in words."""

@@ -1,14 +1,16 @@
 """A hypothesis that is a term."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from parametric_aug.examples import Value
+from parametric_aug.examples import Tokens, Value
+from parametric_aug.proposers import unrolling
 from parametric_aug.proposers.hypothesis import Hypothesis
 from parametric_aug.synthesis import export
 from parametric_aug.synthesis.evaluation import Scope
 from parametric_aug.synthesis.terms import Term
+from parametric_aug.traces import Step
 from parametric_aug.values.kind import Kind
 from parametric_aug.values.recognition import TOKEN_LISTS, Kinds
 
@@ -33,6 +35,14 @@ class Program(Hypothesis):
     def terms(self) -> Sequence[Term]:
         return [self.term]
 
+    def trace(self, x: Value, output: Value) -> list[Step]:
+        scope = Scope([x])
+        parts = dict.fromkeys([*_parts_run(self.term, scope), self.term])
+        return [Step(export.expression(part), scope(part)[0]) for part in parts]
+
+    def rewrites(self, x: Tokens, has_characters: bool) -> dict[Tokens, Tokens]:
+        return unrolling.rewrites(self.term, x, has_characters)
+
     def describe(self) -> str:
         return f"the output is {export.describe(self.term)}"
 
@@ -41,6 +51,22 @@ class Program(Hypothesis):
 
     def to_json(self) -> Any:
         return self.term.to_json()
+
+
+def _parts_run(term: Term, scope: Scope) -> Iterator[Term]:
+    """Yields the parts that have one value on the scope's one input, the innermost first.
+
+    That leaves out a branch that is not taken, and what changes from item to item in a loop.
+    """
+    if not term.primitive:
+        return
+    arguments = term.arguments
+    if term.primitive.form == "conditional" and arguments[0].closed:
+        arguments = arguments[0], arguments[1 if scope(arguments[0])[0] else 2]
+    for argument in arguments:
+        yield from _parts_run(argument, scope)
+    if term.closed and scope(term)[0] is not None:
+        yield term
 
 
 def run_terms(

@@ -53,7 +53,7 @@ ITEM_VARIABLES = {
 }
 STEP_VARIABLES = ("state", "v")
 
-_GETTERS: dict[str, Callable[[Any, int], Any]] = {
+GETTERS: dict[str, Callable[[Any, int], Any]] = {
     name: eval(f"lambda xs, i: {python}") for name, (_, python) in ITEM_VARIABLES.items()
 }
 
@@ -173,7 +173,7 @@ class ItemScope(Scope):
         self.spans = list(itertools.starmap(slice, ends))
 
     def _variable(self, name: str) -> Column:
-        get = _GETTERS[name]
+        get = GETTERS[name]
         return [get(xs, i) for xs in self.lists if xs for i in range(len(xs))]
 
     def combine(self, combinator: Primitive, bodies: Sequence[Column]) -> Column:

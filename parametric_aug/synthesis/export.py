@@ -158,6 +158,11 @@ def with_lists(expression: str, type_: Type) -> str:
     return _converted(expression, type_) if type_.depth else expression
 
 
+def expression(term: Term) -> str:
+    """Returns a term as a Python expression in `x`, with every part written out."""
+    return _Writer(None).expression(term)
+
+
 def describe(term: Term) -> str:
     """Returns a term as a Python expression in `x`."""
     shared, expression = _Writer(None).with_let(term)

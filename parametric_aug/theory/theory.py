@@ -29,7 +29,8 @@ from parametric_aug.theory.made_up import TextMaker, ValueMaker
 from parametric_aug.theory.posterior import Belief
 from parametric_aug.theory.shortfall import shortfall, why_few
 from parametric_aug.theory.verdicts import Committee, Verdict
-from parametric_aug.values.frozen import checked
+from parametric_aug.traces import CLOSE, Step, opens
+from parametric_aug.values.frozen import checked, thawed
 from parametric_aug.values.kind import Kind
 from parametric_aug.values.noise import Dataset, pair_order
 from parametric_aug.values.recognition import Kinds, are_characters
@@ -250,6 +251,45 @@ class Theory:
     def label_or_explain(self, xs: Iterable[Any]) -> list[Any]:
         """Returns each sure output, and else a `Reason`. `answer` keeps the two apart."""
         return [Reason(reason) if reason else output for output, _, reason in self.answer(xs)]
+
+    def _best_output(self, x: Value) -> Value | None:
+        return self.beliefs[0].hypothesis.answer(x) if self.beliefs else None
+
+    def trace(self, x: Any) -> list[Step]:
+        """Returns the steps of the best hypothesis on an input, each after those that it uses.
+
+        A step has an `expression` and its `value`, and the last value is the output. A program has
+        a step for each part outside its loops, a grammar one for each phrase, and any other
+        hypothesis just one. The list is empty if there is no output. Unlike `label`, it does not
+        say whether the theory is sure.
+        """
+        if (output := self._best_output(x := self.kinds.input.take(x))) is None:
+            return []
+        *earlier, last = self.beliefs[0].hypothesis.trace(x, output)
+        if not self.kinds.are_tokens:
+            earlier = [Step(expression, thawed(value)) for expression, value in earlier]
+        return [*earlier, Step(last.expression, self._given(output))]
+
+    def rewrites(self, x: Any) -> list[Pair]:
+        """Returns the trace of a list of tokens as examples, on which any learner can train.
+
+        `parametric_aug.traces.run` then lets the learner take the steps. The list is empty if the
+        best hypothesis has no output, or is neither a program nor a grammar.
+
+        Raises:
+            ValueError: the examples are not lists of tokens, or a token could be taken for a call.
+        """
+        if not self.kinds.are_tokens:
+            raise ValueError("only lists of tokens have rewrites; use trace instead")
+        if (output := self._best_output(x := self.kinds.input.take(x))) is None:
+            return []
+        if marks := [token for token in (*x, *output) if opens(token) or token == CLOSE]:
+            raise ValueError(f"the token {marks[0]!r} would be taken for a bracket of a call")
+        return list((self.beliefs[0].hypothesis.rewrites(x, self._has_characters) or {}).items())
+
+    @cached_property
+    def _has_characters(self) -> bool:
+        return are_characters(self.pairs)
 
     def with_pool(self, unlabelled: Iterable[Any]) -> "Theory":
         """Returns the theory that `infer` gives with these `unlabelled` inputs, with no search."""

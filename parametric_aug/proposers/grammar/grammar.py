@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple, Self
 
 from parametric_aug.examples import Pair, Token, Tokens
-from parametric_aug.proposers.grammar import export
+from parametric_aug.proposers.grammar import export, steps
 from parametric_aug.proposers.grammar.meanings import (
     arguments_of,
     concatenation,
@@ -32,6 +32,7 @@ from parametric_aug.proposers.signs import Doubt, Sign
 from parametric_aug.synthesis.dsl import DSL
 from parametric_aug.synthesis.export import describe
 from parametric_aug.synthesis.terms import Term, constant
+from parametric_aug.traces import Step
 
 ROLES = ("primitive", "postfix", "prefix", "infix")
 SIDES = ("neither", "left", "right", "both")
@@ -114,6 +115,15 @@ class Grammar(Hypothesis):
 
     def terms(self) -> Sequence[Term]:
         return list(filter(None, self.meanings.values()))
+
+    def _tree(self, x: Tokens) -> steps.Phrase:
+        return steps.tree(self.syntax.read(x) or [], self.syntax, functions_of(self.meanings))
+
+    def trace(self, x: Tokens, output: Tokens) -> list[Step]:
+        return steps.steps(self._tree(x))
+
+    def rewrites(self, x: Tokens, has_characters: bool) -> dict[Tokens, Tokens]:
+        return steps.rewrites(self._tree(x))
 
     def describe(self) -> str:
         """Returns a line that stands alone, and then the rules, one on a line."""

@@ -1,0 +1,222 @@
+"""Writes a program's work on one input as rewrites, which `parametric_aug.traces` defines.
+
+Each primitive is a call. A loop is a call that handles its first item and calls itself on the rest,
+so no rewrite does more on a long list than on a short one, except to copy. A position in a loop is
+a tally, since a network cannot know a number that is greater than any that it saw. For
+`[v] * (i + 1)` over a list:
+
+    ⟦map 7 4 ¦ •   ->   ⟦repeat 7 ¦ • • ⟧ ⟦map 4 ¦ • • ⟧
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from parametric_aug.domains.concatenation import concat, single
+from parametric_aug.domains.itemwise import filter_, map_
+from parametric_aug.domains.nesting import join
+from parametric_aug.domains.sequences import repeat
+from parametric_aug.examples import Tokens, Value
+from parametric_aug.synthesis.evaluation import GETTERS, ITEM_VARIABLES, MAX_SIZE
+from parametric_aug.synthesis.primitives import Primitive
+from parametric_aug.synthesis.terms import ENCLOSING, INPUT, Term
+from parametric_aug.traces import CLOSE, LEFT, OPEN, RIGHT
+
+_SEPARATOR, _TALLY = "¦", "•"
+_POSITIONS = {name for name, variable in ITEM_VARIABLES.items() if variable.kind == "index"}
+_LOOKING_BACK = {"xs", "before", "prefix", "previous"}
+
+_Variables = Mapping[str, Value]
+
+
+class _Part(NamedTuple):
+    """A part of a program: the tokens that stand for it in a reply, and what those come to."""
+
+    tokens: Tokens
+    value: Value
+
+
+def _is_position(name: str | None) -> bool:
+    return str(name).lstrip(ENCLOSING) in _POSITIONS
+
+
+def _value_of(primitive: Primitive, arguments: Iterable[Value]) -> Value:
+    return primitive.run([[argument] for argument in arguments], MAX_SIZE)[0]
+
+
+def _inside_a_body(variables: _Variables) -> dict[str, Value]:
+    return {name if name == "x" else ENCLOSING + name: value for name, value in variables.items()}
+
+
+class _Unrolling:
+    """Collects the rewrites of a program that has a value on the input.
+
+    Args:
+        has_characters: whether a string is a list of characters, and not one word.
+    """
+
+    def __init__(self, has_characters: bool) -> None:
+        self.rewrites: dict[Tokens, Tokens] = {}
+        self._has_characters = has_characters
+
+    def spelled(self, value: Value) -> Tokens:
+        """Returns the tokens of a value."""
+        if isinstance(value, tuple):
+            return tuple(t for item in value for t in self._as_item(self._given(item)))
+        if isinstance(value, str):
+            return tuple(value) if self._has_characters else (value,)
+        return (value,) if type(value) is int else (f"{LEFT}{value}{RIGHT}",)
+
+    def _given(self, value: Value) -> _Part:
+        return _Part(self.spelled(value), value)
+
+    def _as_item(self, part: _Part) -> Tokens:
+        is_string = self._has_characters and isinstance(part.value, str) and len(part.value) != 1
+        is_list = is_string or isinstance(part.value, tuple)
+        return (LEFT, *part.tokens, RIGHT) if is_list else part.tokens
+
+    def _variable(self, name: str, variables: _Variables) -> _Part:
+        """Returns a variable as an argument of a call. A tally is its own value."""
+        if _is_position(name):
+            return _Part((_TALLY,) * variables[name], (_TALLY,) * variables[name])
+        return self._given(variables[name])
+
+    def _passed_on(self, terms: Sequence[Term], variables: _Variables, free: set) -> list[_Part]:
+        """Returns the variables that a call must be given, so that it can run `terms` later."""
+        names = free | ({"x"} if any(INPUT in term.parts() for term in terms) else set())
+        return [self._variable(name, variables) for name in sorted(names)]
+
+    def _call(self, name: str, arguments: Sequence[_Part], reply: Tokens) -> Tokens:
+        """Records a call's reply, and returns the tokens that make the call."""
+
+        def joined(parts: Iterable[Tokens]) -> Tokens:
+            return (OPEN + name, *[t for part in parts for t in (_SEPARATOR, *part)][1:])
+
+        self.rewrites[joined(self.spelled(argument.value) for argument in arguments)] = reply
+        return (*joined(argument.tokens for argument in arguments), CLOSE)
+
+    def part(self, term: Term, variables: _Variables) -> _Part:
+        """Returns a term's tokens and value, and records the rewrites of all its calls."""
+        if not (primitive := term.primitive):
+            value = variables[term.name] if term.name else term.value
+            if not _is_position(term.name):
+                return self._given(value)
+            tally = self._variable(str(term.name), variables)
+            return _Part(self._call("count", [tally], (value,)), value)
+        if primitive.form == "conditional":
+            return self._conditional(term, variables)
+        if primitive.form == "itemwise":
+            return self._itemwise(primitive, term, variables)
+        if primitive.form == "recurrent":
+            return self._recurrent(primitive, term, variables)
+        # Tokens side by side are one list already, so joining lists takes no call.
+        if primitive is join and term.arguments[0].primitive is map_:
+            tokens, lists = self._loop(term.arguments[0], variables, "flat_map")
+            return _Part(tokens, _value_of(join, [lists]))
+        if primitive is single:
+            item = self.part(term.arguments[0], variables)
+            return _Part(self._as_item(item), (item.value,))
+        if primitive is concat:
+            first, second = (self.part(argument, variables) for argument in term.arguments)
+            return _Part(first.tokens + second.tokens, first.value + second.value)
+        return self._plain(primitive, term, variables)
+
+    def _plain(self, primitive: Primitive, term: Term, variables: _Variables) -> _Part:
+        """Constants are part of a call's name, and the other arguments follow it."""
+        arguments, values, names = [], [], []
+        for argument in term.arguments:
+            names.append("_" if argument.value is None else repr(argument))
+            if _is_position(argument.name):
+                arguments.append(self._variable(str(argument.name), variables))
+                values.append(variables[str(argument.name)])
+            else:
+                part = self.part(argument, variables)
+                arguments += [part] * (argument.value is None)
+                values.append(part.value)
+        name = primitive.name + f"({','.join(names)})" * (set(names) != {"_"})
+        value = _value_of(primitive, values)
+        reply = self.spelled(value)
+        if primitive is repeat and _is_position(term.arguments[1].name):  # It is a loop too.
+            reply, once = (), self.spelled(values[0])
+            given = [self._given(argument.value) for argument in arguments[:-1]]
+            for count in range(values[1]):
+                reply = once + self._call(name, [*given, self._given((_TALLY,) * count)], reply)
+        return _Part(self._call(name, arguments, reply), value)
+
+    def _conditional(self, term: Term, variables: _Variables) -> _Part:
+        test, branches = self.part(term.arguments[0], variables), term.arguments[1:]
+        chosen = self.part(branches[not test.value], variables)
+        passed = self._passed_on(branches, variables, {n for b in branches for n in b.free})
+        return _Part(self._call(repr(term), [test, *passed], chosen.tokens), chosen.value)
+
+    def _loop(self, term: Term, variables: _Variables, name: str) -> _Part:
+        """Runs a combinator's body on each item. The value is that of the body on each.
+
+        The tokens come to the list of those values for the `name` "map", to their concatenation for
+        "flat_map", and to the items on which they are true for "filter".
+        """
+        body, source = term.arguments[0], self.part(term.arguments[1], variables)
+        outer = {n[1:] for n in body.free if n.startswith(ENCLOSING)}
+        passed, items = self._passed_on([body], variables, outer), source.value
+
+        def call(at: int, rest: _Part, reply: Tokens) -> Tokens:
+            tally = [self._given((_TALLY,) * at)] * bool(body.free & _POSITIONS)
+            before = [self._given(items[:at])] * bool(body.free & _LOOKING_BACK)
+            return self._call(f"{name}({body!r})", [rest, *tally, *before, *passed], reply)
+
+        reply, values = tuple[Any, ...](), list[Value]()
+        for at in reversed(range(len(items))):
+            own = {variable: get(items, at) for variable, get in GETTERS.items()}
+            result = self.part(body, _inside_a_body(variables) | own)
+            tokens = self._as_item(result) if name == "map" else result.tokens
+            if name == "filter":
+                item = self._given((items[at],))
+                tokens = self._call("keep", [result, item], item.tokens * bool(result.value))
+            reply = tokens + call(at + 1, self._given(items[at + 1 :]), reply)
+            values.append(result.value)
+        return _Part(call(0, source, reply), tuple(reversed(values)))
+
+    def _itemwise(self, primitive: Primitive, term: Term, variables: _Variables) -> _Part:
+        source = self.part(term.arguments[1], variables)
+        loop = self._loop(term, variables, "filter" if primitive is filter_ else "map")
+        value = _value_of(primitive, [loop.value, source.value])
+        if primitive in (map_, filter_):
+            return _Part(loop.tokens, value)
+        return _Part(self._call(primitive.name, [loop, source], self.spelled(value)), value)
+
+    def _recurrent(self, primitive: Primitive, term: Term, variables: _Variables) -> _Part:
+        """A loop writes the state after each item, and the combinator makes its value of those."""
+        body, (source, *start) = (
+            term.arguments[0],
+            [self.part(argument, variables) for argument in term.arguments[1:]],
+        )
+        outer = {n[1:] for n in body.free if n.startswith(ENCLOSING)}
+        passed = self._passed_on([body], variables, outer)
+
+        def from_state(first: _Part, items: _Part) -> _Part:
+            states = [first]
+            for item in items.value:
+                own = {"state": states[-1].value, "v": item}
+                states.append(self.part(body, _inside_a_body(variables) | own))
+            tokens: Tokens = ()
+            for at in reversed(range(len(states))):
+                rest = self._given(items.value[at:]) if at else items
+                tokens = self._call(f"states({body!r})", [states[at], rest, *passed], tokens)
+                tokens = self._as_item(states[at]) + tokens if at else tokens
+            history = _Part(tokens, tuple(state.value for state in states[1:]))
+            value = _value_of(primitive, [history.value, first.value])
+            return _Part(self._call(primitive.name, [history, first], self.spelled(value)), value)
+
+        if start:
+            return from_state(start[0], source)
+        # With no start of its own, it starts from the first item.
+        items = source.value
+        whole = (
+            from_state(self._given(items[0]), self._given(items[1:])) if items else _Part((), ())
+        )
+        return _Part(self._call(f"start({body!r})", [source, *passed], whole.tokens), whole.value)
+
+
+def rewrites(term: Term, x: Tokens, has_characters: bool) -> dict[Tokens, Tokens]:
+    """Returns the rewrites that take `x` to the term's value, which must be defined."""
+    unrolling = _Unrolling(has_characters)
+    return {x: unrolling.part(term, {"x": x}).tokens} | unrolling.rewrites
