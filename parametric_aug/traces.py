@@ -126,6 +126,12 @@ def run(
     return runs
 
 
+def _without_outliers(pairs: list[Pair]) -> list[Pair]:
+    """Leaves out rewrites half as long again as nine in ten, as all would be padded to them."""
+    sizes = sorted(len(given) + len(reply) for given, reply in pairs)
+    return [(x, y) for x, y in pairs if len(x) + len(y) <= 1.5 * sizes[len(sizes) * 9 // 10]]
+
+
 def balanced(rewrites: Iterable[Pair], count: int) -> list[Pair]:
     """Returns about `count` rewrites to train on, with an equal share for each kind of call.
 
@@ -133,7 +139,8 @@ def balanced(rewrites: Iterable[Pair], count: int) -> list[Pair]:
     The rewrites of a kind are spread evenly over those given, and repeated if they are too few.
     """
     kinds: dict[Token, list[Pair]] = defaultdict(list)
-    for given, reply in dict(rewrites).items():
+    for given, reply in rewrites:
         kinds[given[0] if given and opens(given[0]) else None].append((given, reply))
+    kinds = {kind: _without_outliers(pairs) for kind, pairs in kinds.items()}
     share = max(1, count // len(kinds))
     return [pairs[i * len(pairs) // share] for pairs in kinds.values() for i in range(share)]

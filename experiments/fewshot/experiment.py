@@ -279,6 +279,8 @@ class FewShot(FewShotOptions, Experiment):
             )
             augmented = replace(augmented, remarks={"streamed": True, "test_overlap": None})
         learner = parts.find_learner(cell["learner"])(len(vocabulary))
+        if kind is not Network and hasattr(learner, "for_steps"):
+            learner = learner.for_steps()
         widths = self._widths(cell, split, pairs, kind is Network)
         ids = [(vocabulary.ids(x), vocabulary.ids(y)) for x, y in pairs]
         data = TrainingSet.of(Examples.from_pairs(ids, *widths), rows)
@@ -290,7 +292,7 @@ class FewShot(FewShotOptions, Experiment):
         return self.augment_lengths or {split.size(x) for x, _ in split.train}
 
     def _theory(self, cell: Cell, split: CellExamples) -> Theory:
-        """Returns the theory of the given examples, as the cell's augmenter or else `laws` finds it."""
+        """Returns the theory that the cell's augmenter, or else `laws`, finds in the examples."""
         name = cell["augmenter"] if parts.takes_assumptions(cell["augmenter"]) else "laws"
         candidates = find_candidates(self.candidates) if parts.takes_candidates(name) else ()
         laws = parts.find_augmenter(name, self.assume, candidates=candidates, **self._switches)

@@ -20,9 +20,6 @@ _MOST_TRACED = 6000
 ROWS = 32_000
 """The most rewrites that a network is trained on, with repeats."""
 
-_USUAL_SHARE, _SLACK = 0.9, 1.5
-"""A rewrite is left out if it is half as long again as nine in ten, as all are padded to it."""
-
 _CALLS_AT_ONCE = 32
 _WIDEST_CALL = 4
 """A call may be this many times as long as any input, in training or now. Else it has run away."""
@@ -40,10 +37,7 @@ def training_pairs(theory: Theory, pairs: Sequence[Pair], seed: int) -> tuple[li
     traced = list(filter(None, map(theory.rewrites, agreed)))
     if not traced:
         return list(pairs), 0
-    rewrites = traces.balanced((pair for trace in traced for pair in trace), ROWS)
-    lengths = np.array([(len(given), len(reply)) for given, reply in rewrites])
-    limits = _SLACK * np.quantile(lengths, _USUAL_SHARE, axis=0)
-    return [p for p, n in zip(rewrites, lengths, strict=True) if all(n <= limits)], len(traced)
+    return traces.balanced((pair for trace in traced for pair in trace), ROWS), len(traced)
 
 
 @dataclass(frozen=True, eq=False)

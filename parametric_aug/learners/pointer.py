@@ -5,12 +5,13 @@ over the place that it last copied from. Attention sees where each place lies fr
 "the next item" and "the same item again" are as easy at any length.
 
 With `any_length`, the decoder's other inputs and its state stay bounded while it rearranges a list,
-so it goes on working on lists far longer than it was trained on.
+so it goes on working on lists far longer than it was trained on. With `local`, nothing in the
+network can count or measure a distance, whatever it writes. That suits the steps of a trace.
 """
 
 import itertools
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import ClassVar, NamedTuple, TypeAlias
 
 import jax
@@ -40,6 +41,9 @@ _USUAL_WIDTH = 10
 
 _CUE_GAIN = 4.0
 """Cues lie near 0 and 1, so this gain lets small weights on them single out a place."""
+
+_SHUT = -30.0
+"""Added to a gate's input, this closes it."""
 
 _TINY = 1e-12
 
@@ -83,12 +87,12 @@ def _is_used_up(source: _Source, state: _Decoder) -> jax.Array:
     return (state.written >= source.copies) & _is_rearranging(source, state)
 
 
-def _cues(source: _Source, state: _Decoder) -> jax.Array:
+def _cues(source: _Source, state: _Decoder, local: bool) -> jax.Array:
     """Describes each place relative to what was copied and read. Returns `[batch, cue, place]`."""
     width = state.cursor.shape[1]
     gap = jnp.arange(width)[None] - jnp.arange(width)[:, None]
     near = [gap == -1, gap == 0, gap == 1]
-    ramps = [jnp.log1p(jnp.maximum(gap, 0)), gap < 0]
+    ramps = [gap > 0 if local else jnp.log1p(jnp.maximum(gap, 0)), gap < 0]
 
     def seen_from(places: jax.Array, relations: list[jax.Array]) -> jax.Array:
         table = jnp.concatenate(relations, axis=1).astype(places.dtype)
@@ -97,7 +101,7 @@ def _cues(source: _Source, state: _Decoder) -> jax.Array:
     own = [state.copied, state.written > 0, source.repeats]
     if source.marks is not None:
         is_repeat = jnp.minimum(source.repeats, math.log(2))
-        own[-1] = jnp.where(_is_rearranging(source, state), is_repeat, source.repeats)
+        own[-1] = jnp.where(local | _is_rearranging(source, state), is_repeat, source.repeats)
         # Whether a marked place lies between the cursor and this one finds "the next item of a
         # kind" however far away it is. Distances alone tell far places apart badly. A translation
         # does better without this cue.
@@ -145,6 +149,8 @@ class PointerLearner:
             grammatical tag. The model then learns what each tag adds, and not whole sets by heart.
         any_length: whether `init` builds the model for long lists, or a plainer one that some
             stored learners have. The other methods tell the two apart by their parameters.
+        local: whether to take away every means of counting. The encoder's cells then forget at
+            once and the decoder's decay, and the bag of tokens is their maximum.
     """
 
     vocab_size: int
@@ -157,6 +163,7 @@ class PointerLearner:
     hiding: float = 0.02
     hiding_uncopied: float = 0.04
     any_length: bool = True
+    local: bool = False
     revision: ClassVar[int] = 2
 
     def init(self, key: jax.Array, batch: Examples) -> Params:
@@ -204,6 +211,8 @@ class PointerLearner:
 
         def run(name: str, order: slice) -> jax.Array:
             drive = _dense([embedded.swapaxes(0, 1)[order]], params[f"{name}_input"])
+            if self.local:
+                drive += np.repeat(np.float32([0, _SHUT, 0, 0]), self.size // 2)[None, None]
             weights = params[f"{name}_recurrent"]
             hiddens, _ = lstm_layer(weights, drive, present.T[order], (zeros, zeros))
             return hiddens[order].swapaxes(0, 1)
@@ -216,6 +225,8 @@ class PointerLearner:
         if "marks" in params:
             bag *= _CUE_GAIN / present.sum(axis=1, keepdims=True)
             marks = jax.nn.sigmoid(_dense([memory], params["marks"])[..., 0])
+        if self.local:
+            bag = jnp.where(present[..., None], bagged, -jnp.inf).max(axis=1)
         source = _Source(tokens, present, memory, repeats, bag, same.sum(axis=2), marks)
         blank = common.zeros_beside(tokens, (tokens.shape[0], self.size))
         nowhere = common.zeros_beside(tokens, tokens.shape)
@@ -245,13 +256,13 @@ class PointerLearner:
         gates = activate(drive + jnp.concatenate(seen, axis=1) @ params["decoder_recurrent"])
         write, forget, candidate, read = jnp.split(gates, 4, axis=1)
         if any_length:
-            forget *= jnp.where(_is_rearranging(source, state), _CELL_DECAY, 1)
+            forget *= jnp.where(self.local | _is_rearranging(source, state), _CELL_DECAY, 1)
         cell = forget * state.cell + write * candidate
         hidden = read * jnp.tanh(cell)
         query, cue_weights = jnp.split(
             _dense([hidden], params["query"]), [source.memory.shape[2]], axis=1
         )
-        cues = _cues(source, state)
+        cues = _cues(source, state, self.local)
         scores = (query[:, None] * source.memory).sum(axis=2)
         scores += _CUE_GAIN * _read(cue_weights, cues)
         if any_length:
@@ -358,6 +369,10 @@ class PointerLearner:
         ended = common.zeros_beside(inputs, (inputs.shape[0],), bool)
         carry = (start, jnp.full_like(ended, self.vocab_size, int), ended)
         return common.mark_invalid(jax.lax.scan(step, carry, jnp.arange(max_length))[1].T, valid)
+
+    def for_steps(self) -> "PointerLearner":
+        """Returns the learner to train on a trace's rewrites, none of which needs counting."""
+        return replace(self, local=True)
 
     def optimizer(self, steps: int) -> optax.GradientTransformation:
         """AdamW, on the schedule that all built-in learners use."""

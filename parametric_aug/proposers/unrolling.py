@@ -13,8 +13,8 @@ from typing import Any, NamedTuple
 
 from parametric_aug.domains.concatenation import concat, single
 from parametric_aug.domains.itemwise import filter_, map_
-from parametric_aug.domains.nesting import join
-from parametric_aug.domains.sequences import repeat
+from parametric_aug.domains.nesting import join, pair_up
+from parametric_aug.domains.sequences import repeat, reverse
 from parametric_aug.examples import Tokens, Value
 from parametric_aug.synthesis.evaluation import GETTERS, ITEM_VARIABLES, MAX_SIZE
 from parametric_aug.synthesis.primitives import Primitive
@@ -37,6 +37,10 @@ class _Part(NamedTuple):
 
 def _is_position(name: str | None) -> bool:
     return str(name).lstrip(ENCLOSING) in _POSITIONS
+
+
+def _uses_of_input(term: Term) -> int:
+    return (term == INPUT) + sum(map(_uses_of_input, term.arguments))
 
 
 def _value_of(primitive: Primitive, arguments: Iterable[Value]) -> Value:
@@ -116,9 +120,17 @@ class _Unrolling:
             item = self.part(term.arguments[0], variables)
             return _Part(self._as_item(item), (item.value,))
         if primitive is concat:
-            first, second = (self.part(argument, variables) for argument in term.arguments)
+            first, second = (self._argument(argument, variables) for argument in term.arguments)
             return _Part(first.tokens + second.tokens, first.value + second.value)
         return self._plain(primitive, term, variables)
+
+    def _argument(self, term: Term, variables: _Variables) -> _Part:
+        """An argument that reads the input twice is a call, so no reply copies a list often."""
+        part = self.part(term, variables)
+        if _uses_of_input(term) < 2:
+            return part
+        passed = self._passed_on([term], variables, set(term.free))
+        return _Part(self._call(repr(term), passed, part.tokens), part.value)
 
     def _plain(self, primitive: Primitive, term: Term, variables: _Variables) -> _Part:
         """Constants are part of a call's name, and the other arguments follow it."""
@@ -129,7 +141,7 @@ class _Unrolling:
                 arguments.append(self._variable(str(argument.name), variables))
                 values.append(variables[str(argument.name)])
             else:
-                part = self.part(argument, variables)
+                part = self._argument(argument, variables)
                 arguments += [part] * (argument.value is None)
                 values.append(part.value)
         name = primitive.name + f"({','.join(names)})" * (set(names) != {"_"})
@@ -140,13 +152,23 @@ class _Unrolling:
             given = [self._given(argument.value) for argument in arguments[:-1]]
             for count in range(values[1]):
                 reply = once + self._call(name, [*given, self._given((_TALLY,) * count)], reply)
+        elif primitive is pair_up and len(arguments) == 2:  # It would need two cursors.
+            reply = ()
+            for at in reversed(range(len(value))):
+                rests = [self._given(items[at + 1 :]) for items in values]
+                reply = self.spelled(value[at : at + 1]) + self._call(name, rests, reply)
+        elif primitive is reverse and LEFT in reply:  # It would jump back over each inner list.
+            name, reply, items = "reverse_lists", (), values[0]
+            for at in reversed(range(len(items))):
+                rest = self._call(name, [self._given(items[at + 1 :])], reply)
+                reply = rest + self.spelled(items[at : at + 1])
         return _Part(self._call(name, arguments, reply), value)
 
     def _conditional(self, term: Term, variables: _Variables) -> _Part:
         test, branches = self.part(term.arguments[0], variables), term.arguments[1:]
         chosen = self.part(branches[not test.value], variables)
         passed = self._passed_on(branches, variables, {n for b in branches for n in b.free})
-        return _Part(self._call(repr(term), [test, *passed], chosen.tokens), chosen.value)
+        return _Part(self._call(f"if({term!r})", [test, *passed], chosen.tokens), chosen.value)
 
     def _loop(self, term: Term, variables: _Variables, name: str) -> _Part:
         """Runs a combinator's body on each item. The value is that of the body on each.
