@@ -5,7 +5,7 @@ import logging
 import math
 import shutil
 from collections import defaultdict
-from collections.abc import Collection, Hashable, Sequence
+from collections.abc import Callable, Collection, Hashable, Sequence
 from dataclasses import dataclass, field, is_dataclass, replace
 from pathlib import Path
 from typing import Any, cast
@@ -259,7 +259,8 @@ class FewShot(FewShotOptions, Experiment):
             return augmented.outcome(theory, vocabulary)
         room = len(self._new_lengths(split)) * self.per_length
         rows = max(room, len(new.examples)) + math.ceil(len(split.train) / 256) * 256
-        kind, make_trainer = Network, Trainer
+        kind = Network
+        make_trainer: Callable[..., Trainer] = Trainer
         if self.traces:
             pairs, count = stepping.training_pairs(self._theory(cell, split), pairs, cell["seed"])
             augmented = replace(
@@ -269,10 +270,8 @@ class FewShot(FewShotOptions, Experiment):
                 kind, rows = stepping.SteppingNetwork, stepping.ROWS
                 vocabulary = Vocabulary({*vocabulary.tokens, *tokens_in(pairs)})
         elif self.stream and parts.takes_assumptions(cell["augmenter"]) and new.examples:
-            theory, lengths = (
-                self._theory(cell, split),
-                tuple(sorted({len(x) for x, _ in new.pairs})),
-            )
+            theory = self._theory(cell, split)
+            lengths = tuple(sorted({len(x) for x, _ in new.pairs}))
             vocabulary = Vocabulary({*vocabulary.tokens, *theory.vocabulary.tokens})
             make_trainer = functools.partial(
                 StreamTrainer, theory=theory, lengths=lengths, vocabulary=vocabulary

@@ -211,17 +211,18 @@ def _with_present_code(
 def _load_network(folder: Path, stored: dict[str, Any], vocabulary: Vocabulary) -> Network:
     """Prefers the learner's code, which can also train it, if that is the code that saved it."""
     arrays = _read_packed(folder / _PARAMS, stored.get("params_sha256"))
-    checksum, found = stored.get("programs_sha256"), None
+    checksum = stored.get("programs_sha256")
+    found: tuple[Any, Any] | None = None
     if not checksum:
         found = _with_present_code(folder, stored, arrays)
     else:
         with contextlib.suppress(UserError):  # The code is missing, or no longer fits.
             if learner_revision(stored["cell"]["learner"]) == stored["revisions"]["learner"]:
                 found = _with_present_code(folder, stored, arrays)
-    learner, params = found or (
-        exported.from_programs(_read_packed(folder / _PROGRAMS, checksum)),
-        [arrays[key] for key in stored["arrays"]],
-    )
+    if not found:
+        programs = _read_packed(folder / _PROGRAMS, checksum)
+        found = exported.from_programs(programs), [arrays[key] for key in stored["arrays"]]
+    learner, params = found
     kind = SteppingNetwork if stored.get("takes_steps") else Network
     widths = stored["input_width"], stored["output_width"]
     return kind(learner, jax.device_put(params), vocabulary, *widths)

@@ -212,7 +212,7 @@ class PointerLearner:
         def run(name: str, order: slice) -> jax.Array:
             drive = _dense([embedded.swapaxes(0, 1)[order]], params[f"{name}_input"])
             if self.local:
-                drive += np.repeat(np.float32([0, _SHUT, 0, 0]), self.size // 2)[None, None]
+                drive += jnp.repeat(jnp.array([0, _SHUT, 0, 0]), self.size // 2)[None, None]
             weights = params[f"{name}_recurrent"]
             hiddens, _ = lstm_layer(weights, drive, present.T[order], (zeros, zeros))
             return hiddens[order].swapaxes(0, 1)

@@ -18,7 +18,7 @@ from parametric_aug.examples import PAD, Examples
 from parametric_aug.learners import POSITIONS, common
 from parametric_aug.meshes import Array, on_any_mesh
 
-_ROTARY_BASE = 1000.0
+_ROTARY_BASE = 10_000.0
 _WIDEST_MEAN_GAP = 4.0
 """Randomised positions spread an example over up to this many times its length."""
 
@@ -136,7 +136,7 @@ class TransformerLearner:
     layers: int = 3
     heads: int = 4
     expansion: int = 2
-    learning_rate: float = 5e-3
+    learning_rate: float = 2e-3
     weight_decay: float = 0.1
     mixed_precision: bool | None = None
     revision: ClassVar[int] = 1

@@ -1,0 +1,52 @@
+"""Functions of three or four list steps, as tasks for `experiments.fewshot --traces`.
+
+They were written after the traces' design was fixed, and nothing was tuned on them.
+"""
+
+
+def _dedup(xs: list[int]) -> list[int]:
+    return list(dict.fromkeys(xs))
+
+
+def _twice(xs: list[int]) -> list[int]:
+    return [x for x in xs for _ in range(2)]
+
+
+def odds_descending_twice(xs: list[int]) -> list[int]:
+    """Filters, sorts, reverses and repeats."""
+    return _twice(sorted(x for x in xs if x % 2)[::-1])
+
+
+def last_occurrences(xs: list[int]) -> list[int]:
+    """Reverses, drops repeats and reverses again."""
+    return _dedup(xs[::-1])[::-1]
+
+
+def there_and_back(xs: list[int]) -> list[int]:
+    """Sorts, and appends the reverse."""
+    return sorted(xs) + sorted(xs)[::-1]
+
+
+def staircase_of_reversed_tail(xs: list[int]) -> list[int]:
+    """Drops the first item, reverses, and writes the k-th item k times."""
+    return [x for k, x in enumerate(xs[1:][::-1], 1) for _ in range(k)]
+
+
+def distinct_but_smallest(xs: list[int]) -> list[int]:
+    """Drops repeats, sorts and drops the first item."""
+    return sorted(set(xs))[1:]
+
+
+def every_other_largest(xs: list[int]) -> list[int]:
+    """Sorts, reverses and takes every second item."""
+    return sorted(xs)[::-1][::2]
+
+
+def small_then_large(xs: list[int]) -> list[int]:
+    """Filters twice, and joins the parts."""
+    return [x for x in xs if x < 10] + [x for x in xs if x >= 10]
+
+
+def sorted_and_turned(xs: list[int]) -> list[int]:
+    """Sorts, moves the first item last, and repeats each."""
+    return _twice(sorted(xs)[1:] + sorted(xs)[:1])
