@@ -14,6 +14,7 @@ _PEERS: list[tuple[str, str, list]] = [
     *[("sort", "torch", ["bitonic", n, "cauchy"]) for n in (32, 128)],
     *[("sort", "softjax", ["bitonic", n, "logistic"]) for n in (32, 128)],
     *[("lstm_step", "torch", [batch]) for batch in (32, 64)],
+    *[("transformer_step", "torch", [32, length]) for length in (8, 32)],
     ("time_to_accuracy", "torch", _QUICK_RECIPE),
     ("noets_step", "torch", []),
     ("pairs", "python", [200]),

@@ -28,6 +28,7 @@ from parametric_aug import (
 from parametric_aug.compiling import quick_jit
 from parametric_aug.learners.seq2seq import Seq2SeqLearner
 from parametric_aug.learners.training import Trainer, TrainingSet
+from parametric_aug.learners.transformer import TransformerLearner
 from parametric_aug.tasks import TRAIN_LENGTHS
 
 KEY = jax.random.key(0)
@@ -48,7 +49,7 @@ def _loop(trainer: Any) -> Any:
 
 def _time_steps(shared: Arrays, trainer: Any, data: Any) -> tuple[dict[str, Any], Any]:
     state = jax.jit(trainer.init)(KEY, data)
-    shared |= flatten_dict(state.params["params"], sep="/")
+    shared |= flatten_dict(state.params.get("params", state.params), sep="/")
     result = _timed(_loop(trainer), state, KEY, data, _STEPS_PER_CALL)
     return result | {"seconds": result["seconds"] / _STEPS_PER_CALL}, state.params
 
@@ -73,13 +74,29 @@ def sort(shared: Arrays, network: str, n: int, relaxation: str) -> dict[str, Any
     return _timed(gradient, *arguments) | {"output": gradient(*arguments)}
 
 
-def lstm_step(shared: Arrays, batch: int, length: int = 8, vocabulary: int = 20) -> dict[str, Any]:
-    """A whole training step on `reverse`: batch, gradient, clipping and AdamW."""
-    examples = Examples.from_pairs(_random_pairs("reverse", batch, length, vocabulary))
-    learner = Seq2SeqLearner(vocabulary)
+def _learner_step(shared: Arrays, learner: Any, batch: int, length: int) -> dict[str, Any]:
+    examples = Examples.from_pairs(_random_pairs("reverse", batch, length, learner.vocab_size))
     result, params = _time_steps(shared, Trainer(learner, 1000, batch), TrainingSet.of(examples))
     shared["inputs"], shared["outputs"] = map(np.asarray, examples)
     return result | {"output": jax.jit(learner.loss)(params, KEY, examples)}
+
+
+def lstm_step(shared: Arrays, batch: int, length: int = 8, vocabulary: int = 20) -> dict[str, Any]:
+    """A whole training step on `reverse`: batch, gradient, clipping and AdamW."""
+    return _learner_step(shared, Seq2SeqLearner(vocabulary), batch, length)
+
+
+class _NoZeros(TransformerLearner):
+    """Starts with no layer at zero, so that a peer's equal loss shows an equal model."""
+
+    def init(self, key: jax.Array, batch: Examples) -> Any:
+        params = super().init(key, batch)
+        return jax.tree.map(lambda leaf: leaf + 0.05 * jax.random.normal(key, leaf.shape), params)
+
+
+def transformer_step(shared: Arrays, batch: int, length: int) -> dict[str, Any]:
+    """As `lstm_step`, for the default Transformer."""
+    return _learner_step(shared, _NoZeros(20), batch, length)
 
 
 def time_to_accuracy(shared: Arrays, rate: float, decay: float, batch: int) -> dict[str, Any]:
@@ -186,6 +203,7 @@ if __name__ == "__main__":
         sampler,
         sort,
         lstm_step,
+        transformer_step,
         time_to_accuracy,
         noets_step,
         pairs,

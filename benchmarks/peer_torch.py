@@ -1,4 +1,4 @@
-"""diffsort, and our two models in PyTorch with our initial weights."""
+"""diffsort, and our three models in PyTorch with our initial weights."""
 
 import time
 from collections.abc import Callable
@@ -98,6 +98,49 @@ def lstm_step(shared: Arrays, batch: int) -> dict[str, Any]:
     return result | {"output": output}
 
 
+def transformer_step(shared: Arrays, batch: int, length: int) -> dict[str, Any]:
+    """See `ours.transformer_step`. A batch has one length, so attention needs no padding mask."""
+    inputs, outputs = (torch.tensor(shared.pop(name)).long() for name in ("inputs", "outputs"))
+    p = {name: torch.tensor(value, requires_grad=True) for name, value in shared.items()}
+    tokens = torch.cat([functional.pad(inputs, (0, 1), value=_END), outputs], 1)
+    targets, heads, size = functional.pad(outputs, (0, 1), value=_END), 4, p["tokens"].shape[1]
+    half = size // heads // 2
+    angles = torch.arange(tokens.shape[1])[:, None] * 10_000 ** -(torch.arange(half) / half)
+    cos, sin = angles.cos(), angles.sin()
+
+    def dense(x: torch.Tensor, name: str) -> torch.Tensor:
+        return functional.linear(x, p[f"{name}/kernel"].T, p.get(f"{name}/bias"))
+
+    def norm(x: torch.Tensor) -> torch.Tensor:
+        return functional.rms_norm(x, x.shape[-1:], eps=1e-6)
+
+    def rotate(x: torch.Tensor) -> torch.Tensor:
+        first, second = x.chunk(2, -1)
+        return torch.cat([first * cos - second * sin, first * sin + second * cos], -1)
+
+    def loss() -> torch.Tensor:
+        hidden = functional.embedding(tokens, p["tokens"])
+        for i in range(0, 12, 4):
+            joined = dense(norm(hidden), f"Dense_{i}").unflatten(-1, (3 * heads, -1))
+            queries, keys, values = joined.transpose(1, 2).chunk(3, 1)
+            read = functional.scaled_dot_product_attention(
+                rotate(queries), rotate(keys), values, is_causal=True
+            )
+            hidden = hidden + dense(read.transpose(1, 2).flatten(2), f"Dense_{i + 1}")
+            hidden = hidden + dense(dense(norm(hidden), f"Dense_{i + 2}").relu(), f"Dense_{i + 3}")
+        logits = dense(norm(hidden[:, length:]), "readout")
+        return functional.cross_entropy(logits.flatten(0, 1), targets.flatten())
+
+    def step(loss: Callable[[], torch.Tensor]) -> None:
+        optimizer.zero_grad()
+        loss().backward()
+        nn.utils.clip_grad_norm_(p.values(), 1.0, foreach=True)
+        optimizer.step()
+
+    output, optimizer = loss().item(), torch.optim.AdamW(p.values(), fused=True)
+    return _faster(loss, step) | {"output": output}
+
+
 def _by_length(inputs: np.ndarray, outputs: np.ndarray) -> list[list[torch.Tensor]]:
     lengths = (inputs >= 0).sum(axis=1)
     return [
@@ -175,4 +218,5 @@ def noets_step(shared: Arrays) -> dict[str, Any]:
 if __name__ == "__main__":
     torch.set_num_threads(1)
     torch.set_flush_denormal(True)  # XLA does too, and soft permutations are full of denormals.
-    measure.serve({case.__name__: case for case in (sort, lstm_step, time_to_accuracy, noets_step)})
+    cases = sort, lstm_step, transformer_step, time_to_accuracy, noets_step
+    measure.serve({case.__name__: case for case in cases})

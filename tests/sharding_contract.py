@@ -157,6 +157,7 @@ LEARNERS = {
     "lstm": pa.LEARNERS["lstm"],
     "attention": pa.LEARNERS["attention"],
     "pointer": pa.LEARNERS["pointer"],
+    "transformer": pa.LEARNERS["transformer_randomised"],
     "sorter": SortLearner,
 }
 

@@ -61,7 +61,9 @@ def small(name, vocab_size):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("name", "vocab_size"), [("lstm", 3), ("attention", 20), ("pointer", 300)])
+@pytest.mark.parametrize(
+    ("name", "vocab_size"), [("lstm", 3), ("attention", 20), ("pointer", 300), ("transformer", 3)]
+)
 def test_learners_fit_stop_by_themselves_ignore_padding_and_refuse_strangers(name, vocab_size):
     learner, examples = small(name, vocab_size), Examples.from_pairs(PAIRS)
     params = quickly(lambda: train(KEY, learner, examples, steps=300, batch_size=8))
@@ -87,7 +89,7 @@ def test_learners_fit_stop_by_themselves_ignore_padding_and_refuse_strangers(nam
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", ["attention", "pointer"])
+@pytest.mark.parametrize("name", ["attention", "pointer", "transformer"])
 def test_forward_mode_hessian_products_and_per_example_gradients(name):
     learner, examples, rng = small(name, 3), Examples.from_pairs(PAIRS), np.random.default_rng(0)
     shapes = jax.eval_shape(learner.init, KEY, examples)

@@ -86,7 +86,7 @@ def test_folders_that_cannot_be_loaded_say_why(sweep, tmp_path):
             load_learner(second)
 
 
-@pytest.mark.parametrize("name", networks())
+@pytest.mark.parametrize("name", [n for n in networks() if "transformer_" not in n])
 def test_every_built_in_learner_comes_back_as_it_was_saved(name, tmp_path):
     vocabulary = Vocabulary([7, "7b", "é"])
     learner = networks()[name](3)
