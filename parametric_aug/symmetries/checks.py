@@ -92,9 +92,30 @@ def _checked_mask(mask: Any, x: np.ndarray, inputs: str) -> np.ndarray:
     return mask
 
 
+def _check_integers(x: np.ndarray) -> None:
+    if x.dtype.kind in "iu":
+        rule = "JAX would wrap so large an integer; give floats"
+        _refuse(abs(x.astype(float)) > np.iinfo(np.int32).max, x, "input", rule)
+
+
+def _check_resolution(x: np.ndarray, mask: np.ndarray) -> None:
+    """Compares float32's steps with the spread inside an example, as each may lie elsewhere."""
+    points = np.ma.array(x, float, mask=np.broadcast_to(~mask[..., None], x.shape))
+    spreads = np.sqrt(points.var(axis=1).mean(axis=1)).filled(0)
+    if not (varied := points.ptp(axis=1).filled(0).any(axis=1)).any():
+        return
+    reach, spread = np.median(abs(points[varied]).max(axis=(1, 2)).data), np.median(spreads[varied])
+    if np.spacing(np.float32(reach)) > _RESOLUTION * spread:
+        raise ValueError(
+            f"an example's points reach {reach:.6g} but vary by only {spread:.3g}, which float32 "
+            "cannot resolve; subtract an origin that is near them"
+        )
+
+
 def _checked_inputs(x: np.ndarray, mask: np.ndarray, inputs: str) -> np.ndarray:
     if inputs == "grid":
         return _whole(x, mask, "input", "colours", MAX_CLASSES)
+    _check_integers(x)
     if inputs == "graph":
         x = np.where(pair_mask(mask), x, 0).astype(np.float32)
         _refuse(np.isnan(x), x, "input", "write a missing edge as 0 or infinity")
@@ -103,12 +124,7 @@ def _checked_inputs(x: np.ndarray, mask: np.ndarray, inputs: str) -> np.ndarray:
         return x
     x = np.where(mask[..., None], x, 0).astype(float)
     _refuse(~np.isfinite(x), x, "input", "coordinates must be finite; mark padding with a mask")
-    spread = np.sqrt(x[mask].var(axis=0).mean())
-    if spread and np.spacing(np.float32(abs(x).max())) > _RESOLUTION * spread:
-        raise ValueError(
-            f"the points reach {abs(x).max():.6g} but vary by only {spread:.3g}, which float32 "
-            "cannot resolve; subtract a common origin from them"
-        )
+    _check_resolution(x, mask)
     return x.astype(np.float32)
 
 
@@ -158,6 +174,15 @@ def as_examples(x: Any, y: Any, inputs: str, outputs: str, mask: Any = None) -> 
     return Example(_checked_inputs(x, real, inputs), _checked_outputs(y, real, outputs), real)
 
 
+def check_host_batch(batch: Example, inputs: str, outputs: str) -> None:
+    """Raises `ValueError` for NumPy arrays whose values a change would silently spoil."""
+    _check_integers(batch.x)
+    if inputs == "points":
+        _check_resolution(batch.x, batch.mask)
+    if outputs == "pointer":
+        _checked_outputs(batch.y, batch.mask, outputs)
+
+
 def check_own_changes(functions: Mapping[str, Callable], examples: Example) -> None:
     """Raises `ValueError` unless each of a user's changes gives arrays like those that it gets."""
     example = jax.tree.map(jnp.asarray, examples.take(0))
@@ -165,7 +190,13 @@ def check_own_changes(functions: Mapping[str, Callable], examples: Example) -> N
         function = OwnFunction(given)
         if not (function.takes_mask or examples.mask.all()):
             raise ValueError(f"the examples are padded, so {name} must take and return a `mask`")
-        changed = function.unguarded(jax.random.key(0), example)
+        try:
+            changed = jax.jit(function.unguarded)(jax.random.key(0), example)
+        except (TypeError, ValueError) as error:
+            raise ValueError(
+                f"{name} must be a pure JAX function from (key, x, y) to (x, y), or the same with "
+                f"a `mask`: {str(error).splitlines()[0]}"
+            ) from error
         for part, old, new in zip(Example._fields, example, changed, strict=True):
             is_fraction = jnp.issubdtype(new.dtype, jnp.floating) and old.dtype != jnp.float32
             if new.shape != old.shape or is_fraction:

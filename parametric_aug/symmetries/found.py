@@ -12,6 +12,7 @@ import numpy as np
 
 from parametric_aug.meshes import Array, on_any_mesh
 from parametric_aug.symmetries.changes import CHANGES, Change, combined, own_changes
+from parametric_aug.symmetries.checks import check_host_batch
 from parametric_aug.symmetries.evidence import HOLDS, NOT_SETTLED, REFUTED, Evidence
 from parametric_aug.symmetries.examples import Example, Space, mask_shape, output_shape
 from parametric_aug.symmetries.questions import Question, by_answers
@@ -74,15 +75,31 @@ class Symmetries:
 
         Returns:
             `(x, y)`, or `(x, y, mask)` if a mask was given.
+
+        Raises:
+            ValueError: the shapes do not fit. NumPy arrays are also refused if 32 bits cannot hold
+                them or a pointer leads nowhere, which nothing can check under `jit`.
         """
-        x, y = jnp.asarray(x), jnp.asarray(y)
-        real = jnp.ones(mask_shape(x.shape, self.space.inputs), bool) if mask is None else mask
-        batch = Example(x, y, jnp.asarray(real, bool))
-        self._check_shapes(batch)
-        usable = [c for c in self.usable(x.shape[-2:]) if not (c.masks and mask is None)]
-        rows = jax.tree.map(lambda array: array.reshape(-1, *array.shape[x.ndim - 2 :]), batch)
+        rows, batch = self._as_rows(x, y, mask)
+        usable = [c for c in self.usable(rows.x.shape[1:]) if not (c.masks and mask is None)]
         changed = map(jnp.reshape, combined(key, rows, self.space, usable), map(jnp.shape, batch))
         return tuple(changed)[: 2 if mask is None else 3]
+
+    def _as_rows(self, x: Any, y: Any, mask: Any) -> tuple[Example, Example]:
+        """Returns the checked arrays with one leading axis, and with those that they came with."""
+        if isinstance(x, list | tuple) and len(set(map(np.shape, x))) > 1:
+            raise ValueError("the inputs differ in size; pad them with symmetries.as_examples")
+        on_host = not any(isinstance(leaf, jax.Array) for leaf in jax.tree.leaves((x, y, mask)))
+        space, module = self.space, np if on_host else jnp
+        x, y = module.asarray(x), module.asarray(y)
+        real = module.ones(mask_shape(x.shape, space.inputs), bool) if mask is None else mask
+        batch = Example(x, y, module.asarray(real, bool))
+        self._check_shapes(batch)
+        rows = jax.tree.map(lambda array: array.reshape(-1, *array.shape[x.ndim - 2 :]), batch)
+        if on_host:
+            check_host_batch(rows, space.inputs, space.outputs)
+        rows = jax.tree.map(jnp.asarray, rows)
+        return rows._replace(y=rows.y.astype(int) if space.outputs == "pointer" else rows.y), batch
 
     def usable(self, shape: tuple[int, ...]) -> tuple[Change, ...]:
         """Returns the changes that hold, but for those that inputs of this shape cannot take."""

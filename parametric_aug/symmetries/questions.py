@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from parametric_aug.symmetries.checks import MAX_CLASSES
 from parametric_aug.symmetries.evidence import HOLDS, NOT_SETTLED, REFUTED, Evidence
 from parametric_aug.symmetries.examples import Space
 
@@ -28,6 +29,9 @@ def agrees(answer: Any, question: Question, space: Space) -> bool:
         raise ValueError(f"an answer must be numbers of shape {expected.shape}, not {answer!r}")
     if space.outputs == "scalar":
         return bool(np.isclose(answer, expected, 1e-6, _SCALAR_TOLERANCE * space.output_spread))
+    count = len(expected) if space.outputs == "pointer" else MAX_CLASSES
+    if not np.isin(answer, np.arange(count)).all():
+        raise ValueError(f"an answer must be whole numbers from 0 to {count - 1}, not {answer!r}")
     return bool((answer == expected).all())
 
 
@@ -43,9 +47,16 @@ def by_answers(questions: Sequence[Question], answers: Iterable, space: Space) -
 
 
 def by_function(questions: Sequence[Question], function: Callable, space: Space) -> Evidence:
-    """Asks the function until an answer differs."""
+    """Counts the answers that differ, as a few in hundreds point to ties or to rounding."""
+    if not questions:
+        return Evidence(NOT_SETTLED, "it alters no input")
+    wrong = 0
     try:
-        answers = (function(question.input.copy()) for question in questions)
-        return by_answers(questions, answers, space) or Evidence(NOT_SETTLED, "it alters no input")
+        for question in questions:
+            wrong += not agrees(function(question.input.copy()), question, space)
     except Exception as error:  # A change may lead outside the inputs that the function takes.
-        return Evidence(NOT_SETTLED, f"the function fails on a changed input: {error!r}")
+        if not wrong:
+            return Evidence(NOT_SETTLED, f"the function fails on a changed input: {error!r}")
+    if wrong:
+        return Evidence(REFUTED, f"{wrong} of {len(questions)} changed inputs have another output")
+    return Evidence(HOLDS, f"all {len(questions)} changed inputs have the expected output")

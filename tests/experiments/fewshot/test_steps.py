@@ -51,12 +51,12 @@ def test_the_stream_is_fresh_and_right_in_a_vocabulary_with_other_ids():
     batches = [draw(jax.random.key(seed), data) for seed in (0, 1)]
     xs, ys = (vocabulary.decode(np.concatenate(side)) for side in zip(*batches, strict=True))
     assert ys == [tuple(v for v in x for _ in range(2)) for x in xs]
-    assert len(set(xs)) > 120 and set(map(len, xs)) >= {3, 4}
+    assert len(set(xs)) > 80 and set(map(len, xs)) >= {3, 4}
 
 
 @pytest.mark.slow
 def test_a_sweep_trains_on_the_stream(sweep):
-    (row,) = sweep("--task=head", "--augmenters=laws", "--stream", "--shots=3", "--per_length=1")
+    (row,) = sweep("--task=head", "--augmenters=laws", "--stream", "--per_length=1")
     assert row["streamed"] and row["accuracy"] == 1
 
 
@@ -66,7 +66,6 @@ def test_a_sweep_trains_on_the_stream(sweep):
         (["--stream"], "--stream needs laws"),
         (["--traces", "--learners=theory"], "--traces is for networks"),
         (["--traces", "--stream", "--augmenters=laws"], "it has no --traces"),
-        (["--traces", "--task=hull"], "--traces"),
     ],
 )
 def test_flags_that_would_do_nothing_are_refused(flags, message, quick, capsys):

@@ -12,8 +12,8 @@ import pytest
 
 from parametric_aug import Symmetries, find_symmetries
 from parametric_aug.symmetries import ARRAY_TASKS, ArrayTask, as_examples
-from parametric_aug.symmetries.examples import Example, without_padding
-from parametric_aug.symmetries.questions import Question
+from parametric_aug.symmetries.examples import Example, Space, without_padding
+from parametric_aug.symmetries.questions import Question, by_answers, by_function
 from parametric_aug.symmetries.tasks import distances, random_grid, uniform_points
 
 KEY = jax.random.key(0)
@@ -210,3 +210,47 @@ def test_bad_arguments_are_named(arguments, message):
     usual = {"x": POINTS, "y": ZEROS, "inputs": "points", "outputs": "pointer"}
     with pytest.raises(ValueError, match=message):
         find_symmetries(KEY, **usual | arguments)
+
+
+def shuffling(**options):
+    x, y = np.random.default_rng(0).normal(size=(8, 3, 2)), np.zeros((8, 3), int)
+    kinds = {"inputs": "points", "outputs": "pointer", "known": ["permute"], "only": []}
+    return find_symmetries(KEY, x, y, **kinds | options), x, y
+
+
+@pytest.mark.parametrize(
+    ("spoil", "message"),
+    [
+        (lambda x, y: ((x * 2**40).astype(np.int64), y), "would wrap"),
+        (lambda x, y: (x + 5e6, y), "float32 cannot resolve"),
+        (lambda x, y: (x * 1e-5 + 10 * np.arange(8)[:, None, None], y), "float32 cannot resolve"),
+        (lambda x, y: (x, y - 1), "points to itself"),
+    ],
+)
+def test_what_a_change_would_spoil_is_refused_by_the_search_and_by_apply(spoil, message):
+    found, x, y = shuffling()
+    with pytest.raises(ValueError, match=message):
+        found.apply(KEY, *spoil(x, y))
+    with pytest.raises(ValueError, match=message):
+        find_symmetries(KEY, *spoil(x, y), inputs="points", outputs="pointer")
+
+
+def test_apply_takes_pointers_as_floats_and_names_the_cure_for_ragged_lists():
+    found, x, y = shuffling()
+    np.testing.assert_array_equal(found.apply(KEY, x, 1.0 * y)[1], found.apply(KEY, x, y)[1])
+    with pytest.raises(ValueError, match="as_examples"):
+        found.apply(KEY, [x[0], x[1, :2]], [y[0], y[1, :2]])
+
+
+@pytest.mark.parametrize("change", [lambda key, x, y: x, lambda key, x, y: (np.asarray(x), y)])
+def test_a_change_that_is_no_pure_function_of_a_pair_is_named(change):
+    with pytest.raises(ValueError, match="mine must be a pure JAX function"):
+        shuffling(changes={"mine": change})
+
+
+def test_an_impossible_answer_is_refused_and_wrong_ones_are_counted():
+    space, question = Space("points", "label"), Question(np.zeros((2, 2)), np.array([0, 1]))
+    with pytest.raises(ValueError, match="whole numbers from 0"):
+        by_answers([question], [[-1, 1]], space)
+    questions = [question, question._replace(output=np.array([1, 1])), question]
+    assert by_function(questions, lambda x: [0, 1], space).reason.startswith("1 of 3 ")

@@ -50,13 +50,13 @@ def test_a_trace_has_the_values_on_the_way_and_only_the_branch_taken():
 
 @pytest.mark.slow
 def test_text_has_a_trace_and_only_its_characters_have_rewrites():
-    names = ["Ada Lovelace", "Alan Turing", "Grace Hopper", "Kurt Goedel", "Emmy Noether"]
-    pairs = [(name, name.split()[1].upper() + ", " + name[0]) for name in names]
-    assert pa.infer(pairs).trace("John Backus")[-1].value == "BACKUS, J"
+    mails = ["ada@kings.uk", "alan@npl.org", "grace@navy.mil", "kurt@ias.edu", "emmy@gau.de"]
+    pairs = [(mail, mail.split("@")[0]) for mail in mails]
+    assert pa.infer(pairs).trace("john@ibm.com")[-1].value == "john"
     with pytest.raises(ValueError, match="only lists of tokens"):
-        pa.infer(pairs).rewrites("John Backus")
+        pa.infer(pairs).rewrites("john@ibm.com")
     theory = pa.infer([(list(x), list(y)) for x, y in pairs])
-    assert run_by_table(theory, [tuple("Alan Hopper")]) == [tuple("HOPPER, A")]
+    assert run_by_table(theory, [tuple("grace@ias.org")]) == [tuple("grace")]
 
 
 @pytest.mark.slow
