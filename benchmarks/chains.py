@@ -1,6 +1,6 @@
 """Functions of three or four list steps, as tasks for `experiments.fewshot --traces`.
 
-They were written after the traces' design was fixed, and nothing was tuned on them.
+The first showed a fault in the steps of `x + x`, which was mended. Nothing was tuned on the rest.
 """
 
 
@@ -50,3 +50,23 @@ def small_then_large(xs: list[int]) -> list[int]:
 def sorted_and_turned(xs: list[int]) -> list[int]:
     """Sorts, moves the first item last, and repeats each."""
     return _twice(sorted(xs)[1:] + sorted(xs)[:1])
+
+
+def rising_records_reversed(xs: list[int]) -> list[int]:
+    """Keeps the records, drops repeats and reverses."""
+    return _dedup([x for k, x in enumerate(xs) if x >= max(xs[: k + 1])])[::-1]
+
+
+def evens_between_the_ends(xs: list[int]) -> list[int]:
+    """Drops both ends, filters and sorts."""
+    return sorted(x for x in xs[1:-1] if x % 2 == 0)
+
+
+def staircase_of_distinct(xs: list[int]) -> list[int]:
+    """Drops repeats, reverses, and writes the k-th item k times."""
+    return [x for k, x in enumerate(_dedup(xs)[::-1], 1) for _ in range(k)]
+
+
+def three_largest_then_all(xs: list[int]) -> list[int]:
+    """Sorts, takes the last three, and appends the list."""
+    return sorted(xs)[-3:] + xs

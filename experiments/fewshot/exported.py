@@ -1,8 +1,9 @@
 """A learner's `predict` and `log_likelihood` as `jax.export` programs, which outlive its code."""
 
+import contextlib
 import functools
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -20,6 +21,18 @@ _FIXED_ROWS = 100
 _Shapes = tuple[jax.ShapeDtypeStruct, ...]
 
 
+@contextlib.contextmanager
+def _without_tracebacks() -> Iterator[None]:
+    """Keeps the paths of the user's machine out of a program, which they may well share."""
+    name = "jax_traceback_in_locations_limit"
+    limit = getattr(jax.config, name)
+    jax.config.update(name, 0)
+    try:
+        yield
+    finally:
+        jax.config.update(name, limit)
+
+
 def _export(
     learner: Any, structure: Any, params: _Shapes, sizes: Sequence[Any]
 ) -> dict[str, bytes]:
@@ -33,15 +46,13 @@ def _export(
     def log_likelihood(leaves: list, inputs: jax.Array, outputs: jax.Array) -> jax.Array:
         return learner.log_likelihood(structure.unflatten(leaves), Examples(inputs, outputs))
 
-    functions = (f for f in (predict, log_likelihood) if hasattr(learner, f.__name__))
-    return {
-        f.__name__: bytes(
-            export.export(jax.jit(f), platforms=_PLATFORMS)(
-                list(params), inputs, outputs
-            ).serialize()
-        )
-        for f in functions
-    }
+    with _without_tracebacks():
+        lowered = {
+            f.__name__: export.export(jax.jit(f), platforms=_PLATFORMS)([*params], inputs, outputs)
+            for f in (predict, log_likelihood)
+            if hasattr(learner, f.__name__)
+        }
+    return {name: bytes(program.serialize()) for name, program in lowered.items()}
 
 
 @functools.lru_cache(16)

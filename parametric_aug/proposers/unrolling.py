@@ -121,6 +121,8 @@ class _Unrolling:
             return _Part(self._as_item(item), (item.value,))
         if primitive is concat:
             first, second = (self._argument(argument, variables) for argument in term.arguments)
+            if term.arguments[1].name:  # A call's name tells the network to go back and copy again.
+                second = _Part(self._call("copy", [second], second.tokens), second.value)
             return _Part(first.tokens + second.tokens, first.value + second.value)
         return self._plain(primitive, term, variables)
 

@@ -21,7 +21,9 @@ def test_a_program_gives_the_learners_answers_at_other_sizes(name):
     batch = Examples.from_pairs([((0, 1, 2, 3, 3), (1, 2, 0)), ((2,), ())])
     shapes = jax.eval_shape(learner.init, jax.random.key(0), batch)
     params = jax.tree.map(lambda leaf: rng.standard_normal(leaf.shape, np.float32), shapes)
-    program = exported.from_programs(exported.programs(learner, params, (2, 1)))
+    serialized = exported.programs(learner, params, (2, 1))
+    assert b".py" not in serialized["predict"]
+    program = exported.from_programs(serialized)
 
     def answers(model, params):
         return model.predict(params, batch.inputs, 7), model.log_likelihood(params, batch)

@@ -1,7 +1,8 @@
 """The first format of saved learners and predictions. These files are never written again.
 
 The sweep learned `last` from `last.csv`, with a theory and with `attention` at a size of 8.
-`pointer_v1` is a `pointer` of revision 1 that learned to reverse lists.
+`pointer_v1` is a `pointer` of revision 1 that learned to reverse lists. `learner_v3` learned the
+steps of `staircase`, and its module is gone.
 """
 
 import shutil
@@ -50,3 +51,13 @@ def test_the_stored_sweep_reruns_and_reports_and_its_answers_are_ours(tmp_path, 
         == 0
     )
     assert len(read_rows(copy / "answers", "predictions.jsonl")) == 39
+
+
+@pytest.mark.slow
+def test_a_network_of_format_3_takes_its_steps_without_its_code(read_rows):
+    folder = STORED.with_name("learner_v3")
+    rows = read_rows(folder, "predictions.jsonl")
+    guesses = load_learner(folder).predict_all(row["input"] for row in rows)
+    assert [list(guess.output) for guess in guesses] == [row["true_output"] for row in rows]
+    stored = [row["confidence"] for row in rows]
+    assert [guess.confidence for guess in guesses] == pytest.approx(stored, abs=1e-3)

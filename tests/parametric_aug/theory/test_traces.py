@@ -12,6 +12,7 @@ from parametric_aug import traces
 FUNCTIONS = {
     **{name: pa.TASKS[name].function for name in ("triangle", "drop_evens", "records", "rotate")},
     "there_and_back": lambda x: sorted(x) + sorted(x)[::-1],
+    "twice": lambda x: x + x,
     "running_sum": lambda x: list(itertools.accumulate(x)),
     "branch": lambda x: x[::-1] if x[0] % 2 else sorted(x),
 }
