@@ -5,6 +5,7 @@ python -m benchmarks.inputs --part=networks --formats=iso_date,phone --learner=l
 python -m benchmarks.inputs --part=strangers
 """
 
+import functools
 import itertools
 import random
 import sys
@@ -28,6 +29,7 @@ from parametric_aug.inputs.cuts import at_symbols
 
 GIVEN, REAL, TESTS, STEPS = 20, 1000, 500, 1000
 _BATCH = 256
+_SETS = {"given": "given alone", "laws": "with laws", "real": "1,000 real"}
 
 
 def _share(truths: Sequence[object]) -> float:
@@ -46,7 +48,7 @@ def _is_near_copy(x: Tokens, given: Sequence[Tokens]) -> bool:
     )
 
 
-def new_examples(form: Format, seed: int, _: str = "") -> dict[str, float]:
+def new_examples(form: Format, seed: int) -> dict[str, float]:
     """Returns how well-formed, right and varied the new examples and `sample`'s rows are."""
     rng = random.Random(seed)
     pairs, test = form.examples(rng, GIVEN), form.inputs(rng, TESTS)
@@ -85,15 +87,15 @@ def accuracy(learner: str, pairs: Sequence[Pair], test: Sequence[Pair], seed: in
     return _share([output == y for output, (_, y) in zip(outputs, test, strict=True)])
 
 
-def networks(form: Format, seed: int, learner: str) -> dict[str, float]:
-    """Returns a network's accuracy from the given examples, with `laws`, and from real ones."""
+def networks(form: Format, seed: int, learner: str, sets: Sequence[str]) -> dict[str, float]:
+    """Returns a network's accuracy from the `given` examples, with `laws`, or from `real` ones."""
     rng = random.Random(seed)
     pairs, test, real = (form.examples(rng, count) for count in (GIVEN, TESTS, REAL))
     # As in `experiments.fewshot`, the alphabet holds the tokens of the test inputs.
     alphabet = {token for x, _ in pairs + test for token in x}
     new = augment(jax.random.key(seed), pairs, alphabet=alphabet).pairs
-    sets = {"given alone": pairs, "with laws": pairs + new, "1,000 real": real}
-    return {name: accuracy(learner, examples, test, seed) for name, examples in sets.items()}
+    examples = {"given": pairs, "laws": pairs + new, "real": real}
+    return {_SETS[name]: accuracy(learner, examples[name], test, seed) for name in sets}
 
 
 def with_an_edit(rng: random.Random, x: Tokens, alphabet: Tokens) -> Tokens:
@@ -102,7 +104,7 @@ def with_an_edit(rng: random.Random, x: Tokens, alphabet: Tokens) -> Tokens:
     return (*x[:place], *rng.choice([(), (token,), (token, x[place])]), *x[place + 1 :])
 
 
-def strangers(form: Format, seed: int, _: str = "") -> dict[str, float]:
+def strangers(form: Format, seed: int) -> dict[str, float]:
     """Edits real inputs, and returns how often the answer is right where they become unfamiliar."""
     rng = random.Random(seed)
     theory = infer(form.examples(rng, GIVEN))
@@ -116,18 +118,17 @@ def strangers(form: Format, seed: int, _: str = "") -> dict[str, float]:
     return {"unfamiliar": len(unlike) / len(edited), "right there": _share(right)}
 
 
-_PARTS: dict[str, Callable[[Format, int, str], dict[str, float]]] = {
-    "examples": new_examples,
-    "networks": networks,
-    "strangers": strangers,
-}
-
-
 def _command(values: flags.FlagValues) -> int:
     names = [check_choice("format", name, FORMATS) for name in values.formats or FORMATS]
     seeds, results = cli.integers(values, "seeds", 0), {}
+    sets = [check_choice("set", name, _SETS) for name in values.sets]
+    parts: dict[str, Callable[[Format, int], dict[str, float]]] = {
+        "examples": new_examples,
+        "networks": functools.partial(networks, learner=values.learner, sets=sets),
+        "strangers": strangers,
+    }
     for name in names:
-        runs = [_PARTS[values.part](FORMATS[name], seed, values.learner) for seed in seeds]
+        runs = [parts[values.part](FORMATS[name], seed) for seed in seeds]
         results[name] = {key: np.mean([run[key] for run in runs]) for key in runs[0]}
         print(name, runs, file=sys.stderr, flush=True)
     for title, aside in (("developed on", False), ("set aside", True)):
@@ -142,7 +143,9 @@ def _command(values: flags.FlagValues) -> int:
 
 def _define_flags(values: flags.FlagValues) -> None:
     on: dict[str, Any] = {"flag_values": values}
-    flags.DEFINE_enum("part", "examples", list(_PARTS), "What to score.", **on)
+    parts = ["examples", "networks", "strangers"]
+    flags.DEFINE_enum("part", "examples", parts, "What to score.", **on)
+    flags.DEFINE_list("sets", list(_SETS), "What the networks are trained on.", **on)
     flags.DEFINE_list("formats", "", "Names from benchmarks/formats.py. By default, all.", **on)
     flags.DEFINE_enum("learner", "lstm", list(LEARNERS), "The network to train.", **on)
     flags.DEFINE_list("seeds", "0", "Seeds from 100 up are for tuning.", **on)
