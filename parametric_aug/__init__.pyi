@@ -1,6 +1,7 @@
 # The public names. `__init__.py` reads this file, and imports each when it is first used.
 
 from . import augmenters as augmenters
+from . import images as images
 from . import inputs as inputs
 from . import learners as learners
 from . import sources as sources
@@ -21,6 +22,9 @@ from .examples import PAD as PAD
 from .examples import Examples as Examples
 from .examples import Vocabulary as Vocabulary
 from .filling.frames import fill as fill
+from .images.loss import program_loss as program_loss
+from .images.model import ImageModel as ImageModel
+from .images.search import infer_from_images as infer_from_images
 from .learners import LEARNERS as LEARNERS
 from .learners.training import Learner as Learner
 from .learners.training import train as train

@@ -13,7 +13,7 @@ import optax
 from jax.typing import ArrayLike
 
 from experiments.io.reading.items.datasets import Split
-from experiments.sorting.distortions import shift_images, warp_images
+from neural_sort.models.distortions import shift_images, warp_images
 from experiments.sorting.recipes import Recipe
 
 _FADE = (0.5, 0.8)

@@ -1,0 +1,143 @@
+"""What `infer_from_images` returns: a reader of symbols, and a theory on them."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import flax.linen as nn
+import jax
+import numpy as np
+from flax import serialization
+
+from parametric_aug.examples import PAD, Tokens, Value
+from parametric_aug.images.loss import BEAM, likeliest_readings
+from parametric_aug.images.reader import Head, Reader, Units
+from parametric_aug.images.rows import Rows, as_rows
+from parametric_aug.theory import Guess, Theory
+
+FORMAT_VERSION = 1
+
+
+def best_outputs(theory: Theory, symbols: Tokens, readings: Iterable[Sequence[int]]) -> list[Any]:
+    """Returns the best hypothesis's output, or `None`, on each reading of symbols' indices."""
+    lists = [tuple(symbols[s] for s in reading if s != PAD) for reading in readings]
+    return theory.beliefs[0].hypothesis.answer_all(lists) if theory.supported else [None] * len(lists)
+
+
+def votes(theory: Theory, symbols: Tokens, logits: Any, mask: Any) -> list[tuple[Tokens, float]]:
+    """Returns each row's likeliest output, as its best reading and the chance of all its readings."""
+    found = []
+    beams = jax.device_get(jax.jit(likeliest_readings, static_argnums=2)(logits, mask, BEAM))
+    for readings, chances in zip(*beams, strict=True):
+        outputs = best_outputs(theory, symbols, readings.tolist())
+        total: dict[Value, float] = defaultdict(float)
+        for output, chance in zip(outputs, chances.tolist(), strict=True):
+            total[output] += chance * (output is not None)
+        best = max(total, key=total.__getitem__)
+        reading = tuple(symbols[s] for s in readings[outputs.index(best)] if s != PAD)
+        found.append((reading, min(total[best], 1.0)))
+    return found
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class ImageModel:
+    """Reads rows of items as symbols, and runs a theory on those.
+
+    Attributes:
+        theory: the theory of the surest readings. It is not `supported` if no program was found.
+        symbols: the token that each symbol stands for.
+        accuracy: the share of the held-out rows that it gets right. They also chose the program.
+        trust: the factor on every confidence that makes their mean at most that accuracy there.
+        reader: the extractor.
+        params: its parameters.
+        head: maps its features to the symbols' logits.
+    """
+
+    theory: Theory
+    symbols: Tokens
+    accuracy: float
+    trust: float
+    reader: Reader
+    params: Any
+    head: Head
+
+    def _logits(self, rows: Rows) -> np.ndarray:
+        return self.head(self.reader.all_features(self.params, self.reader.prepare(rows)))
+
+    def symbol_chances(self, items: Any) -> np.ndarray:
+        """Returns `[count, symbols]` probabilities for an array of single items."""
+        rows = as_rows(np.asarray(items)[:, None])
+        return np.asarray(jax.nn.softmax(self._logits(rows)[:, 0]))
+
+    def read(self, items: Any) -> Tokens:
+        """Returns the likeliest symbol of each item."""
+        return tuple(self.symbols[index] for index in self.symbol_chances(items).argmax(axis=1))
+
+    def predict_all(self, rows: Iterable[Any]) -> list[Guess]:
+        """Returns each row's likeliest output, or `None`, and the chance that it is right.
+
+        That chance is the one of reading the row in a way that gives this output, times the
+        theory's confidence on the likeliest such reading.
+
+        Raises:
+            ValueError: the items are not like those that it was trained on.
+        """
+        if not (rows := list(rows)):
+            return []
+        padded = as_rows(rows)
+        found = votes(self.theory, self.symbols, self._logits(padded), padded.mask)
+        guesses = self.theory.predict_all(list(reading) for reading, _ in found)
+        return [
+            Guess(output, confidence * chance * self.trust) if chance else Guess(None, 0.0)
+            for (output, confidence), (_, chance) in zip(guesses, found, strict=True)
+        ]
+
+    def predict(self, row: Any) -> Guess:
+        """Answers one row, as `predict_all` does."""
+        return self.predict_all([row])[0]
+
+    def __repr__(self) -> str:
+        found = self.theory.best if self.theory.supported else "no program was found"
+        return f"<ImageModel: {found}; right on {self.accuracy:.0%} of held-out rows>"
+
+    def to_bytes(self) -> bytes:
+        """Returns the model as versioned MessagePack. It holds no code and no image."""
+        stored = {
+            "format_version": FORMAT_VERSION,
+            "theory": self.theory.to_json(),
+            "symbols": list(self.symbols),
+            "accuracy": self.accuracy,
+            "trust": self.trust,
+            "has_own_extractor": self.reader.own is not None,
+            "shape": list(self.reader.shape),
+            "units": list(self.reader.units),
+            "params": self.params,
+            "head": list(self.head),
+        }
+        return serialization.msgpack_serialize(stored)
+
+    @classmethod
+    def from_bytes(cls, data: bytes, extractor: nn.Module | None = None, **options: Any) -> "ImageModel":
+        """Reads what `to_bytes` wrote.
+
+        Args:
+            data: the saved model.
+            extractor: your own module, if `infer_from_images` was given one.
+            **options: those of `Theory.from_json`.
+        """
+        try:
+            stored = serialization.msgpack_restore(data)
+            if stored["format_version"] > FORMAT_VERSION:
+                raise ValueError("a later release wrote it; upgrade the package")
+            if stored["has_own_extractor"] != (extractor is not None):
+                raise ValueError("pass `extractor` if, and only if, it was trained with your own")
+            return cls(
+                Theory.from_json(stored["theory"], **options),
+                *(tuple(stored["symbols"]), stored["accuracy"], stored["trust"]),
+                Reader(extractor, tuple(stored["shape"]), Units(*stored["units"])),
+                *(stored["params"], Head(*stored["head"])),
+            )
+        except (KeyError, TypeError, ValueError) as error:
+            why = f"it lacks {error}" if isinstance(error, KeyError) else error
+            raise ValueError(f"cannot read this model: {why}") from error

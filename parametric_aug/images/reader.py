@@ -1,0 +1,131 @@
+"""The network that gives each item's symbol, and its training under any loss."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import flax.linen as nn
+import jax
+import jax.numpy as jnp
+import numpy as np
+import optax
+
+from neural_sort.models.distortions import shift_images
+from neural_sort.models.extractors import MIN_IMAGE_SIZE, FeatureExtractor, ImageExtractor
+from parametric_aug.images.rows import Rows
+from parametric_aug.learners.common import scheduled_adamw
+
+_BATCH_SIZE, _RATE, _WEIGHT_DECAY = 16, 2e-3, 0.1
+_ITEMS_AT_ONCE = 256
+_PIXELS_PER_SHIFT = 14
+"""Training moves an image by up to one pixel for this many of its shorter side."""
+
+Loss = Callable[[Any, jax.Array, jax.Array, jax.Array], jax.Array]
+"""From the parameters of the heads, a batch's features, its mask and its rows' indices to a loss."""
+
+
+class Units(NamedTuple):
+    """The mean and deviation of the training items: of all pixels, or of each feature."""
+
+    mean: np.ndarray
+    deviation: np.ndarray
+
+    @classmethod
+    def of(cls, items: np.ndarray) -> "Units":
+        """Measures `[count, ...]` items."""
+        axis = 0 if items.ndim == 2 else None
+        mean, deviation = items.mean(axis, float), items.std(axis, float)
+        return cls(np.asarray(mean), np.where(deviation > 0, deviation, 1))
+
+    def standard(self, items: np.ndarray) -> np.ndarray:
+        """Returns the items with a mean of 0 and a deviation of 1."""
+        return ((items - self.mean) / self.deviation).astype(np.float32)
+
+
+class Reader(NamedTuple):
+    """Turns items into features.
+
+    Attributes:
+        own: the user's extractor, which gets the items as they are, or `None` for ours.
+        shape: that of one item.
+        units: those of the training items.
+    """
+
+    own: nn.Module | None
+    shape: tuple[int, ...]
+    units: Units
+
+    @property
+    def _takes_images(self) -> bool:
+        return self.own is None and len(self.shape) > 1 and min(self.shape[:2]) >= MIN_IMAGE_SIZE
+
+    @property
+    def _module(self) -> nn.Module:
+        return self.own or (ImageExtractor(64) if self._takes_images else FeatureExtractor(64))
+
+    def prepare(self, rows: Rows) -> Rows:
+        """Returns the rows as the extractor takes them."""
+        if rows.items.shape[2:] != self.shape:
+            raise ValueError(f"the items have shape {rows.items.shape[2:]}, not {self.shape}")
+        if self.own is not None:
+            return rows
+        shape = (*self.shape[:2], -1) if self._takes_images else (-1,)
+        return rows._replace(items=self.units.standard(rows.items).reshape(*rows.mask.shape, *shape))
+
+    def init(self, key: jax.Array, rows: Rows) -> Any:
+        """Returns the extractor's fresh variables."""
+        return jax.jit(self._module.init)(key, rows.items[0])
+
+    def features(self, params: Any, items: jax.Array, key: jax.Array | None = None) -> jax.Array:
+        """Maps prepared `[rows, n, ...]` to `[rows, n, features]`. A key shifts the images."""
+        flat = items.reshape(-1, *items.shape[2:])
+        if key is not None and self._takes_images:
+            black = -self.units.mean / self.units.deviation
+            most = min(self.shape[:2]) // _PIXELS_PER_SHIFT
+            flat = shift_images(key, flat - black, most) + black
+        return jnp.reshape(self._module.apply(params, flat), (*items.shape[:2], -1))  # type: ignore[arg-type]
+
+    def all_features(self, params: Any, rows: Rows) -> np.ndarray:
+        """As `features`, in batches, with zeros for the padding."""
+        real, extract = rows.items[rows.mask], jax.jit(self.features)
+        padded = np.resize(real, (-(-len(real) // _ITEMS_AT_ONCE), _ITEMS_AT_ONCE, *real.shape[1:]))
+        found = np.concatenate([extract(params, batch[None])[0] for batch in padded])
+        features = np.zeros((*rows.mask.shape, found.shape[1]), found.dtype)
+        features[rows.mask] = found[: len(real)]
+        return features
+
+    def train(self, key: jax.Array, params: tuple, rows: Rows, loss: Loss, steps: int) -> tuple:
+        """Trains `(the extractor's parameters, the heads')` on prepared rows."""
+        optimizer = scheduled_adamw(steps, _RATE, _WEIGHT_DECAY)
+
+        def of_batch(params: tuple, key: jax.Array, rows: Rows) -> jax.Array:
+            draw_key, shift_key = jax.random.split(key)
+            chosen = jax.random.randint(draw_key, (_BATCH_SIZE,), 0, len(rows.mask))
+            features = self.features(params[0], rows.items[chosen], shift_key)
+            return loss(params[1], features, rows.mask[chosen], chosen).mean()
+
+        @jax.jit
+        def step(params: tuple, state: Any, index: int, rows: Rows) -> tuple:
+            gradient = jax.grad(of_batch)(params, jax.random.fold_in(key, index), rows)
+            updates, state = optimizer.update(gradient, state, params)
+            return optax.apply_updates(params, updates), state
+
+        state, rows = optimizer.init(params), jax.device_put(rows)
+        for index in range(steps):
+            params, state = step(params, state, index, rows)
+        return jax.device_get(params)
+
+
+class Head(NamedTuple):
+    """A linear map from features to the logits of symbols."""
+
+    kernel: Any
+    bias: Any
+
+    @classmethod
+    def fresh(cls, key: jax.Array, features: int, symbols: int) -> "Head":
+        """Returns a head to which all symbols are nearly equally likely."""
+        return cls(0.01 * jax.random.normal(key, (features, symbols)), jnp.zeros(symbols))
+
+    def __call__(self, features: Any) -> Any:
+        """Takes `[rows, n, features]`."""
+        return features @ self.kernel + self.bias[None, None]
