@@ -1,6 +1,7 @@
 """What the entry points share: flag parsing and one-line errors."""
 
 import io
+import re
 import sys
 import textwrap
 from collections.abc import Callable, Sequence
@@ -98,3 +99,18 @@ def integers(values: flags.FlagValues, flag: str, low: int, high: int = MAX_INT)
         if not entry.isdecimal() or not low <= int(entry) <= high:
             raise UserError(f"--{flag} takes whole numbers from {low} to {high}, not {entry!r}")
     return list(dict.fromkeys(map(int, entries)))
+
+
+def lengths(values: flags.FlagValues, flag: str, longest: int) -> tuple[int, ...]:
+    """Returns the lengths that a flag lists, alone or in ranges, in ascending order."""
+    found: set[int] = set()
+    for entry in names(values, flag):
+        ends = re.fullmatch(r"(\d{1,9})(?: *- *(\d{1,9}))?", entry)
+        low, high = (int(ends[1]), int(ends[2] or ends[1])) if ends else (0, 0)
+        if not 1 <= low <= high <= longest:
+            raise UserError(
+                f"--{flag} takes lengths from 1 to {longest}, as a list such as 3,4,8 or "
+                f"a range such as 3-8, not {entry!r}"
+            )
+        found.update(range(low, high + 1))
+    return tuple(sorted(found))

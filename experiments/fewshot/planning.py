@@ -2,7 +2,6 @@
 
 import importlib.util
 import logging
-import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -57,20 +56,7 @@ _SAME_AS_FIELDS = (
 
 
 def _lengths(values: flags.FlagValues, flag: str) -> tuple[int, ...] | None:
-    """Returns the lengths that a flag lists, alone or in ranges, in ascending order."""
-    if values[flag].value is None:
-        return None
-    lengths: set[int] = set()
-    for entry in cli.names(values, flag):
-        ends = re.fullmatch(r"(\d{1,9})(?: *- *(\d{1,9}))?", entry)
-        low, high = (int(ends[1]), int(ends[2] or ends[1])) if ends else (0, 0)
-        if not 1 <= low <= high <= _LONGEST[flag]:
-            raise UserError(
-                f"--{flag} takes lengths from 1 to {_LONGEST[flag]}, as a list such as 3,4,8 or "
-                f"a range such as 3-8, not {entry!r}"
-            )
-        lengths.update(range(low, high + 1))
-    return tuple(sorted(lengths))
+    return None if values[flag].value is None else cli.lengths(values, flag, _LONGEST[flag])
 
 
 def _check_agreement(given: ExampleFile, test: ParsedFile) -> None:

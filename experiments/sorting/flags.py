@@ -5,11 +5,17 @@ from typing import Any
 from absl import flags
 
 from experiments.io.reading.items.datasets import SYMBOLS
-from experiments.sorting.recipes import CLASS_RECIPES, FOUR_DIGIT_RECIPES, MODELS, RANKERS
+from experiments.sorting.recipes import (
+    CLASS_RECIPES,
+    FOUR_DIGIT_RECIPES,
+    MODELS,
+    ORDER_MODELS,
+    RANKERS,
+)
 
 DEFAULTS = {
     "classes": {"models": "noets,nis", "recipe": "improved", "test_lengths": "6,10,20,50,100"},
-    "four_digits": {"models": "scalar,rule", "recipe": "short", "test_lengths": "5,15"},
+    "four_digits": {"models": "strip", "recipe": "short", "test_lengths": "5,15"},
 }
 
 COMMON = ("models", "data", "data_dir", "dataset", "recipe", "test_lengths", "seeds")
@@ -27,12 +33,16 @@ def define_flags(values: flags.FlagValues) -> None:
         **on,
     )
     for name, text in [
-        ("models", f"From {', '.join(MODELS)}. For four_digits, {', '.join(RANKERS)}."),
+        (
+            "models",
+            f"From {', '.join(MODELS)}. For four_digits, {', '.join(RANKERS)}. "
+            f"For ordered sequences, {' or '.join(ORDER_MODELS)}.",
+        ),
         (
             "recipe",
             f"From {', '.join(CLASS_RECIPES)}. For four_digits, {', '.join(FOUR_DIGIT_RECIPES)}. "
-            "Unless it is given, lexicographic gets warped, and noets and nis get fading on "
-            "images that are not from --data.",
+            "For ordered sequences, long or still. Unless it is given, strip gets long, "
+            "lexicographic warped, and noets and nis fading on images that are not from --data.",
         ),
         ("test_lengths", "Lengths to test. For four_digits, each also has its own training."),
     ]:
@@ -49,7 +59,8 @@ def define_flags(values: flags.FlagValues) -> None:
         "data",
         None,
         "Your own data: an .npz file of x_train, y_train, x_test and y_test, or a folder of images "
-        "with a subfolder for each class.",
+        "with a subfolder for each class. A file of whole sequences has order_train and "
+        "order_test, their argsorts, in place of the labels.",
         **on,
     )
     flags.DEFINE_string("data_dir", None, "A folder with the four IDX files.", **on)

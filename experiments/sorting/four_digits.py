@@ -7,7 +7,6 @@ from typing import Any
 import jax
 import jax.numpy as jnp
 import numpy as np
-import optax
 from jax.typing import ArrayLike
 
 from experiments.io.reading.items.images import Split, load
@@ -16,11 +15,11 @@ from experiments.runner.interface import Outcome, Row, Training
 from experiments.runner.names import Cell
 from experiments.runner.revisions import Revisions
 from experiments.sorting.experiment import SortingExperiment, deal
-from experiments.sorting.recipes import FOUR_DIGIT_RECIPES, LEXICOGRAPHIC, RANKERS
-from experiments.sorting.training import SequenceTrainer
+from experiments.sorting.recipes import FOUR_DIGIT_RECIPES, LEXICOGRAPHIC, RANKERS, STRIP
+from experiments.sorting.training import PairTrainer, SequenceTrainer
 from neural_sort import levenshtein, spearman_loss
 from neural_sort.metrics import order_accuracy
-from neural_sort.models import LexicographicRanker, Ranker
+from neural_sort.models import LexicographicRanker, Ranker, StripRanker
 
 DIGITS = 4
 _MORE_DIGITS = 8
@@ -61,22 +60,31 @@ class _SpearmanTrainer(_OrderTrainer):
 
 
 @dataclass(frozen=True)
-class _PairTrainer(SequenceTrainer):
+class _DigitPairTrainer(PairTrainer):
     def draw(
         self, key: jax.Array, split: Split, shape: tuple[int, ...], step: ArrayLike = 0
     ) -> tuple[jax.Array, ...]:
         images, digits = super().draw(key, split, (*shape, DIGITS), step)
         return images, _value(digits)
 
-    def loss(self, params: Any, inputs: jax.Array, labels: jax.Array) -> jax.Array:
-        """Binary cross-entropy on which of two unequal numbers of a sequence is the greater."""
-        logits = jnp.asarray(self.model.apply(params, inputs))
-        is_after = labels[:, :, None] > labels[:, None]
-        losses = optax.sigmoid_binary_cross_entropy(logits, is_after)
-        return jnp.where(is_after, losses, 0).sum() / jnp.maximum(is_after.sum(), 1)
+
+@dataclass(frozen=True)
+class _WholePairTrainer(PairTrainer):
+    def draw(
+        self, key: jax.Array, split: Split, shape: tuple[int, ...], step: ArrayLike = 0
+    ) -> tuple[jax.Array, ...]:
+        index_key, warp_key = jax.random.split(key)
+        index = jax.random.randint(index_key, (*shape, DIGITS), 0, len(split.labels))
+        numbers, values = side_by_side(*(jnp.asarray(part)[index] for part in split))
+        return self.bent(warp_key, numbers), values
 
 
-_TRAINERS = {"permutation": _OrderTrainer, "spearman": _SpearmanTrainer, "pairs": _PairTrainer}
+_TRAINERS = {
+    "permutation": _OrderTrainer,
+    "spearman": _SpearmanTrainer,
+    "pairs": _DigitPairTrainer,
+    "whole_pairs": _WholePairTrainer,
+}
 
 
 @dataclass(frozen=True)
@@ -103,20 +111,18 @@ class FourDigits(SortingExperiment):
         method = RANKERS[cell["model"]]
         by_parts = cell["model"] == LEXICOGRAPHIC
         # Every model is tested by the same exact sort, in which the relaxation plays no part.
-        model = (
-            LexicographicRanker(recipe.channels)
-            if by_parts
-            else Ranker(recipe.rule if method.has_rule else None, recipe.channels)
-        )
+        model: Any = Ranker(recipe.rule if method.has_rule else None, recipe.channels)
+        if of_pairs := {LEXICOGRAPHIC: LexicographicRanker, STRIP: StripRanker}.get(cell["model"]):
+            model = of_pairs(recipe.channels)
         count = max(1, self.test_items // length)
 
         @jax.jit
         def rank(params: Any, images: jax.Array, labels: jax.Array) -> jax.Array:
-            if by_parts:
-                order = jnp.asarray(model.apply(params, images, method="order"))
+            numbers = images if by_parts else side_by_side(images, labels)[0]
+            if of_pairs:
+                order = model.apply(params, numbers, method="order")
             else:
-                numbers = side_by_side(images, labels)[0]
-                order = jnp.asarray(model.apply(params, numbers, 0)).argmax(axis=-1)
+                order = model.apply(params, numbers, 0).argmax(axis=-1)
             return jnp.stack([order, _value(labels)], axis=1)
 
         def tested(params: Any, digits: int) -> np.ndarray:
@@ -144,6 +150,6 @@ class FourDigits(SortingExperiment):
             }
             return Outcome([row], {})
 
-        trained = model if by_parts else model.clone(relaxation=method.relaxation)
+        trained = model if of_pairs else model.clone(relaxation=method.relaxation)
         trainer = _TRAINERS[method.loss](trained, recipe, (length,))
         return Training(trainer, jax.random.key(cell["seed"]), data.train, finish)

@@ -12,6 +12,7 @@ from experiments.errors import UserError, check_choice
 from experiments.io.reading.items import images
 from experiments.io.reading.items.datasets import Dataset
 from experiments.io.reading.items.images import SYMBOLS, Source
+from experiments.io.reading.items.sequences import has_orders
 from experiments.io.storage.paths import local_path
 from experiments.runner.interface import Experiment
 from experiments.runner.names import Cell, digest
@@ -19,13 +20,17 @@ from experiments.runner.sweep import grid
 from experiments.sorting.classes import ClassSorting
 from experiments.sorting.flags import DEFAULTS
 from experiments.sorting.four_digits import FourDigits
+from experiments.sorting.ordered import OrderSorting, load_sequences
 from experiments.sorting.recipes import (
     CLASS_RECIPES,
     FOUR_DIGIT_RECIPES,
     IMAGE_DEFAULTS,
     LEXICOGRAPHIC,
     MODELS,
+    ORDER_MODELS,
+    ORDER_RECIPES,
     RANKERS,
+    STRIP,
 )
 from experiments.sorting.saved import describe_model, find_models
 from neural_sort.rules import RULES
@@ -52,6 +57,8 @@ def _saved_models(values: flags.FlagValues, source: Source) -> tuple[list[Cell],
             not values[f].present or str(cell[a]) in cli.names(values, f)
             for a, f in flag_of.items()
         ):
+            if cell["model"] in ORDER_MODELS:
+                raise UserError(f"{path} learned from ordered sequences; load it in Python")
             # Or the name of a user's own data would go to tensorflow-datasets.
             if stored.get("scaling") is not None and not source.data:
                 raise UserError(f"{path} was trained on your own data; give the same --data")
@@ -109,22 +116,51 @@ def _fingerprint(names: Sequence[str], source: Source) -> str | None:
 
 
 def _grid(values: flags.FlagValues, **axes: Sequence[Any]) -> list[Cell]:
-    """Returns the cells. Without --recipe, two kinds of cell have a better one of their own."""
+    """Returns the cells. Without --recipe, some kinds of cell have a better one of their own."""
     cells = grid(**axes)
     for cell in () if values["recipe"].present else cells:
-        if cell["model"] == LEXICOGRAPHIC:
-            cell["recipe"] = "warped"
+        if cell["model"] in (LEXICOGRAPHIC, STRIP):
+            cell["recipe"] = "long" if cell["model"] == STRIP else "warped"
         elif cell["model"] in ("noets", "nis") and cell["dataset"] != SYMBOLS and not values.data:
             cell["recipe"] = IMAGE_DEFAULTS[0]
     return cells
 
 
+def _on_sequences(values: flags.FlagValues, source: Source) -> tuple[Experiment, list[Cell]]:
+    """Plans a sweep on a file of sequences that come with their order alone."""
+    for name in ("benchmark", "test_lengths", "test_items", "rule", "load"):
+        if values[name].present:
+            raise UserError(f"--{name} does not go with a file of ordered sequences")
+    load_sequences.cache_clear()
+    data = load_sequences(source)
+    values.set_default("models", STRIP if data.has_images else "score")
+    values.set_default("recipe", "long")
+    models = [check_choice("model", name, ORDER_MODELS) for name in cli.names(values, "models")]
+    if STRIP in models and not data.has_images:
+        raise UserError(f"{STRIP} reads images, and these are vectors; use --models=score")
+    print(data.describe())
+    cells = grid(
+        dataset=cli.names(values, "dataset")[:1],
+        recipe=[
+            check_choice("recipe", name, ORDER_RECIPES) for name in cli.names(values, "recipe")
+        ],
+        model=models,
+        seed=cli.integers(values, "seeds", 0),
+    )
+    return OrderSorting(source, data.fingerprint(), _changes(values), 0), cells
+
+
+def _changes(values: flags.FlagValues) -> dict[str, Any]:
+    return {name: values[name].value for name in _RECIPE_FLAGS if values[name].present}
+
+
 def from_flags(values: flags.FlagValues) -> tuple[Experiment, list[Cell]]:
     """Checks the flags, and returns the experiment and its cells."""
+    source, changes = _source(values), _changes(values)
+    if source.data and has_orders(source.data):
+        return _on_sequences(values, source)
     for name, default in DEFAULTS[values.benchmark].items():
         values.set_default(name, default)
-    source = _source(values)
-    changes = {name: values[name].value for name in _RECIPE_FLAGS if values[name].present}
     if values["rule"].present:
         check_choice("rule", values.rule, RULES)
     lengths = cli.integers(values, "test_lengths", 1, _MAX_LENGTH)

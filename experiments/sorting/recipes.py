@@ -107,6 +107,13 @@ FOUR_DIGIT_RECIPES = {
         steps=4000, batch_size=8, learning_rate=3e-3, schedule=True, weight_decay=0.05, warp=0.12
     ),
 }
+FOUR_DIGIT_RECIPES["long"] = replace(FOUR_DIGIT_RECIPES["warped"], steps=8000, batch_size=6)
+
+ORDER_RECIPES = {
+    "long": FOUR_DIGIT_RECIPES["long"],
+    "still": replace(FOUR_DIGIT_RECIPES["long"], warp=0),
+}
+"""For sequences that come with their order alone."""
 
 
 class Model(NamedTuple):
@@ -154,7 +161,8 @@ class Method(NamedTuple):
     Attributes:
         relaxation: as for `Ranker`.
         has_rule: a learned rule adds to the difference of the scores.
-        loss: on the "permutation" matrix, on "pairs" of numbers, or "spearman".
+        loss: on the "permutation" matrix, on "pairs" of rows of digits, on "whole_pairs" of images,
+            or "spearman".
         revision: rises whenever its results change.
     """
 
@@ -164,8 +172,9 @@ class Method(NamedTuple):
     revision: int = 1
 
 
-LEXICOGRAPHIC = "lexicographic"
+LEXICOGRAPHIC, STRIP = "lexicographic", "strip"
 RANKERS = {
+    STRIP: Method(loss="whole_pairs"),
     "scalar": Method(),
     "rule": Method(has_rule=True),
     "scalar_logistic": Method("logistic"),
@@ -174,3 +183,6 @@ RANKERS = {
     "scalar_spearman": Method(loss="spearman", revision=2),
     LEXICOGRAPHIC: Method(loss="pairs"),
 }
+
+ORDER_MODELS = {STRIP: "StripRanker", "score": "ScoreRanker"}
+"""The class in `neural_sort.models` of each model for ordered sequences."""

@@ -21,17 +21,17 @@ from experiments.io.reading.items.scaling import Scaling, check_finite
 from experiments.io.storage.atomic import write_atomically
 from experiments.io.storage.trees import restore_tree, save_tree
 from experiments.io.storage.versioned import damaged, read_versioned
-from experiments.sorting.recipes import MODELS
-from neural_sort import NeuralSorter
+from experiments.sorting.recipes import MODELS, ORDER_MODELS
+from neural_sort import NeuralSorter, models
 
-FORMAT_VERSION = 3
-"""Version 2 added class names, scaling and feature vectors, and 3 ensembles and shifted views."""
+FORMAT_VERSION = 4
+"""Version 2 added names, scaling and vectors, 3 ensembles and shifted views, and 4 rankers."""
 
 Items: TypeAlias = ArrayLike | Sequence[Any]
 
 
 @functools.partial(jax.jit, static_argnums=0)
-def _order(module: NeuralSorter, variables: Any, inputs: jax.Array) -> Any:
+def _order(module: nn.Module, variables: Any, inputs: jax.Array) -> Any:
     return module.apply(variables, inputs, method="order")
 
 
@@ -40,7 +40,8 @@ class SavedModel:
     """A Flax module with its trained variables.
 
     Attributes:
-        module: apply it to a batch of sequences for class logits in sorted order.
+        module: apply it to a batch of sequences for class logits in sorted order. A ranker gives
+            the logit that each item belongs after each other.
         variables: its trained variables.
         item_shape: `(height, width, channels)` of one image, `(features,)` of one vector, or `()`
             for a symbol.
@@ -103,11 +104,16 @@ class SavedModel:
 
         Args:
             inputs: as for `prepare`.
-            network: "bitonic", "odd_even" or "insertion".
+            network: "bitonic", "odd_even" or "insertion". A ranker always uses the second.
 
         Returns:
             `int[length]`: the index of the item that belongs in each place.
         """
+        if self.cell["model"] in ORDER_MODELS:
+            items = self.prepare(inputs)
+            return np.array(
+                _order(self.module, self.variables, items[None])[0] if len(items) else [], int
+            )
         if not isinstance(self.module, NeuralSorter):
             raise UserError(f"{self.cell['model']} has no rule; call module.apply for its classes")
         items = self.prepare(inputs)
@@ -154,7 +160,13 @@ def load_model(path: str | os.PathLike[str]) -> SavedModel:
     if others:
         raise UserError(f"{path} holds {len(others) + 1} models; give one, such as {folder}")
     stored = describe_model(folder)
-    module = MODELS[stored["cell"]["model"]].module(**stored["fields"])
+    name, fields = stored["cell"]["model"], stored["fields"]
+    if name in ORDER_MODELS:
+        module = getattr(models, ORDER_MODELS[name])(
+            **fields | {"channels": (*fields["channels"],)}
+        )
+    else:
+        module = MODELS[name].module(**fields)
     shape = tuple(stored["item_shape"])
     like = jax.eval_shape(module.init, jax.random.key(0), np.zeros((1, 2, *shape), np.uint8))
     try:

@@ -13,8 +13,8 @@ import optax
 from jax.typing import ArrayLike
 
 from experiments.io.reading.items.datasets import Split
-from neural_sort.models.distortions import shift_images, warp_images
 from experiments.sorting.recipes import Recipe
+from neural_sort.models.distortions import shift_images, warp_images, warp_strips
 
 _FADE = (0.5, 0.8)
 """The shares of the steps between which warps fade."""
@@ -102,6 +102,25 @@ class SequenceTrainer:
     def _updated(self, state: Any, loss: jax.Array, grads: Any) -> SortingState:
         updates, moments = self.recipe.optimizer().update(grads, state.moments, state.params)
         return SortingState(optax.apply_updates(state.params, updates), moments, loss)
+
+
+@dataclass(frozen=True)
+class PairTrainer(SequenceTrainer):
+    """Trains a model that gives the logit that each item of a sequence belongs after each other."""
+
+    def bent(self, key: jax.Array, items: jax.Array) -> jax.Array:
+        """Warps `[batch, n, ...]` whole images, with no knowledge of where their parts are."""
+        if not self.recipe.warp or items.ndim != 5:
+            return items
+        flat = items.reshape(-1, *items.shape[2:])
+        return warp_strips(key, flat, self.recipe.warp).reshape(items.shape)
+
+    def loss(self, params: Any, inputs: jax.Array, labels: jax.Array) -> jax.Array:
+        """Binary cross-entropy on which of two items with unequal labels is the greater."""
+        logits = jnp.asarray(self.model.apply(params, inputs))
+        is_after = labels[:, :, None] > labels[:, None]
+        losses = optax.sigmoid_binary_cross_entropy(logits, is_after)
+        return jnp.where(is_after, losses, 0).sum() / jnp.maximum(is_after.sum(), 1)
 
 
 def _matched(logits: jax.Array, labels: jax.Array) -> jax.Array:

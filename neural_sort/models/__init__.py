@@ -1,8 +1,9 @@
-"""Flax models: the paper's two sorters, its two baselines, and two rankers of images."""
+"""Flax models: the paper's two sorters, its two baselines, and rankers of images and vectors."""
 
 from neural_sort.models.baselines import LSTMBaseline, TransformerBaseline
-from neural_sort.models.ranker import LexicographicRanker, Ranker
+from neural_sort.models.ranker import LexicographicRanker, Ranker, ScoreRanker
 from neural_sort.models.sorters import NIS, NOETS, SHARP, NeuralSorter
+from neural_sort.models.strip import StripRanker
 
 __all__ = [
     "NIS",
@@ -12,5 +13,7 @@ __all__ = [
     "LexicographicRanker",
     "NeuralSorter",
     "Ranker",
+    "ScoreRanker",
+    "StripRanker",
     "TransformerBaseline",
 ]

@@ -11,6 +11,9 @@ _KNOTS = 4
 _SHIFT, _ELASTIC = 1 / 3, 1 / 7
 """The largest shift and the elastic deviation, in sides of the image, at a strength of 1."""
 
+_COARSE = 1 / 3
+"""The deviation of the field that stands in for an affine map on a wide image."""
+
 
 def shift_images(key: jax.Array, images: jax.Array, most: int) -> jax.Array:
     """Moves each of `[n, height, width, channels]` by up to `most` pixels, filling with black."""
@@ -36,7 +39,24 @@ def warp_images(key: jax.Array, images: jax.Array, strength: ArrayLike) -> jax.A
     elastic = jax.image.resize(knots, (count, 2, height, width), "cubic")
     moves = jnp.einsum("nij,jhw->nihw", matrices, centred)
     moves += sides * (_SHIFT * shifts + _ELASTIC * elastic)
-    places = jnp.indices((height, width))[None] + strength * moves
+    return _moved(images, strength * moves)
+
+
+def warp_strips(key: jax.Array, images: jax.Array, strength: ArrayLike) -> jax.Array:
+    """As `warp_images`, for wide images: each stretch as long as the height is bent by itself."""
+    count, height, width, _ = images.shape
+
+    def field(key: jax.Array, knots: int) -> jax.Array:
+        shape = (count, 2, knots, max(2, 1 + round((knots - 1) * width / height)))
+        return jax.image.resize(jax.random.normal(key, shape), (count, 2, height, width), "cubic")
+
+    coarse_key, fine_key = jax.random.split(key)
+    moves = _COARSE * field(coarse_key, 2) + _ELASTIC * field(fine_key, _KNOTS)
+    return _moved(images, strength * height * moves)
+
+
+def _moved(images: jax.Array, moves: jax.Array) -> jax.Array:
+    places = jnp.indices(images.shape[1:3])[None] + moves
 
     def sample(channel: jax.Array, places: jax.Array) -> jax.Array:
         return map_coordinates(channel, list(places), order=1)

@@ -11,6 +11,24 @@ MIN_IMAGE_SIZE = 16
 """The smallest height and width that survive both convolutions."""
 
 
+def convolved(module: nn.Module, images: jax.Array, channels: tuple[int, ...]) -> jax.Array:
+    """Applies `module`'s convolutions with pooling. Returns `[channels, h, w, images]`."""
+    if images.ndim < 3 or min(images.shape[-3:-1]) < MIN_IMAGE_SIZE:
+        raise ValueError(
+            f"images must be [..., height, width, channels] and at least {MIN_IMAGE_SIZE} "
+            f"pixels each way, not {images.shape}"
+        )
+    if jnp.issubdtype(images.dtype, jnp.integer):
+        images = images / 255
+    maps = jnp.transpose(images.reshape(-1, *images.shape[-3:]), (3, 1, 2, 0))
+    init = nn.initializers.he_normal(in_axis=1, out_axis=0)
+    for layer, width in enumerate(channels):
+        kernel = module.param(f"kernel_{layer}", init, (width, len(maps), KERNEL, KERNEL))
+        bias = module.param(f"bias_{layer}", nn.initializers.zeros, (width, 1, 1, 1))
+        maps = nn.relu(convolve_and_pool(maps.astype(kernel.dtype), kernel) + bias)
+    return maps
+
+
 class ImageExtractor(nn.Module):
     """Two 5 x 5 convolutions with pooling, then two dense layers.
 
@@ -23,19 +41,7 @@ class ImageExtractor(nn.Module):
 
     @nn.compact
     def __call__(self, images: jax.Array) -> jax.Array:
-        if images.ndim < 3 or min(images.shape[-3:-1]) < MIN_IMAGE_SIZE:
-            raise ValueError(
-                f"images must be [..., height, width, channels] and at least {MIN_IMAGE_SIZE} "
-                f"pixels each way, not {images.shape}"
-            )
-        if jnp.issubdtype(images.dtype, jnp.integer):
-            images = images / 255
-        maps = jnp.transpose(images.reshape(-1, *images.shape[-3:]), (3, 1, 2, 0))
-        init = nn.initializers.he_normal(in_axis=1, out_axis=0)
-        for layer, width in enumerate(self.channels):
-            kernel = self.param(f"kernel_{layer}", init, (width, len(maps), KERNEL, KERNEL))
-            bias = self.param(f"bias_{layer}", nn.initializers.zeros, (width, 1, 1, 1))
-            maps = nn.relu(convolve_and_pool(maps.astype(kernel.dtype), kernel) + bias)
+        maps = convolved(self, images, self.channels)
         features = nn.relu(nn.Dense(self.hidden)(maps.reshape(-1, maps.shape[-1]).T))
         return nn.Dense(self.size)(features).reshape(*images.shape[:-3], self.size)
 

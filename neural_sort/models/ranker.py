@@ -8,7 +8,7 @@ from jaxtyping import Array, Float, Int, Shaped
 
 from neural_sort.arguments import choose
 from neural_sort.branch import rms_normalize
-from neural_sort.models.extractors import ImageExtractor
+from neural_sort.models.extractors import FeatureExtractor, ImageExtractor
 from neural_sort.rules import RULES, LexicographicRule, pure_rule
 from neural_sort.selection import top_k_mask
 from neural_sort.sorts import odd_even_sort
@@ -92,12 +92,37 @@ class LexicographicRanker(nn.Module):
 
     def order(self, images: Shaped[Array, "batch n parts ..."]) -> Int[Array, "batch n"]:
         """Returns the indices that sort each sequence exactly, by the learned rule."""
+        return exact_order(self(images))
 
-        def sort(logits: jax.Array) -> jax.Array:
-            places = jnp.arange(len(logits))
-            return odd_even_sort(lambda i, j: logits[i, j], places, temperature=0).items
 
-        return jax.vmap(sort)(self(images))
+class ScoreRanker(nn.Module):
+    """Gives each image or feature vector one score. Its logits are as `LexicographicRanker`'s.
+
+    Attributes:
+        channels: of an image extractor's convolutions.
+    """
+
+    channels: tuple[int, ...] = (16, 32)
+
+    @nn.compact
+    def __call__(self, items: Shaped[Array, "batch n ..."]) -> Float[Array, "batch n n"]:
+        extractor = FeatureExtractor(1) if items.ndim == 3 else ImageExtractor(1, self.channels)
+        scores = extractor(items)
+        return scores - scores.swapaxes(1, 2)
+
+    def order(self, items: Shaped[Array, "batch n ..."]) -> Int[Array, "batch n"]:
+        """Returns the indices that sort each sequence by its scores."""
+        return exact_order(self(items))
+
+
+def exact_order(logits: Float[Array, "batch n n"]) -> Int[Array, "batch n"]:
+    """Sorts each sequence's indices, given the logit that each item belongs after each other."""
+
+    def sort(logits: jax.Array) -> jax.Array:
+        places = jnp.arange(len(logits))
+        return odd_even_sort(lambda i, j: logits[i, j], places, temperature=0).items
+
+    return jax.vmap(sort)(logits)
 
 
 def _pairwise_matrix(scores: jax.Array, temperature: ArrayLike) -> jax.Array:

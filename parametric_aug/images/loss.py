@@ -34,11 +34,15 @@ def likeliest_readings(
     rows, width, symbols = logits.shape
     real = mask[..., None]
     log_chances = jax.nn.log_softmax(jnp.where(real, logits, 0))
-    log_chances = jnp.where(real, log_chances, jnp.where(jnp.arange(symbols) > 0, -jnp.inf, 0)[None, None])
+    log_chances = jnp.where(
+        real, log_chances, jnp.where(jnp.arange(symbols) > 0, -jnp.inf, 0)[None, None]
+    )
 
     def extend(carry: tuple, item: tuple) -> tuple[tuple, None]:
         (readings, scores), (place, of_item) = carry, item
-        scores, chosen = jax.lax.top_k((scores[..., None] + of_item[:, None]).reshape(rows, -1), beam)
+        scores, chosen = jax.lax.top_k(
+            (scores[..., None] + of_item[:, None]).reshape(rows, -1), beam
+        )
         readings = jnp.take_along_axis(readings, chosen[..., None] // symbols, axis=1)
         return (readings.at[..., place].set(chosen % symbols), scores), None
 

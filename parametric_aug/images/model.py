@@ -22,11 +22,13 @@ FORMAT_VERSION = 1
 def best_outputs(theory: Theory, symbols: Tokens, readings: Iterable[Sequence[int]]) -> list[Any]:
     """Returns the best hypothesis's output, or `None`, on each reading of symbols' indices."""
     lists = [tuple(symbols[s] for s in reading if s != PAD) for reading in readings]
-    return theory.beliefs[0].hypothesis.answer_all(lists) if theory.supported else [None] * len(lists)
+    return (
+        theory.beliefs[0].hypothesis.answer_all(lists) if theory.supported else [None] * len(lists)
+    )
 
 
 def votes(theory: Theory, symbols: Tokens, logits: Any, mask: Any) -> list[tuple[Tokens, float]]:
-    """Returns each row's likeliest output, as its best reading and the chance of all its readings."""
+    """Returns the best reading for each row's likeliest output, and that output's chance."""
     found = []
     beams = jax.device_get(jax.jit(likeliest_readings, static_argnums=2)(logits, mask, BEAM))
     for readings, chances in zip(*beams, strict=True):
@@ -48,7 +50,7 @@ class ImageModel:
         theory: the theory of the surest readings. It is not `supported` if no program was found.
         symbols: the token that each symbol stands for.
         accuracy: the share of the held-out rows that it gets right. They also chose the program.
-        trust: the factor on every confidence that makes their mean at most that accuracy there.
+        trust: a factor on the confidence for each item. It makes their mean at most that accuracy.
         reader: the extractor.
         params: its parameters.
         head: maps its features to the symbols' logits.
@@ -89,8 +91,10 @@ class ImageModel:
         found = votes(self.theory, self.symbols, self._logits(padded), padded.mask)
         guesses = self.theory.predict_all(list(reading) for reading, _ in found)
         return [
-            Guess(output, confidence * chance * self.trust) if chance else Guess(None, 0.0)
-            for (output, confidence), (_, chance) in zip(guesses, found, strict=True)
+            Guess(output, confidence * chance * self.trust ** len(reading))
+            if chance
+            else Guess(None, 0.0)
+            for (output, confidence), (reading, chance) in zip(guesses, found, strict=True)
         ]
 
     def predict(self, row: Any) -> Guess:
@@ -118,7 +122,9 @@ class ImageModel:
         return serialization.msgpack_serialize(stored)
 
     @classmethod
-    def from_bytes(cls, data: bytes, extractor: nn.Module | None = None, **options: Any) -> "ImageModel":
+    def from_bytes(
+        cls, data: bytes, extractor: nn.Module | None = None, **options: Any
+    ) -> "ImageModel":
         """Reads what `to_bytes` wrote.
 
         Args:

@@ -20,7 +20,7 @@ _PIXELS_PER_SHIFT = 14
 """Training moves an image by up to one pixel for this many of its shorter side."""
 
 Loss = Callable[[Any, jax.Array, jax.Array, jax.Array], jax.Array]
-"""From the parameters of the heads, a batch's features, its mask and its rows' indices to a loss."""
+"""From the heads' parameters, a batch's features, its mask and its rows' indices to a loss."""
 
 
 class Units(NamedTuple):
@@ -54,6 +54,11 @@ class Reader(NamedTuple):
     shape: tuple[int, ...]
     units: Units
 
+    @classmethod
+    def of(cls, rows: Rows, own: nn.Module | None = None) -> "Reader":
+        """Returns a reader of items like those of the training rows."""
+        return cls(own, rows.items.shape[2:], Units.of(rows.items[rows.mask]))
+
     @property
     def _takes_images(self) -> bool:
         return self.own is None and len(self.shape) > 1 and min(self.shape[:2]) >= MIN_IMAGE_SIZE
@@ -69,11 +74,16 @@ class Reader(NamedTuple):
         if self.own is not None:
             return rows
         shape = (*self.shape[:2], -1) if self._takes_images else (-1,)
-        return rows._replace(items=self.units.standard(rows.items).reshape(*rows.mask.shape, *shape))
+        return rows._replace(
+            items=self.units.standard(rows.items).reshape(*rows.mask.shape, *shape)
+        )
 
-    def init(self, key: jax.Array, rows: Rows) -> Any:
-        """Returns the extractor's fresh variables."""
-        return jax.jit(self._module.init)(key, rows.items[0])
+    def init(self, key: jax.Array, rows: Rows) -> tuple[Any, int]:
+        """Returns the extractor's fresh variables, and how many features it gives."""
+        params = jax.jit(self._module.init)(key, rows.items[0])
+        if others := sorted(set(params) - {"params"}):
+            raise ValueError(f"the extractor may have parameters alone, and has {others[0]}")
+        return params, jax.eval_shape(self.features, params, rows.items[:1]).shape[2]
 
     def features(self, params: Any, items: jax.Array, key: jax.Array | None = None) -> jax.Array:
         """Maps prepared `[rows, n, ...]` to `[rows, n, features]`. A key shifts the images."""

@@ -1,7 +1,5 @@
 """`infer_from_images`: trains a reader and infers a program, by turns."""
 
-import functools
-import logging
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
@@ -13,7 +11,7 @@ import numpy as np
 from parametric_aug.examples import Tokens
 from parametric_aug.images.loss import BEAM, judged_loss
 from parametric_aug.images.model import ImageModel, best_outputs, votes
-from parametric_aug.images.reader import Head, Reader, Units
+from parametric_aug.images.reader import Head, Reader
 from parametric_aug.images.rows import Output, Rows, as_outputs, as_rows
 from parametric_aug.images.weak import MAX_SYMBOLS, Weak, likelihoods
 from parametric_aug.theory import Theory, infer
@@ -22,6 +20,9 @@ MIN_ROWS = 50
 
 _HELD_OUT = 0.1
 _ROWS_FOR_A_THEORY = 60
+_SURE_SHARES = 0.15, 0.6
+"""The surest share of the rows, from which those are taken: at first, and in later rounds."""
+
 _TRAINING_BEAM = 32
 _STAGES = 0.3, 0.2, 0.5
 """The shares of the steps: under the weak likelihoods, and then in each round through a program."""
@@ -43,7 +44,9 @@ class _Candidate(NamedTuple):
 class _Search:
     """Holds the rows, of which the first tenth are held out, and the extractor's parameters."""
 
-    def __init__(self, reader: Reader, rows: Rows, outputs: Sequence[Output], options: dict) -> None:
+    def __init__(
+        self, reader: Reader, rows: Rows, outputs: Sequence[Output], options: dict
+    ) -> None:
         self.reader, self.rows, self.outputs, self.options = reader, rows, outputs, options
         self.cut = round(_HELD_OUT * len(outputs))
         self.trained = np.arange(self.cut, len(outputs))
@@ -81,7 +84,7 @@ class _Search:
         return float(np.mean([a == b for a, b in outputs])), float(np.mean([p for _, p in found]))
 
     def _infer(self, head: Head, symbols: Tokens, fit: Any, share: float) -> _Candidate:
-        """Infers from rows among the surest `share` of each length. `fit` adds to their sureness."""
+        """Infers from rows among the surest `share` of each length. `fit` adds to sureness."""
         log_chances, mask = np.asarray(jax.nn.log_softmax(head(self.features))), self.rows.mask
         sureness, lengths = log_chances.max(axis=2).sum(axis=1, where=mask) + fit, mask.sum(axis=1)
         ranks = np.zeros(len(mask))
@@ -99,12 +102,11 @@ class _Search:
     def start(self, key: jax.Array, weaks: Sequence[Weak], steps: int) -> _Candidate:
         """Trains a head under each likelihood, and returns the best theory of their readings."""
         init_key, head_key, training_key = jax.random.split(key, 3)
-        self.params, first = self.reader.init(init_key, self.rows), self.rows.take(slice(1))
-        features = jax.eval_shape(self.reader.features, self.params, first.items)
+        (self.params, size), first = self.reader.init(init_key, self.rows), self.rows.take(slice(1))
         targets = [jnp.array(list(map(weak.target, self.outputs)), float) for weak in weaks]
         heads = []
         for weak, target in zip(weaks, targets, strict=True):
-            head = Head.fresh(head_key, features.shape[2], len(weak.symbols))
+            head = Head.fresh(head_key, size, len(weak.symbols))
             chances = jnp.zeros((*first.mask.shape, len(weak.symbols)))
             heads.append((head, jax.jit(weak.init)(head_key, chances, first.mask, target[:1])))
 
@@ -117,14 +119,16 @@ class _Search:
         heads = self._train(training_key, heads, lambda *a: -log_likelihoods(*a).sum(axis=0), steps)
         every_row = self.features, self.rows.mask, np.arange(len(self.outputs))
         fits, tried = np.asarray(jax.jit(log_likelihoods)(heads, *every_row)), []
-        for weak, (head, _), fit in zip(weaks, heads, fits, strict=True):
-            is_read = (head(self.features)[self.rows.mask].argmax(axis=1) == len(weak.symbols) - 1).any()
-            for symbols in weak.namings()[: None if is_read else 1]:
-                tried.append(candidate := self._infer(head, symbols, fit, 0.15))
-                self.log(candidate)
-                if not candidate.theory.supported and not is_read:
-                    break
-        return min(tried, key=self.held_out_loss)
+        named = [
+            (rank, at, names)
+            for at, w in enumerate(weaks)
+            for rank, names in enumerate(w.namings())
+        ]
+        for _, at, symbols in sorted(named, key=lambda entry: entry[0]):
+            tried.append(self._infer(heads[at][0], symbols, fits[at], _SURE_SHARES[0]))
+            if self.held_out_score(tried[-1])[0] >= _CONVINCING:
+                break
+        return min(tried, key=lambda found: (not found.theory.supported, self.held_out_loss(found)))
 
     def improve(self, key: jax.Array, candidate: _Candidate, steps: int) -> _Candidate:
         """Trains through the program, and infers again. The newer theory wins if it is as good."""
@@ -133,12 +137,8 @@ class _Search:
             return self._loss(candidate, head(features), mask, rows, _TRAINING_BEAM)
 
         trained = candidate._replace(head=self._train(key, candidate.head, loss, steps))
-        newer = self._infer(trained.head, trained.symbols, 0, 0.6)
-        self.log(newer)
-        return min(newer, trained, key=self.held_out_loss)
-
-    def log(self, candidate):
-        print("   ", str(candidate.theory.best)[:90], candidate.theory.supported, len(candidate.theory.beliefs[0].exceptions) if candidate.theory.beliefs else None, np.round(self.held_out_score(candidate),2), round(self.held_out_loss(candidate),2), round(__import__("time").process_time()), flush=True)
+        newer = self._infer(trained.head, trained.symbols, 0, _SURE_SHARES[1])
+        return min(newer, trained, key=self.held_out_loss) if newer.theory.supported else trained
 
 
 def infer_from_images(
@@ -180,7 +180,7 @@ def infer_from_images(
         raise ValueError(f"these outputs would take more than {MAX_SYMBOLS} symbols")
     order_key, start_key, *round_keys = jax.random.split(key, 1 + len(_STAGES))
     order = np.asarray(jax.random.permutation(order_key, len(outputs)))
-    reader = Reader(extractor, rows.items.shape[2:], Units.of(rows.items[rows.mask]))
+    reader = Reader.of(rows, extractor)
     search = _Search(reader, reader.prepare(rows.take(order)), [outputs[i] for i in order], options)
     best = search.start(start_key, weaks, round(_STAGES[0] * steps))
     for round_key, share in zip(round_keys, _STAGES[1:], strict=True):
@@ -189,5 +189,9 @@ def infer_from_images(
     scaled = (Head(best.head.kernel / t, best.head.bias / t) for t in _TEMPERATURES)
     best = min((best._replace(head=head) for head in scaled), key=search.held_out_loss)
     accuracy, expected = search.held_out_score(best)
-    trust = min(accuracy / expected, 1.0) if expected else 0.0
+    trust = (
+        min(accuracy / expected, 1.0) ** (len(outputs) / rows.mask.sum().item())
+        if expected
+        else 0.0
+    )
     return ImageModel(best.theory, best.symbols, accuracy, trust, reader, search.params, best.head)

@@ -73,7 +73,10 @@ class Written(Weak):
         places = (place - 1, mask.sum(axis=1, keepdims=True) - place)
         seen = [before, after, *(4 * jax.nn.one_hot(p, _PLACES) for p in places)]
         hidden = nn.relu(nn.Dense(64)(jnp.concatenate(seen, axis=2)))
-        by_symbol, shared = (nn.Dense(size, kernel_init=nn.initializers.zeros)(hidden) for size in (len(self.symbols) - 1, 1))
+        by_symbol, shared = (
+            nn.Dense(size, kernel_init=nn.initializers.zeros)(hidden)
+            for size in (len(self.symbols) - 1, 1)
+        )
         writes = chances[..., :-1] * jax.nn.sigmoid(by_symbol + shared + 1)
         log_absent = jnp.log1p(-(1 - _TINY) * writes).sum(axis=1)
         return jnp.where(targets, jnp.log(_TINY - jnp.expm1(log_absent)), log_absent).sum(axis=1)
@@ -102,10 +105,12 @@ class Added(Weak):
         of_zero = chances[..., 0] * mask * self.is_logarithmic
         log_no_zero = jnp.log1p(-(1 - _TINY) * of_zero).sum(axis=1)
         if self.is_logarithmic:
-            chances = chances.at[..., 0].set(0) / (chances[..., 1:].sum(axis=2, keepdims=True) + _TINY)
+            chances = chances.at[..., 0].set(0) / (
+                chances[..., 1:].sum(axis=2, keepdims=True) + _TINY
+            )
         means = chances @ values
         variances = (chances * (values[None, None] - means[..., None]) ** 2).sum(axis=2)
-        # The floor is half of the smallest gap between symbols. The heavy tail forgives a misread row.
+        # The floor is half the least gap between symbols. A heavy tail forgives a misread row.
         variance = variances.sum(axis=1, where=mask) + (np.diff(values)[-1] / 2) ** 2
         error = (total - means.sum(axis=1, where=mask)) ** 2 / variance
         log_total = -2.5 * jnp.log1p(error / 4) - jnp.log(variance) / 2
@@ -119,7 +124,7 @@ def _unused(tokens: Sequence[Token]) -> Token:
 
 
 def _whole_numbers(per_item: np.ndarray) -> Tokens:
-    """Returns symbols for items whose rows have these means. Single items spread wider than those."""
+    """Returns symbols for items whose rows have these means. Items spread wider than means."""
     low, high = np.quantile(per_item, [0.002, 0.998])
     return tuple(range(math.floor(1.25 * min(low, 0)), math.ceil(1.25 * max(high, 1)) + 1))
 

@@ -14,11 +14,11 @@ from scipy.special import log_softmax
 from experiments import sorting
 from experiments.io.reading.items.datasets import Split
 from experiments.sorting import flags, planning
-from neural_sort.models.distortions import warp_images
 from experiments.sorting.recipes import CLASS_RECIPES, IMAGE_DEFAULTS, MODELS, Recipe
 from experiments.sorting.saved import load_model
 from experiments.sorting.training import FocusedTrainer, SequenceTrainer, _matched
 from neural_sort import NOETS
+from neural_sort.models.distortions import warp_images
 
 KEY = jax.random.key(0)
 

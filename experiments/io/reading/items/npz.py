@@ -24,7 +24,8 @@ def channels_last(images: np.ndarray) -> np.ndarray:
     return images
 
 
-def _items(x: np.ndarray, name: str) -> np.ndarray:
+def checked_items(x: np.ndarray, name: str) -> np.ndarray:
+    """Returns finite vectors, or images with their channels last."""
     if x.ndim not in (2, 3, 4) or x.size == 0:
         raise UserError(
             f"{name} has shape {x.shape}; give [n, features] vectors, or images of "
@@ -62,7 +63,7 @@ def read_npz(path: Path, holdout: int = 0) -> Dataset:
     names = _NAMES[:2] if holdout else _NAMES
     arrays, splits = list(read_arrays(path, lambda _: names, _HOW, _NO_OBJECTS).values()), []
     for at in range(0, len(names), 2):
-        items = _items(arrays[at], f"{path}: {names[at]}")
+        items = checked_items(arrays[at], f"{path}: {names[at]}")
         splits.append(Split(items, _labels(arrays[at + 1], len(items), f"{path}: {names[at + 1]}")))
     if splits[0].inputs.shape[1:] != splits[-1].inputs.shape[1:]:
         raise UserError(
