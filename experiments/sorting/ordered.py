@@ -76,7 +76,7 @@ class OrderSorting(SortingExperiment):
             orders = in_batches(
                 functools.partial(order, params), items, max(1, _ITEMS_AT_ONCE // length)
             )
-            exact, elements = map(float, order_accuracy(orders, ranks))
+            exact, elements = map(float, order_accuracy(jnp.asarray(orders), jnp.asarray(ranks)))
             saved = SavedModel(
                 model, params, items.shape[2:], cell, data.fingerprint(), None, data.scaling
             )

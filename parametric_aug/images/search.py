@@ -92,7 +92,9 @@ class _Search:
             alike = np.flatnonzero(lengths == length)
             ranks[alike] = np.argsort(np.argsort(-sureness[alike])) / len(alike)
         # The rows were shuffled, so the first of those that are sure enough are a fair sample.
-        chosen = sorted(self.trained, key=lambda row: max(ranks[row], share))[:_ROWS_FOR_A_THEORY]
+        chosen = sorted(self.trained.tolist(), key=lambda row: max(ranks[row], share))[
+            :_ROWS_FOR_A_THEORY
+        ]
         pairs = [
             ([symbols[s] for s in log_chances[row, mask[row]].argmax(axis=1)], self.outputs[row])
             for row in chosen

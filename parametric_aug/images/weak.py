@@ -100,7 +100,7 @@ class Added(Weak):
         return [self._scaled(number), self.is_logarithmic and number == 0]
 
     def __call__(self, chances: jax.Array, mask: jax.Array, targets: jax.Array) -> jax.Array:
-        values = np.float32([self._scaled(symbol) for symbol in self.symbols])
+        values = np.array([self._scaled(symbol) for symbol in self.symbols], np.float32)
         total, is_zero = targets.T
         of_zero = chances[..., 0] * mask * self.is_logarithmic
         log_no_zero = jnp.log1p(-(1 - _TINY) * of_zero).sum(axis=1)

@@ -100,7 +100,7 @@ def _check_integers(x: np.ndarray) -> None:
 
 def _check_resolution(x: np.ndarray, mask: np.ndarray) -> None:
     """Compares float32's steps with the spread inside an example, as each may lie elsewhere."""
-    points = np.ma.array(x, float, mask=np.broadcast_to(~mask[..., None], x.shape))
+    points: Any = np.ma.array(x, float, mask=np.broadcast_to(~mask[..., None], x.shape))
     spreads = np.sqrt(points.var(axis=1).mean(axis=1)).filled(0)
     if not (varied := points.ptp(axis=1).filled(0).any(axis=1)).any():
         return
