@@ -81,7 +81,9 @@ def _is_balanced(reply: Tokens) -> bool:
 
 
 def run(
-    rewrite: Callable[[list[Tokens]], Iterable[Tokens | None]], inputs: Sequence[Tokens]
+    rewrite: Callable[[list[Tokens]], Iterable[Tokens | None]],
+    inputs: Sequence[Tokens],
+    longest_call: Callable[[Tokens], int] = lambda x: _LONGEST_STATE,
 ) -> list[Run]:
     """Rewrites each input until it has no call left.
 
@@ -89,10 +91,11 @@ def run(
         rewrite: the network. It gets a batch of inputs or calls, the latter without their `⟧`, and
             gives a reply or `None` for each. It is never asked the same thing twice.
         inputs: lists of tokens.
+        longest_call: gives the most tokens that a call of an input may have.
 
     Returns:
-        A `Run` for each input. One is given up after 16 rounds for each of its tokens, or when its
-        state passes 16,384 tokens.
+        A `Run` for each input. One is given up after 16 rounds for each of its tokens, or when a
+        call is too long or its state passes 16,384 tokens.
 
     >>> rules = {(1, 2): ("⟦last", 1, 2, "⟧", 1), ("⟦last", 1, 2): (2,)}
     >>> run(lambda calls: map(rules.get, calls), [(1, 2)])[0].output
@@ -113,7 +116,10 @@ def run(
     while states:
         spans = {row: _innermost(state) for row, state in states.items()}
         calls = {row: [states[row][start:end] for start, end in spans[row]] for row in states}
-        ask(call for of_row in calls.values() for call in of_row)
+        for row, of_row in calls.items():
+            if max(map(len, of_row), default=0) > longest_call(inputs[row]):
+                del states[row]
+        ask(call for row in states for call in calls[row])
         rounds, earlier, states = rounds + 1, states, {}
         for row, state in earlier.items():
             replies = [reply for call in calls[row] if (reply := known[call]) is not None]
@@ -127,7 +133,7 @@ def run(
 
 
 def _without_outliers(pairs: list[Pair]) -> list[Pair]:
-    """Leaves out rewrites half as long again as nine in ten, as all would be padded to them."""
+    """Leaves out rewrites over 1.5 times the 90th percentile, as all would be padded to them."""
     sizes = sorted(len(given) + len(reply) for given, reply in pairs)
     return [(x, y) for x, y in pairs if len(x) + len(y) <= 1.5 * sizes[len(sizes) * 9 // 10]]
 
@@ -137,6 +143,7 @@ def balanced(rewrites: Iterable[Pair], count: int) -> list[Pair]:
 
     A loop makes a call for each item, and would otherwise crowd out the steps that are taken once.
     The rewrites of a kind are spread evenly over those given, and repeated if they are too few.
+    The few that are far longer than the rest of their kind are left out.
     """
     kinds: dict[Token, list[Pair]] = defaultdict(list)
     for given, reply in rewrites:

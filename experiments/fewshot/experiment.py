@@ -5,7 +5,7 @@ import logging
 import math
 import shutil
 from collections import defaultdict
-from collections.abc import Callable, Collection, Hashable, Sequence
+from collections.abc import Collection, Hashable, Sequence
 from dataclasses import dataclass, field, is_dataclass, replace
 from pathlib import Path
 from typing import Any, cast
@@ -257,35 +257,56 @@ class FewShot(FewShotOptions, Experiment):
             else:
                 theory = infer(pairs, alphabet=alphabet, assume=self.assume, **options)
             return augmented.outcome(theory, vocabulary)
-        room = len(self._new_lengths(split)) * self.per_length
-        rows = max(room, len(new.examples)) + math.ceil(len(split.train) / 256) * 256
-        kind = Network
-        make_trainer: Callable[..., Trainer] = Trainer
         if self.traces:
-            pairs, count = stepping.training_pairs(self._theory(cell, split), pairs, cell["seed"])
-            augmented = replace(
-                augmented, remarks={"traced_examples": count, "no_steps": not count}
-            )
+            steps, count = stepping.training_pairs(self._theory(cell, split), pairs, cell["seed"])
+            remarks = {"traced_examples": count, "no_steps": not count}
+            augmented = replace(augmented, remarks=remarks)
             if count:
-                kind, rows = stepping.SteppingNetwork, stepping.ROWS
-                vocabulary = Vocabulary({*vocabulary.tokens, *tokens_in(pairs)})
+                return self._training_on_steps(augmented, steps, vocabulary)
         elif self.stream and parts.takes_assumptions(cell["augmenter"]) and new.examples:
-            theory = self._theory(cell, split)
-            lengths = tuple(sorted({len(x) for x, _ in new.pairs}))
-            vocabulary = Vocabulary({*vocabulary.tokens, *theory.vocabulary.tokens})
-            make_trainer = functools.partial(
-                StreamTrainer, theory=theory, lengths=lengths, vocabulary=vocabulary
-            )
-            augmented = replace(augmented, remarks={"streamed": True, "test_overlap": None})
+            return self._training_on_stream(augmented, pairs, vocabulary)
+        return self._training(augmented, pairs, vocabulary)
+
+    def _training(
+        self, augmented: "_Augmented", pairs: Sequence[Pair], vocabulary: Vocabulary
+    ) -> Training:
+        cell, split = augmented.cell, augmented.split
+        room = len(self._new_lengths(split)) * self.per_length
+        rows = max(room, len(augmented.new.examples)) + math.ceil(len(split.train) / 256) * 256
         learner = parts.find_learner(cell["learner"])(len(vocabulary))
-        if kind is not Network and hasattr(learner, "for_steps"):
-            learner = learner.for_steps()
-        widths = self._widths(cell, split, pairs, kind is Network)
-        ids = [(vocabulary.ids(x), vocabulary.ids(y)) for x, y in pairs]
-        data = TrainingSet.of(Examples.from_pairs(ids, *widths), rows)
-        finish = _Finish(augmented, kind(learner, None, vocabulary, *widths))
-        trainer = make_trainer(learner, self.steps, self.batch_size)
-        return Training(trainer, _keys(cell)[1], data, finish)
+        network = Network(learner, None, vocabulary, *self._widths(cell, split, pairs, True))
+        return self._training_of(network, augmented, pairs, rows)
+
+    def _training_on_steps(
+        self, augmented: "_Augmented", steps: Sequence[Pair], vocabulary: Vocabulary
+    ) -> Training:
+        cell, vocabulary = augmented.cell, Vocabulary({*vocabulary.tokens, *tokens_in(steps)})
+        learner = stepping.for_steps(parts.find_learner(cell["learner"])(len(vocabulary)))
+        widths = self._widths(cell, augmented.split, steps, False)
+        network = stepping.SteppingNetwork(learner, None, vocabulary, *widths)
+        return self._training_of(network, augmented, steps, stepping.ROWS)
+
+    def _training_on_stream(
+        self, augmented: "_Augmented", pairs: Sequence[Pair], vocabulary: Vocabulary
+    ) -> Training:
+        theory = self._theory(augmented.cell, augmented.split)
+        vocabulary = Vocabulary({*vocabulary.tokens, *theory.vocabulary.tokens})
+        augmented = replace(augmented, remarks={"streamed": True, "test_overlap": None})
+        fixed = self._training(augmented, pairs, vocabulary)
+        lengths = tuple(sorted({len(x) for x, _ in augmented.new.pairs}))
+        stream = StreamTrainer(
+            **vars(fixed.trainer), theory=theory, lengths=lengths, vocabulary=vocabulary
+        )
+        return fixed._replace(trainer=stream)
+
+    def _training_of(
+        self, network: Network, augmented: "_Augmented", pairs: Sequence[Pair], rows: int
+    ) -> Training:
+        ids = [(network.vocabulary.ids(x), network.vocabulary.ids(y)) for x, y in pairs]
+        examples = Examples.from_pairs(ids, network.input_width, network.output_width)
+        trainer = Trainer(network.learner, self.steps, self.batch_size)
+        data, finish = TrainingSet.of(examples, rows), _Finish(augmented, network)
+        return Training(trainer, _keys(augmented.cell)[1], data, finish)
 
     def _new_lengths(self, split: CellExamples) -> Collection[int]:
         return self.augment_lengths or {split.size(x) for x, _ in split.train}

@@ -73,7 +73,7 @@ def define_flags(values: flags.FlagValues) -> None:
         flags.DEFINE_integer(name, getattr(FewShotOptions, name), text, 1, high, **on)
     for name, text in [
         ("traces", "Train networks on a theory's steps. At test time they write their own."),
-        ("stream", "With laws or symmetries, draw every batch afresh from the theory."),
+        ("stream", "With laws or symmetries, draw every batch from the theory's sample."),
         ("save_learners", "Keep each cell's learner in models/, for experiments.predict."),
         ("save_predictions", "Write each cell's answers to all test inputs in predictions/."),
         ("tensorboard", "Write each cell's loss curve and scores in tensorboard/."),

@@ -92,7 +92,9 @@ class Network:
 
     def guesses(self, inputs: Sequence[Tokens], limit: int) -> list[Guess]:
         """Answers inputs whose outputs are known to be shorter than `limit`."""
-        outputs = [None if y is None or len(y) >= limit else y for y in self.decode(inputs, limit)]
+        outputs = [
+            y if y is not None and len(y) < limit else None for y in self.decode(inputs, limit)
+        ]
         return self.with_confidence(inputs, outputs)
 
     def with_confidence(

@@ -1,6 +1,5 @@
 """Trained few-shot learners on disk. docs/workbench.md has the format."""
 
-import contextlib
 import dataclasses
 import hashlib
 import json
@@ -22,7 +21,7 @@ from experiments.fewshot.networks import Network
 from experiments.fewshot.own_code import is_own
 from experiments.fewshot.parts import THEORY, find_learner, learner_revision
 from experiments.fewshot.spelling import Spelling, spell
-from experiments.fewshot.stepping import SteppingNetwork
+from experiments.fewshot.stepping import SteppingNetwork, for_steps
 from experiments.io.storage.atomic import write_atomically
 from experiments.io.storage.versioned import read_versioned
 from experiments.runner.names import Cell
@@ -155,7 +154,7 @@ def save_learner(path: Path, saved: SavedLearner) -> None:
         programs = exported.programs(network.learner, network.params, widths)
         description |= {
             "params_sha256": _write_packed(path / _PARAMS, arrays),
-            "programs_sha256": programs and _write_packed(path / _PROGRAMS, programs),
+            "programs_sha256": _write_packed(path / _PROGRAMS, programs) if programs else None,
             "arrays": list(arrays),
             "fields": _fields(network.learner, saved.cell["learner"]),
             "input_width": network.input_width,
@@ -188,6 +187,8 @@ def _with_present_code(
     """Returns the learner as its code builds it now, and the arrays as its parameters."""
     name, widths = stored["cell"]["learner"], (stored["input_width"], stored["output_width"])
     learner: Any = find_learner(name)(len(stored["tokens"]))
+    if stored.get("takes_steps"):
+        learner = for_steps(learner)
     if stored["fields"]:
         learner = dataclasses.replace(learner, **stored["fields"])
     # The parameters say which of its two models a pointer is, also if the user's code built it.
@@ -208,21 +209,22 @@ def _with_present_code(
     return learner, jax.tree.unflatten(jax.tree.structure(like), [arrays[key] for key in wanted])
 
 
+def _has_its_code(stored: dict[str, Any]) -> bool:
+    try:
+        find_learner(name := stored["cell"]["learner"])
+        return learner_revision(name) == stored["revisions"]["learner"]
+    except UserError:
+        return False
+
+
 def _load_network(folder: Path, stored: dict[str, Any], vocabulary: Vocabulary) -> Network:
     """Prefers the learner's code, which can also train it, if that is the code that saved it."""
     arrays = _read_packed(folder / _PARAMS, stored.get("params_sha256"))
-    checksum = stored.get("programs_sha256")
-    found: tuple[Any, Any] | None = None
-    if not checksum:
-        found = _with_present_code(folder, stored, arrays)
+    if (checksum := stored.get("programs_sha256")) and not _has_its_code(stored):
+        learner: Any = exported.from_programs(_read_packed(folder / _PROGRAMS, checksum))
+        params = [arrays[key] for key in stored["arrays"]]
     else:
-        with contextlib.suppress(UserError):  # The code is missing, or no longer fits.
-            if learner_revision(stored["cell"]["learner"]) == stored["revisions"]["learner"]:
-                found = _with_present_code(folder, stored, arrays)
-    if not found:
-        programs = _read_packed(folder / _PROGRAMS, checksum)
-        found = exported.from_programs(programs), [arrays[key] for key in stored["arrays"]]
-    learner, params = found
+        learner, params = _with_present_code(folder, stored, arrays)
     kind = SteppingNetwork if stored.get("takes_steps") else Network
     widths = stored["input_width"], stored["output_width"]
     return kind(learner, jax.device_put(params), vocabulary, *widths)

@@ -5,11 +5,12 @@ import math
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from experiments.fewshot.networks import Network
-from parametric_aug import Theory, traces
+from parametric_aug import Learner, Theory, traces
 from parametric_aug.examples import Pair, Tokens
 from parametric_aug.theory import Guess
 
@@ -22,7 +23,12 @@ ROWS = 32_000
 
 _CALLS_AT_ONCE = 32
 _WIDEST_CALL = 4
-"""A call may be this many times as long as any input, in training or now. Else it has run away."""
+"""A call may be this many times as long as its input, or as the calls in training."""
+
+
+def for_steps(learner: Any) -> Learner:
+    """Returns the variant of a learner that is meant for rewrites, if it has one."""
+    return learner.for_steps() if hasattr(learner, "for_steps") else learner
 
 
 def training_pairs(theory: Theory, pairs: Sequence[Pair], seed: int) -> tuple[list[Pair], int]:
@@ -44,10 +50,10 @@ def training_pairs(theory: Theory, pairs: Sequence[Pair], seed: int) -> tuple[li
 class SteppingNetwork(Network):
     """A network whose replies go back to it until they hold no call. It has no theory."""
 
-    def _replies(self, widest: int, calls: Sequence[Tokens]) -> list[Tokens | None]:
+    def _replies(self, calls: Sequence[Tokens]) -> list[Tokens | None]:
         """Decodes calls in batches of a few fixed shapes, as each shape is compiled."""
         by_width: dict[int, list[Tokens]] = defaultdict(list)
-        for call in (call for call in calls if len(call) <= widest):
+        for call in calls:
             doublings = math.ceil(math.log2(max(len(call) / self.input_width, 1)))
             by_width[self.input_width << doublings].append(call)
         replies: dict[Tokens, Tokens] = {}
@@ -62,8 +68,9 @@ class SteppingNetwork(Network):
 
     def runs(self, inputs: Sequence[Tokens]) -> list[traces.Run]:
         """Returns the output for each input, with the steps that the network wrote on the way."""
-        widest = _WIDEST_CALL * max([self.input_width, *map(len, inputs)])
-        return traces.run(functools.partial(self._replies, widest), inputs)
+        return traces.run(
+            self._replies, inputs, lambda x: _WIDEST_CALL * max(len(x), self.input_width)
+        )
 
     def decode(self, inputs: Sequence[Tokens], limit: int) -> list[Tokens | None]:
         """Returns each last step, or `None` if there is none. It needs no `limit`."""

@@ -255,7 +255,7 @@ class PointerLearner:
         seen = [state.hidden * keep, _read(state.cursor, source.memory), state.since_copy, left]
         gates = activate(drive + jnp.concatenate(seen, axis=1) @ params["decoder_recurrent"])
         write, forget, candidate, read = jnp.split(gates, 4, axis=1)
-        if any_length:
+        if any_length or self.local:
             forget *= jnp.where(self.local | _is_rearranging(source, state), _CELL_DECAY, 1)
         cell = forget * state.cell + write * candidate
         hidden = read * jnp.tanh(cell)
@@ -371,7 +371,7 @@ class PointerLearner:
         return common.mark_invalid(jax.lax.scan(step, carry, jnp.arange(max_length))[1].T, valid)
 
     def for_steps(self) -> "PointerLearner":
-        """Returns the learner to train on a trace's rewrites, none of which needs counting."""
+        """Returns the learner to train on a trace's rewrites, few of which need counting."""
         return replace(self, local=True)
 
     def optimizer(self, steps: int) -> optax.GradientTransformation:

@@ -61,7 +61,7 @@ class _Decoder(nn.Module):
 
     @nn.compact
     def __call__(self, tokens: jax.Array, start: Any, memory: _Memory) -> tuple[jax.Array, _Memory]:
-        """Takes the tokens from place `start` on. Returns their vectors, and the new memory."""
+        """Takes the tokens from place `start` on. Returns their logits, and the new memory."""
         learner, dtype, count = self.learner, self.learner.dtype, tokens.shape[1]
         positions = jax.lax.dynamic_slice_in_dim(memory.positions, start, count, axis=1)
         hidden = self._embed("tokens", tokens, learner.vocab_size + 1)

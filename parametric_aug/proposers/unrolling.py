@@ -1,11 +1,13 @@
 """Writes a program's work on one input as rewrites, which `parametric_aug.traces` defines.
 
 Each primitive is a call. A loop is a call that handles its first item and calls itself on the rest,
-so no rewrite does more on a long list than on a short one, except to copy. A position in a loop is
-a tally, since a network cannot know a number that is greater than any that it saw. For
+so no rewrite of a loop does more on a long list than on a short one, except to copy. A position in
+a loop is a tally, since a network cannot know a number that is greater than any that it saw. For
 `[v] * (i + 1)` over a list:
 
-    ⟦map 7 4 ¦ •   ->   ⟦repeat 7 ¦ • • ⟧ ⟦map 4 ¦ • • ⟧
+    ⟦flat_map 7 4 ¦ •   ->   ⟦repeat 7 ¦ • • ⟧ ⟦flat_map 4 ¦ • • ⟧
+
+A loop's name also holds its body, which these examples leave out.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
@@ -144,27 +146,45 @@ class _Unrolling:
                 values.append(variables[str(argument.name)])
             else:
                 part = self._argument(argument, variables)
-                arguments += [part] * (argument.value is None)
+                if argument.value is None:
+                    arguments.append(part)
                 values.append(part.value)
-        name = primitive.name + f"({','.join(names)})" * (set(names) != {"_"})
+        name = primitive.name if set(names) == {"_"} else f"{primitive.name}({','.join(names)})"
         value = _value_of(primitive, values)
-        reply = self.spelled(value)
-        if primitive is repeat and _is_position(term.arguments[1].name):  # It is a loop too.
-            reply, once = (), self.spelled(values[0])
-            given = [self._given(argument.value) for argument in arguments[:-1]]
-            for count in range(values[1]):
-                reply = once + self._call(name, [*given, self._given((_TALLY,) * count)], reply)
-        elif primitive is pair_up and len(arguments) == 2:  # It would need two cursors.
-            reply = ()
-            for at in reversed(range(len(value))):
-                rests = [self._given(items[at + 1 :]) for items in values]
-                reply = self.spelled(value[at : at + 1]) + self._call(name, rests, reply)
-        elif primitive is reverse and LEFT in reply:  # It would jump back over each inner list.
-            name, reply, items = "reverse_lists", (), values[0]
-            for at in reversed(range(len(items))):
-                rest = self._call(name, [self._given(items[at + 1 :])], reply)
-                reply = rest + self.spelled(items[at : at + 1])
+        if primitive is repeat and _is_position(term.arguments[1].name):
+            reply = self._repeated(name, arguments[:-1], *values)
+        elif primitive is pair_up and len(arguments) == 2:
+            reply = self._zipped(name, values, value)
+        elif primitive is reverse and LEFT in self.spelled(value):
+            name = "reverse_lists"
+            reply = self._reversed(name, values[0])
+        else:
+            reply = self.spelled(value)
         return _Part(self._call(name, arguments, reply), value)
+
+    def _repeated(self, name: str, arguments: Sequence[_Part], items: Value, times: int) -> Tokens:
+        """`⟦repeat 7 ¦ • •` gives `7 ⟦repeat 7 ¦ • ⟧`, so that the network need not count."""
+        given, reply = [self._given(argument.value) for argument in arguments], tuple[Any, ...]()
+        for count in range(times):
+            fewer = self._call(name, [*given, self._given((_TALLY,) * count)], reply)
+            reply = self.spelled(items) + fewer
+        return reply
+
+    def _zipped(self, name: str, lists: Sequence[Value], pairs: Value) -> Tokens:
+        """`⟦pair_up 1 2 ¦ 8 9` gives `⟨ 1 8 ⟩ ⟦pair_up 2 ¦ 9 ⟧`, so that one cursor is enough."""
+        reply: Tokens = ()
+        for at in reversed(range(len(pairs))):
+            rests = [self._given(items[at + 1 :]) for items in lists]
+            reply = self.spelled(pairs[at : at + 1]) + self._call(name, rests, reply)
+        return reply
+
+    def _reversed(self, name: str, lists: Value) -> Tokens:
+        """Writes the first inner list after a call on the rest, so that no cursor jumps back."""
+        reply: Tokens = ()
+        for at in reversed(range(len(lists))):
+            rest = self._call(name, [self._given(lists[at + 1 :])], reply)
+            reply = rest + self.spelled(lists[at : at + 1])
+        return reply
 
     def _conditional(self, term: Term, variables: _Variables) -> _Part:
         test, branches = self.part(term.arguments[0], variables), term.arguments[1:]
@@ -183,8 +203,8 @@ class _Unrolling:
         passed, items = self._passed_on([body], variables, outer), source.value
 
         def call(at: int, rest: _Part, reply: Tokens) -> Tokens:
-            tally = [self._given((_TALLY,) * at)] * bool(body.free & _POSITIONS)
-            before = [self._given(items[:at])] * bool(body.free & _LOOKING_BACK)
+            tally = [self._given((_TALLY,) * at)] if body.free & _POSITIONS else []
+            before = [self._given(items[:at])] if body.free & _LOOKING_BACK else []
             return self._call(f"{name}({body!r})", [rest, *tally, *before, *passed], reply)
 
         reply, values = tuple[Any, ...](), list[Value]()
@@ -194,7 +214,7 @@ class _Unrolling:
             tokens = self._as_item(result) if name == "map" else result.tokens
             if name == "filter":
                 item = self._given((items[at],))
-                tokens = self._call("keep", [result, item], item.tokens * bool(result.value))
+                tokens = self._call("keep", [result, item], item.tokens if result.value else ())
             reply = tokens + call(at + 1, self._given(items[at + 1 :]), reply)
             values.append(result.value)
         return _Part(call(0, source, reply), tuple(reversed(values)))

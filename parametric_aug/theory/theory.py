@@ -29,7 +29,7 @@ from parametric_aug.theory.made_up import TextMaker, ValueMaker
 from parametric_aug.theory.posterior import Belief
 from parametric_aug.theory.shortfall import shortfall, why_few
 from parametric_aug.theory.verdicts import Committee, Verdict
-from parametric_aug.traces import CLOSE, Step, opens
+from parametric_aug.traces import CLOSE, Step, opens, run
 from parametric_aug.values.frozen import checked, thawed
 from parametric_aug.values.kind import Kind
 from parametric_aug.values.noise import Dataset, pair_order
@@ -274,7 +274,8 @@ class Theory:
         """Returns the trace of a list of tokens as examples, on which any learner can train.
 
         `parametric_aug.traces.run` then lets the learner take the steps. The list is empty if the
-        best hypothesis has no output, or is neither a program nor a grammar.
+        best hypothesis has no output or is neither a program nor a grammar, and if `run` would not
+        reach the output by these steps, as where they are too many.
 
         Raises:
             ValueError: the examples are not lists of tokens, or a token could be taken for a call.
@@ -285,11 +286,13 @@ class Theory:
             return []
         if marks := [token for token in (*x, *output) if opens(token) or token == CLOSE]:
             raise ValueError(f"the token {marks[0]!r} would be taken for a bracket of a call")
-        return list((self.beliefs[0].hypothesis.rewrites(x, self._has_characters) or {}).items())
+        table = self.beliefs[0].hypothesis.rewrites(x, self._has_characters) or {}
+        (taken,) = run(lambda calls: map(table.get, calls), [x])
+        return list(table.items()) if taken.output == output else []
 
     @cached_property
     def _has_characters(self) -> bool:
-        return are_characters(self.pairs)
+        return are_characters([(x + y, y) for x, y in self.pairs])
 
     def with_pool(self, unlabelled: Iterable[Any]) -> "Theory":
         """Returns the theory that `infer` gives with these `unlabelled` inputs, with no search."""

@@ -87,3 +87,17 @@ def test_each_kind_of_call_gets_an_equal_share():
     rewrites = [((1, 2), ("⟦f", 1, "⟧")), *[(("⟦f", n), (n,)) for n in range(100)]]
     chosen = traces.balanced(rewrites, 20)
     assert chosen.count(rewrites[0]) == 10 and len(set(chosen)) == 11
+
+
+@pytest.mark.slow
+def test_a_word_after_letters_stays_one_token():
+    rng = np.random.default_rng(0)
+    inputs = [rng.choice(list("abcdefgh"), n).tolist() for n in [2, 3, 4, 5] * 3]
+    theory = pa.infer([(x, [*x[::-1], "END"]) for x in inputs])
+    assert run_by_table(theory, [tuple("chd")]) == [("d", "h", "c", "END")]
+
+
+def test_the_limit_on_calls_is_each_inputs_own():
+    table = {(1,): ("⟦f", 1, 1, "⟧"), (1, 1, 1): ("⟦f", 1, 1, "⟧"), ("⟦f", 1, 1): (2,)}
+    runs = traces.run(lambda calls: map(table.get, calls), [(1,), (1, 1, 1)], len)
+    assert [run.output for run in runs] == [None, (2,)]
