@@ -84,7 +84,7 @@ def load(folder: str) -> "SavedLearner":
 def from_saved(saved: "SavedLearner", rows: Sequence[Row], file: str) -> Answers:
     """Answers the rows of `file` with a saved learner."""
     inputs = [row.input for row in rows]
-    unknown = _first_unknown(list(map(saved.tokens_of, inputs)), set(saved.vocabulary.tokens))
+    unknown = _first_unknown(list(map(saved.tokens_of, inputs)), set(saved.known))
     _warn_of_unknown(unknown, rows, file, "the learner was not trained with it")
     known, theory = [x for index, x in enumerate(inputs) if index not in unknown], None
     with blamed(f"the learner {saved.cell['learner']} failed"):

@@ -19,6 +19,9 @@ OPEN, CLOSE = "⟦", "⟧"
 LEFT, RIGHT = "⟨", "⟩"
 """These enclose a list inside a list, or a phrase that has been worked out. `run` ignores them."""
 
+SEPARATOR = "¦"
+"""This parts the arguments of a call."""
+
 _ROUNDS_PER_TOKEN = 16
 _LONGEST_STATE = 2**14
 
@@ -50,6 +53,11 @@ class Run(NamedTuple):
 def opens(token: Token) -> bool:
     """Whether a token starts a call."""
     return isinstance(token, str) and token.startswith(OPEN)
+
+
+def is_mark(token: Token) -> bool:
+    """Whether a token has a meaning in rewrites, so that data cannot hold it."""
+    return opens(token) or token in (CLOSE, LEFT, RIGHT, SEPARATOR)
 
 
 def _innermost(state: Tokens) -> list[tuple[int, int]]:
@@ -94,8 +102,8 @@ def run(
         longest_call: gives the most tokens that a call of an input may have.
 
     Returns:
-        A `Run` for each input. One is given up after 16 rounds for each of its tokens, or when a
-        call is too long or its state passes 16,384 tokens.
+        A `Run` for each input. One is given up after about 16 rounds for each of its tokens, or
+        when a call is too long or its state passes 16,384 tokens.
 
     >>> rules = {(1, 2): ("⟦last", 1, 2, "⟧", 1), ("⟦last", 1, 2): (2,)}
     >>> run(lambda calls: map(rules.get, calls), [(1, 2)])[0].output
@@ -105,7 +113,9 @@ def run(
 
     def ask(calls: Iterable[Tokens]) -> None:
         if new := [call for call in dict.fromkeys(calls) if call not in known]:
-            for call, reply in zip(new, rewrite(new), strict=True):
+            if len(replies := list(rewrite(new))) != len(new):
+                raise ValueError(f"`rewrite` gave {len(replies)} replies to {len(new)} calls")
+            for call, reply in zip(new, replies, strict=True):
                 known[call] = tuple(reply) if reply is not None and _is_balanced(reply) else None
 
     inputs = list(map(tuple, inputs))

@@ -32,6 +32,7 @@ from parametric_aug.examples import Token, Tokens, Value, plain_tokens
 from parametric_aug.filling.rows import guess_all
 from parametric_aug.learners.pointer import PointerLearner
 from parametric_aug.theory import Guess, Theory
+from parametric_aug.traces import is_mark
 from parametric_aug.values.storage import kinds_from_json, kinds_to_json
 
 FORMAT_VERSION = 3
@@ -75,14 +76,20 @@ class SavedLearner:
         tokens = spell(self.spelling.kinds.input, x)
         return () if isinstance(self.model, Theory) else tokens
 
+    @property
+    def known(self) -> Tokens:
+        """The tokens that an input may hold. The marks in a network's steps are not among them."""
+        takes_steps = isinstance(self.model, SteppingNetwork)
+        return tuple(t for t in self.vocabulary.tokens if not (takes_steps and is_mark(t)))
+
     def check(self, inputs: Iterable[Sequence[Token]], places: Iterable[str]) -> None:
         """Raises `ValueError` for the first input with an unknown token, and names its place."""
-        known = set(self.vocabulary.tokens)
+        known = set(self.known)
         for x, place in zip(inputs, places, strict=True):
             if unknown := [token for token in x if token not in known]:
                 raise UserError(
                     f"{place}: unknown token {unknown[0]!r}; the learner knows "
-                    f"{_listed(list(map(repr, self.vocabulary.tokens)))}"
+                    f"{_listed(list(map(repr, self.known)))}"
                 )
 
     def predict_all(self, inputs: Iterable[Any]) -> list[Guess]:

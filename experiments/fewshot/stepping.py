@@ -68,6 +68,9 @@ class SteppingNetwork(Network):
 
     def runs(self, inputs: Sequence[Tokens]) -> list[traces.Run]:
         """Returns the output for each input, with the steps that the network wrote on the way."""
+        tokens = {token for x in inputs for token in x}
+        if unknown := [t for t in tokens if t not in self.vocabulary.tokens or traces.is_mark(t)]:
+            raise ValueError(f"unknown token {unknown[0]!r}")
         return traces.run(
             self._replies, inputs, lambda x: _WIDEST_CALL * max(len(x), self.input_width)
         )

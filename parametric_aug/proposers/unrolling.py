@@ -21,9 +21,9 @@ from parametric_aug.examples import Tokens, Value
 from parametric_aug.synthesis.evaluation import GETTERS, ITEM_VARIABLES, MAX_SIZE
 from parametric_aug.synthesis.primitives import Primitive
 from parametric_aug.synthesis.terms import ENCLOSING, INPUT, Term
-from parametric_aug.traces import CLOSE, LEFT, OPEN, RIGHT
+from parametric_aug.traces import CLOSE, LEFT, OPEN, RIGHT, SEPARATOR
 
-_SEPARATOR, _TALLY = "¦", "•"
+_TALLY = "•"
 _POSITIONS = {name for name, variable in ITEM_VARIABLES.items() if variable.kind == "index"}
 _LOOKING_BACK = {"xs", "before", "prefix", "previous"}
 
@@ -95,7 +95,7 @@ class _Unrolling:
         """Records a call's reply, and returns the tokens that make the call."""
 
         def joined(parts: Iterable[Tokens]) -> Tokens:
-            return (OPEN + name, *[t for part in parts for t in (_SEPARATOR, *part)][1:])
+            return (OPEN + name, *[t for part in parts for t in (SEPARATOR, *part)][1:])
 
         self.rewrites[joined(self.spelled(argument.value) for argument in arguments)] = reply
         return (*joined(argument.tokens for argument in arguments), CLOSE)

@@ -29,7 +29,7 @@ from parametric_aug.theory.made_up import TextMaker, ValueMaker
 from parametric_aug.theory.posterior import Belief
 from parametric_aug.theory.shortfall import shortfall, why_few
 from parametric_aug.theory.verdicts import Committee, Verdict
-from parametric_aug.traces import CLOSE, Step, opens, run
+from parametric_aug.traces import Step, is_mark, run
 from parametric_aug.values.frozen import checked, thawed
 from parametric_aug.values.kind import Kind
 from parametric_aug.values.noise import Dataset, pair_order
@@ -278,14 +278,14 @@ class Theory:
         reach the output by these steps, as where they are too many.
 
         Raises:
-            ValueError: the examples are not lists of tokens, or a token could be taken for a call.
+            ValueError: the examples are not lists of tokens, or a token is a mark of `traces`.
         """
         if not self.kinds.are_tokens:
             raise ValueError("only lists of tokens have rewrites; use trace instead")
         if (output := self._best_output(x := self.kinds.input.take(x))) is None:
             return []
-        if marks := [token for token in (*x, *output) if opens(token) or token == CLOSE]:
-            raise ValueError(f"the token {marks[0]!r} would be taken for a bracket of a call")
+        if marks := list(filter(is_mark, (*x, *output))):
+            raise ValueError(f"the token {marks[0]!r} has a meaning in rewrites; rename it")
         table = self.beliefs[0].hypothesis.rewrites(x, self._has_characters) or {}
         (taken,) = run(lambda calls: map(table.get, calls), [x])
         return list(table.items()) if taken.output == output else []

@@ -61,3 +61,5 @@ def test_a_network_of_format_3_takes_its_steps_without_its_code(read_rows):
     assert [list(guess.output) for guess in guesses] == [row["true_output"] for row in rows]
     stored = [row["confidence"] for row in rows]
     assert [guess.confidence for guess in guesses] == pytest.approx(stored, abs=1e-3)
+    with pytest.raises(ValueError, match="unknown token '⟧'"):
+        load_learner(folder).predict([1, "⟧"])

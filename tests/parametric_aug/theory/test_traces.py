@@ -101,3 +101,10 @@ def test_the_limit_on_calls_is_each_inputs_own():
     table = {(1,): ("⟦f", 1, 1, "⟧"), (1, 1, 1): ("⟦f", 1, 1, "⟧"), ("⟦f", 1, 1): (2,)}
     runs = traces.run(lambda calls: map(table.get, calls), [(1,), (1, 1, 1)], len)
     assert [run.output for run in runs] == [None, (2,)]
+
+
+@pytest.mark.parametrize("mark", ["¦", "⟨", "⟧", "⟦sort"])
+def test_marks_in_the_data_are_refused(mark):
+    theory = pa.infer([(x, x) for x in (["up", "go"], ["be", "do", "in"], ["at"])], budget=2000)
+    with pytest.raises(ValueError, match="rename it"):
+        theory.rewrites(["up", mark])
