@@ -19,6 +19,9 @@ OPEN, CLOSE = "⟦", "⟧"
 LEFT, RIGHT = "⟨", "⟩"
 """These enclose a list inside a list, or a phrase that has been worked out. `run` ignores them."""
 
+SEPARATOR = "¦"
+"""This parts the arguments of a call."""
+
 _ROUNDS_PER_TOKEN = 16
 _LONGEST_STATE = 2**14
 
@@ -52,6 +55,11 @@ def opens(token: Token) -> bool:
     return isinstance(token, str) and token.startswith(OPEN)
 
 
+def is_mark(token: Token) -> bool:
+    """Whether a token has a meaning in rewrites, so that data cannot hold it."""
+    return opens(token) or token in (CLOSE, LEFT, RIGHT, SEPARATOR)
+
+
 def _innermost(state: Tokens) -> list[tuple[int, int]]:
     """Returns the places of the two brackets of each call that holds no other."""
     spans, start = [], None
@@ -81,7 +89,9 @@ def _is_balanced(reply: Tokens) -> bool:
 
 
 def run(
-    rewrite: Callable[[list[Tokens]], Iterable[Tokens | None]], inputs: Sequence[Tokens]
+    rewrite: Callable[[list[Tokens]], Iterable[Tokens | None]],
+    inputs: Sequence[Tokens],
+    longest_call: Callable[[Tokens], int] = lambda x: _LONGEST_STATE,
 ) -> list[Run]:
     """Rewrites each input until it has no call left.
 
@@ -89,10 +99,11 @@ def run(
         rewrite: the network. It gets a batch of inputs or calls, the latter without their `⟧`, and
             gives a reply or `None` for each. It is never asked the same thing twice.
         inputs: lists of tokens.
+        longest_call: gives the most tokens that a call of an input may have.
 
     Returns:
-        A `Run` for each input. One is given up after 16 rounds for each of its tokens, or when its
-        state passes 16,384 tokens.
+        A `Run` for each input. One is given up after about 16 rounds for each of its tokens, or
+        when a call is too long or its state passes 16,384 tokens.
 
     >>> rules = {(1, 2): ("⟦last", 1, 2, "⟧", 1), ("⟦last", 1, 2): (2,)}
     >>> run(lambda calls: map(rules.get, calls), [(1, 2)])[0].output
@@ -102,7 +113,9 @@ def run(
 
     def ask(calls: Iterable[Tokens]) -> None:
         if new := [call for call in dict.fromkeys(calls) if call not in known]:
-            for call, reply in zip(new, rewrite(new), strict=True):
+            if len(replies := list(rewrite(new))) != len(new):
+                raise ValueError(f"`rewrite` gave {len(replies)} replies to {len(new)} calls")
+            for call, reply in zip(new, replies, strict=True):
                 known[call] = tuple(reply) if reply is not None and _is_balanced(reply) else None
 
     inputs = list(map(tuple, inputs))
@@ -113,7 +126,10 @@ def run(
     while states:
         spans = {row: _innermost(state) for row, state in states.items()}
         calls = {row: [states[row][start:end] for start, end in spans[row]] for row in states}
-        ask(call for of_row in calls.values() for call in of_row)
+        for row, of_row in calls.items():
+            if max(map(len, of_row), default=0) > longest_call(inputs[row]):
+                del states[row]
+        ask(call for row in states for call in calls[row])
         rounds, earlier, states = rounds + 1, states, {}
         for row, state in earlier.items():
             replies = [reply for call in calls[row] if (reply := known[call]) is not None]
@@ -127,7 +143,7 @@ def run(
 
 
 def _without_outliers(pairs: list[Pair]) -> list[Pair]:
-    """Leaves out rewrites half as long again as nine in ten, as all would be padded to them."""
+    """Leaves out rewrites over 1.5 times the 90th percentile, as all would be padded to them."""
     sizes = sorted(len(given) + len(reply) for given, reply in pairs)
     return [(x, y) for x, y in pairs if len(x) + len(y) <= 1.5 * sizes[len(sizes) * 9 // 10]]
 
@@ -137,6 +153,7 @@ def balanced(rewrites: Iterable[Pair], count: int) -> list[Pair]:
 
     A loop makes a call for each item, and would otherwise crowd out the steps that are taken once.
     The rewrites of a kind are spread evenly over those given, and repeated if they are too few.
+    The few that are far longer than the rest of their kind are left out.
     """
     kinds: dict[Token, list[Pair]] = defaultdict(list)
     for given, reply in rewrites:
