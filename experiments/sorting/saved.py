@@ -109,7 +109,7 @@ class SavedModel:
         Returns:
             `int[length]`: the index of the item that belongs in each place.
         """
-        if self.cell["model"] in ORDER_MODELS:
+        if isinstance(self.module, models.StripRanker | models.ScoreRanker):
             items = self.prepare(inputs)
             return np.array(
                 _order(self.module, self.variables, items[None])[0] if len(items) else [], int

@@ -2,6 +2,7 @@ import dataclasses
 import functools
 from collections import Counter
 
+import flax.linen as nn
 import jax
 import jax.numpy as jnp
 import numpy as np
@@ -90,7 +91,8 @@ def test_learners_fit_stop_by_themselves_ignore_padding_and_refuse_strangers(nam
 
 @pytest.mark.slow
 @pytest.mark.parametrize("name", ["attention", "pointer", "transformer"])
-def test_forward_mode_hessian_products_and_per_example_gradients(name):
+def test_forward_mode_hessian_products_and_per_example_gradients(name, monkeypatch):
+    monkeypatch.setattr(nn, "relu", nn.softplus)  # Its kinks would spoil finite differences.
     learner, examples, rng = small(name, 3), Examples.from_pairs(PAIRS), np.random.default_rng(0)
     shapes = jax.eval_shape(learner.init, KEY, examples)
     params, direction = (
