@@ -17,7 +17,7 @@ from parametric_aug.images.rows import Output, tokens_of
 from parametric_aug.learners.common import with_end
 from parametric_aug.learners.seq2seq import Seq2Seq
 
-Judge = Callable[[Examples], list[bool]]
+Marker = Callable[[Examples], list[bool]]
 """Tells which of some test rows a trained method gets right."""
 
 _SIZE, _LAYERS = 128, 2
@@ -65,7 +65,7 @@ def _spelled(outputs: Sequence[Output]) -> list[Tokens]:
     return [tuple(str(y)) if isinstance(y, int) else tokens_of(y) for y in outputs]
 
 
-def lstm(key: jax.Array, train: Examples, tests: Sequence[Examples], steps: int) -> Judge:
+def lstm(key: jax.Array, train: Examples, tests: Sequence[Examples], steps: int) -> Marker:
     """Trains the extractor and the LSTM end to end. Of the `tests` it takes only the tokens."""
     every = [y for part in (train, *tests) for y in _spelled(part.outputs)]
     vocabulary = Vocabulary({token for y in every for token in y})

@@ -12,7 +12,7 @@ from experiments.errors import UserError, check_choice
 from experiments.fewshot.own_code import is_own
 from experiments.io.reading.items.archives import read_arrays
 from experiments.io.reading.items.datasets import Split
-from experiments.io.reading.items.npz import channels_last
+from experiments.io.reading.items.images import Source, load
 from experiments.runner import user_code
 from experiments.sorting.experiment import deal
 from parametric_aug import PAD, TASKS
@@ -47,6 +47,30 @@ class Examples(NamedTuple):
         return hashlib.sha256(b"".join(content)).hexdigest()[:16]
 
 
+class Labelled(NamedTuple):
+    """The items that a task's rows are made of, and the number that each class stands for."""
+
+    train: Split
+    test: Split
+    values: np.ndarray
+
+
+def labelled(source: Source) -> Labelled:
+    """Returns items in the user's own units, so that a saved model takes those.
+
+    Labels that are whole numbers stand for themselves, and others for their place in the order.
+    """
+    data = load("the data", source)
+    train, test, names = data.train, data.test, data.class_names or ()
+    if data.scaling and data.scaling.scale:
+        offset, scale = map(np.array, data.scaling)
+        train, test = (Split(offset + scale * items, labels) for items, labels in (train, test))
+    are_numbers = names and all(name.removeprefix("-").isdecimal() for name in names)
+    return Labelled(
+        train, test, np.array(list(map(int, names)) if are_numbers else range(data.classes))
+    )
+
+
 def find_function(name: str) -> Callable[[Sequence[int]], Output]:
     """Returns a task's function on lists of classes."""
     if not is_own(name):
@@ -60,13 +84,17 @@ def find_function(name: str) -> Callable[[Sequence[int]], Output]:
     return call
 
 
-def draw(task: str, split: Split, rng: np.random.Generator, lengths: np.ndarray) -> Examples:
+def draw(
+    task: str, split: Split, values: np.ndarray, rng: np.random.Generator, lengths: np.ndarray
+) -> Examples:
     """Returns a row of each of the `lengths`. No item comes twice before all have come once."""
     function, mask = find_function(task), np.arange(lengths.max())[None] < lengths[:, None]
     chosen = np.zeros(mask.shape, int)
     chosen[mask] = deal(rng, len(split.labels), (mask.sum(),))
     classes = split.labels[chosen]
-    outputs = [function(row[real].tolist()) for row, real in zip(classes, mask, strict=True)]
+    outputs = [
+        function(values[row[real]].tolist()) for row, real in zip(classes, mask, strict=True)
+    ]
     rows = as_rows(split.inputs[row[real]] for row, real in zip(chosen, mask, strict=True))
     return Examples(rows, outputs, classes)
 
@@ -94,7 +122,7 @@ def _part(arrays: dict[str, np.ndarray], part: str) -> Examples:
     mask = arrays.get(f"mask_{part}", np.ones(x.shape[:2]))
     if mask.shape != x.shape[:2] or not np.isin(mask, (0, 1)).all():
         raise ValueError(f"the mask must be true or false for each of the {x.shape[:2]} items")
-    rows = (channels_last(row[real]) for row, real in zip(x, mask.astype(bool), strict=True))
+    rows = (row[real] for row, real in zip(x, mask.astype(bool), strict=True))
     return Examples(as_rows(rows), _outputs(y))
 
 

@@ -12,8 +12,8 @@ import numpy as np
 
 from experiments.fewshot.own_code import is_own
 from experiments.images import baselines
-from experiments.images.examples import Examples, draw, find_function, read_examples
-from experiments.io.reading.items.images import Source, load
+from experiments.images.examples import Examples, draw, find_function, labelled, read_examples
+from experiments.io.reading.items.images import Source
 from experiments.io.storage.atomic import write_atomically
 from experiments.runner import user_code
 from experiments.runner.interface import Experiment, Outcome, Row
@@ -32,7 +32,7 @@ _MEASURES = ("accuracy", "sure", "right_when_sure", "program_accuracy", "program
 @functools.lru_cache(1)
 def _classifier(experiment: "OnImages", seed: int) -> Any:
     """The rows of a seed are the same for every task, so its ceilings share one training."""
-    train, count = experiment.split("copy", seed)[0], experiment.items().classes
+    train, count = experiment.split("copy", seed)[0], len(labelled(experiment.source).values)
     return baselines.classifier(jax.random.key(seed), train, count, experiment.steps)
 
 
@@ -83,10 +83,6 @@ class OnImages(Experiment):
             found["task"] = user_code.revision(name, user_code.find("task", name))
         return found
 
-    def items(self) -> Any:
-        """Returns the labelled items of the tasks."""
-        return load("the data", self.source)
-
     def split(self, task: str, seed: int) -> tuple[Examples, dict[int, Examples]]:
         """Returns the training rows, and the test rows by their length."""
         if self.file:
@@ -96,10 +92,11 @@ class OnImages(Experiment):
                 chosen = np.flatnonzero(lengths == length)
                 tests[length] = Examples(test.rows.take(chosen), [test.outputs[i] for i in chosen])
             return train, tests
-        data, rng = self.items(), np.random.default_rng(seed)
-        train = draw(task, data.train, rng, rng.choice(self.train_lengths, self.rows))
+        data, rng = labelled(self.source), np.random.default_rng(seed)
+        train = draw(task, data.train, data.values, rng, rng.choice(self.train_lengths, self.rows))
         return train, {
-            n: draw(task, data.test, rng, np.full(_TEST_ROWS, n)) for n in self.test_lengths
+            n: draw(task, data.test, data.values, rng, np.full(_TEST_ROWS, n))
+            for n in self.test_lengths
         }
 
     def prepare(self, cell: Cell, model_path: Path) -> Outcome:
@@ -125,13 +122,14 @@ class OnImages(Experiment):
             [blank | row | {"length": n} for n, row in zip(tests, rows, strict=True)], {}
         )
 
-    def _baseline(self, cell: Cell, train: Examples, tests: list[Examples]) -> baselines.Judge:
+    def _baseline(self, cell: Cell, train: Examples, tests: list[Examples]) -> baselines.Marker:
         if cell["method"] == "lstm":
             return baselines.lstm(jax.random.key(cell["seed"]), train, tests, self.steps)
         classify, function = _classifier(self, cell["seed"]), find_function(cell["task"])
+        values = labelled(self.source).values
         return lambda test: [
             function(classes) == y
-            for classes, y in zip(classify(test).tolist(), test.outputs, strict=True)
+            for classes, y in zip(values[classify(test)].tolist(), test.outputs, strict=True)
         ]
 
     def _scores(self, model: ImageModel, test: Examples) -> Row:

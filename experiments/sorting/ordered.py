@@ -15,8 +15,9 @@ from experiments.io.reading.items.sequences import Sequences, read_sequences
 from experiments.runner.batches import in_batches
 from experiments.runner.interface import Outcome, Row, Training
 from experiments.runner.names import Cell
+from experiments.runner.revisions import Revisions
 from experiments.sorting.experiment import SortingExperiment
-from experiments.sorting.recipes import ORDER_MODELS, ORDER_RECIPES
+from experiments.sorting.recipes import ORDER_MODELS, ORDER_RECIPES, RANKERS, STRIP
 from experiments.sorting.saved import SavedModel, save_model
 from experiments.sorting.training import PairTrainer
 from neural_sort import models
@@ -59,19 +60,19 @@ class OrderSorting(SortingExperiment):
         """See `Experiment`."""
         return dict.fromkeys(("length", "sequences", "exact_match", "element_accuracy"))
 
+    def revisions(self, cell: Cell) -> Revisions:
+        """See `Experiment`."""
+        return {"model": RANKERS[STRIP].revision if cell["model"] == STRIP else 1}
+
     def prepare(self, cell: Cell, model_path: Path) -> Training:
         """See `Experiment`."""
-        data, recipe = (
-            load_sequences(self.source),
-            replace(ORDER_RECIPES[cell["recipe"]], **self.changes),
-        )
+        data = load_sequences(self.source)
+        recipe = replace(ORDER_RECIPES[cell["recipe"]], **self.changes)
         model = getattr(models, ORDER_MODELS[cell["model"]])(recipe.channels)
 
         def finish(params: Any) -> Outcome:
-            (items, ranks), order = (
-                data.test,
-                jax.jit(functools.partial(model.apply, method="order")),
-            )
+            items, ranks = data.test
+            order = jax.jit(functools.partial(model.apply, method="order"))
             count, length = ranks.shape
             orders = in_batches(
                 functools.partial(order, params), items, max(1, _ITEMS_AT_ONCE // length)

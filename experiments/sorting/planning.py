@@ -131,6 +131,10 @@ def _on_sequences(values: flags.FlagValues, source: Source) -> tuple[Experiment,
     for name in ("benchmark", "test_lengths", "test_items", "rule", "load"):
         if values[name].present:
             raise UserError(f"--{name} does not go with a file of ordered sequences")
+    if len(values.dataset) > 1:
+        raise UserError(
+            f"--data holds one data set, but the data sets are {', '.join(values.dataset)}"
+        )
     load_sequences.cache_clear()
     data = load_sequences(source)
     values.set_default("models", STRIP if data.has_images else "score")
@@ -140,7 +144,7 @@ def _on_sequences(values: flags.FlagValues, source: Source) -> tuple[Experiment,
         raise UserError(f"{STRIP} reads images, and these are vectors; use --models=score")
     print(data.describe())
     cells = grid(
-        dataset=cli.names(values, "dataset")[:1],
+        dataset=cli.names(values, "dataset"),
         recipe=[
             check_choice("recipe", name, ORDER_RECIPES) for name in cli.names(values, "recipe")
         ],

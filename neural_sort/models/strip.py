@@ -36,7 +36,7 @@ class StripRanker(nn.Module):
     A window slides along the image. At each place it gives a vector, and the chance that a part is
     there. Attention gathers the first part, the second and so on, and a `LexicographicRule`
     compares those. It maps `[batch, n, height, width, channels]` to `[batch, n, n]` logits that the
-    row's item belongs after the column's. The width may change between calls.
+    row's item belongs after the column's. No parameter depends on the width.
 
     Attributes:
         channels: of the convolutions.

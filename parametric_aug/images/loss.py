@@ -85,8 +85,9 @@ def program_loss(
 ) -> Float[jax.Array, " rows"]:
     """Returns minus the log probability that a function of each row's symbols gives its output.
 
-    It sums over the `beam` likeliest readings, so it is exact if there are no more than that. It
-    is pure, and runs under `jit`, `vmap` and `grad`. The function runs on the host.
+    It sums over the `beam` likeliest readings, and adds 1e-7 to the probability, so that a wrong
+    output costs at most 16.1. It is pure, and runs under `jit`, `vmap` and `grad`. The function
+    runs on the host.
 
     Args:
         function: plain Python, from a list of symbols to an integer or a list of integers. It may
@@ -119,6 +120,8 @@ def program_loss(
         if hasattr(found, "__len__") != isinstance(output, list):
             raise ValueError(f"the function gives {found!r}, unlike an output such as {output}")
         if isinstance(output, list):
+            if PAD in found:
+                raise ValueError(f"the function gives {found!r}, but in a list {PAD} is padding")
             return list(found) == [token for token in output if token != PAD]
         return bool(found == output)
 

@@ -90,12 +90,15 @@ class ImageModel:
         padded = as_rows(rows)
         found = votes(self.theory, self.symbols, self._logits(padded), padded.mask)
         guesses = self.theory.predict_all(list(reading) for reading, _ in found)
-        return [
-            Guess(output, confidence * chance * self.trust ** len(reading))
-            if chance
-            else Guess(None, 0.0)
-            for (output, confidence), (reading, chance) in zip(guesses, found, strict=True)
-        ]
+        return [self._joined(guess, *vote) for guess, vote in zip(guesses, found, strict=True)]
+
+    def _joined(self, guess: Guess, reading: Tokens, chance: float) -> Guess:
+        if not chance:
+            return Guess(None, 0.0)
+        # The chance is of the best hypothesis's output, which others may have outvoted.
+        if not self.theory.agrees(guess.output, self.theory.beliefs[0].hypothesis.answer(reading)):
+            return Guess(guess.output, 0.0)
+        return Guess(guess.output, guess.confidence * chance * self.trust ** len(reading))
 
     def predict(self, row: Any) -> Guess:
         """Answers one row, as `predict_all` does."""
@@ -139,10 +142,13 @@ class ImageModel:
             if stored["has_own_extractor"] != (extractor is not None):
                 raise ValueError("pass `extractor` if, and only if, it was trained with your own")
             return cls(
-                Theory.from_json(stored["theory"], **options),
-                *(tuple(stored["symbols"]), stored["accuracy"], stored["trust"]),
-                Reader(extractor, tuple(stored["shape"]), Units(*stored["units"])),
-                *(stored["params"], Head(*stored["head"])),
+                theory=Theory.from_json(stored["theory"], **options),
+                symbols=tuple(stored["symbols"]),
+                accuracy=stored["accuracy"],
+                trust=stored["trust"],
+                reader=Reader(extractor, tuple(stored["shape"]), Units(*stored["units"])),
+                params=stored["params"],
+                head=Head(*stored["head"]),
             )
         except (KeyError, TypeError, ValueError) as error:
             why = f"it lacks {error}" if isinstance(error, KeyError) else error

@@ -16,6 +16,9 @@ from parametric_aug.learners.common import scheduled_adamw
 
 _BATCH_SIZE, _RATE, _WEIGHT_DECAY = 16, 2e-3, 0.1
 _ITEMS_AT_ONCE = 256
+_FAR = 10
+"""Items that are this many deviations off, or images this much flatter, are in other units."""
+
 _PIXELS_PER_SHIFT = 14
 """Training moves an image by up to one pixel for this many of its shorter side."""
 
@@ -40,6 +43,17 @@ class Units(NamedTuple):
         """Returns the items with a mean of 0 and a deviation of 1."""
         return ((items - self.mean) / self.deviation).astype(np.float32)
 
+    def check(self, items: np.ndarray) -> None:
+        """Raises `ValueError` for `[count, ...]` items that are clearly in other units."""
+        standard = self.standard(items)
+        is_flat = items.ndim > 2 and 0 < np.ptp(standard) < 1 / _FAR
+        if is_flat or np.median(abs(standard).reshape(len(items), -1).mean(axis=1)) > _FAR:
+            raise ValueError(
+                f"the items run from {items.min():.3g} to {items.max():.3g}, far from those in "
+                f"training, which had a mean of {self.mean.mean():.3g} and a deviation of "
+                f"{self.deviation.mean():.3g}; give them in the same units"
+            )
+
 
 class Reader(NamedTuple):
     """Turns items into features.
@@ -60,8 +74,16 @@ class Reader(NamedTuple):
         return cls(own, rows.items.shape[2:], Units.of(rows.items[rows.mask]))
 
     @property
+    def _has_channels_first(self) -> bool:
+        return len(self.shape) == 3 and self.shape[0] < MIN_IMAGE_SIZE <= min(self.shape[1:])
+
+    @property
+    def _sides(self) -> tuple[int, ...]:
+        return self.shape[1:] if self._has_channels_first else self.shape[:2]
+
+    @property
     def _takes_images(self) -> bool:
-        return self.own is None and len(self.shape) > 1 and min(self.shape[:2]) >= MIN_IMAGE_SIZE
+        return self.own is None and len(self.shape) > 1 and min(self._sides) >= MIN_IMAGE_SIZE
 
     @property
     def _module(self) -> nn.Module:
@@ -69,14 +91,16 @@ class Reader(NamedTuple):
 
     def prepare(self, rows: Rows) -> Rows:
         """Returns the rows as the extractor takes them."""
-        if rows.items.shape[2:] != self.shape:
-            raise ValueError(f"the items have shape {rows.items.shape[2:]}, not {self.shape}")
+        given = rows.items.shape[2:]
+        if [size for size in given if size > 1] != [size for size in self.shape if size > 1]:
+            raise ValueError(f"the items have shape {given}, not {self.shape}")
+        items = rows.items.reshape(*rows.mask.shape, *self.shape)
+        self.units.check(items[rows.mask])
         if self.own is not None:
-            return rows
-        shape = (*self.shape[:2], -1) if self._takes_images else (-1,)
-        return rows._replace(
-            items=self.units.standard(rows.items).reshape(*rows.mask.shape, *shape)
-        )
+            return Rows(items, rows.mask)
+        items = np.moveaxis(items, 2, -1) if self._has_channels_first else items
+        shape = (*self._sides, -1) if self._takes_images else (-1,)
+        return Rows(self.units.standard(items).reshape(*rows.mask.shape, *shape), rows.mask)
 
     def init(self, key: jax.Array, rows: Rows) -> tuple[Any, int]:
         """Returns the extractor's fresh variables, and how many features it gives."""
@@ -90,7 +114,7 @@ class Reader(NamedTuple):
         flat = items.reshape(-1, *items.shape[2:])
         if key is not None and self._takes_images:
             black = -self.units.mean / self.units.deviation
-            most = min(self.shape[:2]) // _PIXELS_PER_SHIFT
+            most = min(self._sides) // _PIXELS_PER_SHIFT
             flat = shift_images(key, flat - black, most) + black
         return jnp.reshape(self._module.apply(params, flat), (*items.shape[:2], -1))  # type: ignore[arg-type]
 

@@ -30,7 +30,7 @@ _STAGES = 0.3, 0.2, 0.5
 _CONVINCING = 0.5
 """No further readings are tried once a program gets this share of the held-out rows right."""
 
-_TEMPERATURES = 0.7, 1.0, 1.4, 2.0, 2.8
+_TEMPERATURES = 1.0, 1.4, 2.0, 2.8
 
 
 class _Candidate(NamedTuple):
@@ -42,7 +42,10 @@ class _Candidate(NamedTuple):
 
 
 class _Search:
-    """Holds the rows, of which the first tenth are held out, and the extractor's parameters."""
+    """Holds the rows, of which the first tenth are held out, and the extractor's parameters.
+
+    Each training changes those, so only a candidate whose head it trained stays valid.
+    """
 
     def __init__(
         self, reader: Reader, rows: Rows, outputs: Sequence[Output], options: dict
@@ -92,9 +95,9 @@ class _Search:
             alike = np.flatnonzero(lengths == length)
             ranks[alike] = np.argsort(np.argsort(-sureness[alike])) / len(alike)
         # The rows were shuffled, so the first of those that are sure enough are a fair sample.
-        chosen = sorted(self.trained.tolist(), key=lambda row: max(ranks[row], share))[
-            :_ROWS_FOR_A_THEORY
-        ]
+        sure = [row for row in self.trained.tolist() if ranks[row] <= share]
+        next_surest = sorted(set(self.trained.tolist()) - set(sure), key=ranks.__getitem__)
+        chosen = [*sure, *next_surest][:_ROWS_FOR_A_THEORY]
         pairs = [
             ([symbols[s] for s in log_chances[row, mask[row]].argmax(axis=1)], self.outputs[row])
             for row in chosen
@@ -121,12 +124,10 @@ class _Search:
         heads = self._train(training_key, heads, lambda *a: -log_likelihoods(*a).sum(axis=0), steps)
         every_row = self.features, self.rows.mask, np.arange(len(self.outputs))
         fits, tried = np.asarray(jax.jit(log_likelihoods)(heads, *every_row)), []
-        named = [
-            (rank, at, names)
-            for at, w in enumerate(weaks)
-            for rank, names in enumerate(w.namings())
-        ]
-        for _, at, symbols in sorted(named, key=lambda entry: entry[0]):
+        # Every head is tried under its first naming before any is tried under another.
+        first_namings = [(at, weak.namings()[0]) for at, weak in enumerate(weaks)]
+        others = [(at, names) for at, weak in enumerate(weaks) for names in weak.namings()[1:]]
+        for at, symbols in first_namings + others:
             tried.append(self._infer(heads[at][0], symbols, fits[at], _SURE_SHARES[0]))
             if self.held_out_score(tried[-1])[0] >= _CONVINCING:
                 break
@@ -141,6 +142,18 @@ class _Search:
         trained = candidate._replace(head=self._train(key, candidate.head, loss, steps))
         newer = self._infer(trained.head, trained.symbols, 0, _SURE_SHARES[1])
         return min(newer, trained, key=self.held_out_loss) if newer.theory.supported else trained
+
+    def calibrated(self, candidate: _Candidate) -> ImageModel:
+        """Returns the model, with confidences that are no higher than the held-out rows support."""
+        kernel, bias = candidate.head
+        softened = (candidate._replace(head=Head(kernel / t, bias / t)) for t in _TEMPERATURES)
+        theory, symbols, head = best = min(softened, key=self.held_out_loss)
+        accuracy, expected = self.held_out_score(best)
+        # Laplace's rule of succession, so that a few right rows prove little.
+        supported = (accuracy * self.cut + 1) / (self.cut + 2)
+        of_a_row = min(supported / expected, 1.0) if expected else 0.0
+        of_an_item = of_a_row ** (1 / float(self.rows.mask.sum(axis=1).mean()))
+        return ImageModel(theory, symbols, accuracy, of_an_item, self.reader, self.params, head)
 
 
 def infer_from_images(
@@ -188,12 +201,4 @@ def infer_from_images(
     for round_key, share in zip(round_keys, _STAGES[1:], strict=True):
         if best.theory.supported:
             best = search.improve(round_key, best, round(share * steps))
-    scaled = (Head(best.head.kernel / t, best.head.bias / t) for t in _TEMPERATURES)
-    best = min((best._replace(head=head) for head in scaled), key=search.held_out_loss)
-    accuracy, expected = search.held_out_score(best)
-    trust = (
-        min(accuracy / expected, 1.0) ** (len(outputs) / rows.mask.sum().item())
-        if expected
-        else 0.0
-    )
-    return ImageModel(best.theory, best.symbols, accuracy, trust, reader, search.params, best.head)
+    return search.calibrated(best)

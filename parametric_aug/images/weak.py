@@ -71,12 +71,14 @@ class Written(Weak):
         after = chances.sum(axis=1, keepdims=True) - before - chances
         place = jnp.cumsum(mask, axis=1)
         places = (place - 1, mask.sum(axis=1, keepdims=True) - place)
+        # The gain lets a place weigh as much as the counts of several symbols.
         seen = [before, after, *(4 * jax.nn.one_hot(p, _PLACES) for p in places)]
         hidden = nn.relu(nn.Dense(64)(jnp.concatenate(seen, axis=2)))
         by_symbol, shared = (
             nn.Dense(size, kernel_init=nn.initializers.zeros)(hidden)
             for size in (len(self.symbols) - 1, 1)
         )
+        # At first, an item more likely writes its symbol than not.
         writes = chances[..., :-1] * jax.nn.sigmoid(by_symbol + shared + 1)
         log_absent = jnp.log1p(-(1 - _TINY) * writes).sum(axis=1)
         return jnp.where(targets, jnp.log(_TINY - jnp.expm1(log_absent)), log_absent).sum(axis=1)
@@ -85,8 +87,8 @@ class Written(Weak):
 class Added(Weak):
     """The output is about the total of the symbols, on a linear or a logarithmic scale.
 
-    The total of uncertain symbols is taken to be normal. On the logarithmic scale, any zero makes
-    the output zero.
+    The total of uncertain symbols is taken to be bell-shaped. On the logarithmic scale, any zero
+    makes the output zero.
     """
 
     is_logarithmic: bool = False
@@ -110,9 +112,10 @@ class Added(Weak):
             )
         means = chances @ values
         variances = (chances * (values[None, None] - means[..., None]) ** 2).sum(axis=2)
-        # The floor is half the least gap between symbols. A heavy tail forgives a misread row.
+        # The floor is half the least gap between symbols. It keeps the variance positive.
         variance = variances.sum(axis=1, where=mask) + (np.diff(values)[-1] / 2) ** 2
         error = (total - means.sum(axis=1, where=mask)) ** 2 / variance
+        # Student's t with 4 degrees of freedom, whose tails forgive a misread row.
         log_total = -2.5 * jnp.log1p(error / 4) - jnp.log(variance) / 2
         return jnp.where(is_zero, jnp.log(_TINY - jnp.expm1(log_no_zero)), log_no_zero + log_total)
 
@@ -124,7 +127,7 @@ def _unused(tokens: Sequence[Token]) -> Token:
 
 
 def _whole_numbers(per_item: np.ndarray) -> Tokens:
-    """Returns symbols for items whose rows have these means. Items spread wider than means."""
+    """Returns symbols for items whose rows have these means. They reach a quarter further."""
     low, high = np.quantile(per_item, [0.002, 0.998])
     return tuple(range(math.floor(1.25 * min(low, 0)), math.ceil(1.25 * max(high, 1)) + 1))
 

@@ -23,8 +23,8 @@ def write(tmp_path):
 @pytest.mark.long
 def test_a_sweep_finds_the_program_and_trains_its_baselines(tmp_path, read_rows):
     rng = np.random.default_rng(0)
-    y = rng.integers(4, size=900)
-    x = 3 * rng.normal(size=(4, 6))[y] + 0.3 * rng.normal(size=(900, 6))
+    y = rng.integers(5, 9, size=900)
+    x = 500 + 30 * rng.normal(size=(9, 6))[y] + 3 * rng.normal(size=(900, 6))
     np.savez(
         tmp_path / "items.npz", x_train=x[:600], y_train=y[:600], x_test=x[600:], y_test=y[600:]
     )
@@ -35,7 +35,10 @@ def test_a_sweep_finds_the_program_and_trains_its_baselines(tmp_path, read_rows)
     assert found["program", 6] == found["ceiling", 6] == 1
     assert found["lstm", 3] > 0.5 > found["lstm", 6]
     (saved,) = tmp_path.glob("out/models/*/model.msgpack")
-    assert "x[::-1]" in ImageModel.from_bytes(saved.read_bytes()).theory.best
+    model = ImageModel.from_bytes(saved.read_bytes())
+    assert list(model.predict(x[-5:]).output) == y[:-6:-1].tolist()
+    with pytest.raises(ValueError, match="in the same units"):
+        model.predict(x[-5:] / 500)
     assert (tmp_path / "out/figures/accuracy.png").exists()
 
 

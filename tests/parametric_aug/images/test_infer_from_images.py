@@ -9,6 +9,8 @@ import numpy as np
 import pytest
 
 from parametric_aug import ImageModel, infer_from_images
+from parametric_aug.images.reader import Reader
+from parametric_aug.images.rows import as_rows
 
 KEY = jax.random.key(0)
 CENTRES = 3 * np.random.default_rng(0).normal(size=(5, 8))
@@ -86,3 +88,18 @@ def test_the_stored_model_still_sorts_the_odd_ones():
 def test_bad_examples_are_named(last, message):
     with pytest.raises(ValueError, match=message):
         infer_from_images(KEY, [*rows_of(sorted, [2] * 60, 0), last])
+
+
+def test_images_keep_their_pixels_in_any_layout_and_other_units_are_refused():
+    images = np.random.default_rng(0).integers(256, size=(2, 3, 16, 20), dtype=np.uint8)
+
+    def prepared(trained_on, given):
+        return Reader.of(as_rows(trained_on)).prepare(as_rows(given)).items
+
+    plain = prepared(images, images)
+    assert plain.shape == (2, 3, 16, 20, 1)
+    np.testing.assert_array_equal(prepared(images[:, :, None], images[:, :, None]), plain)
+    np.testing.assert_array_equal(prepared(images[..., None], images), plain)
+    for trained_on, given in [(images, images / 255), (images / 255, images)]:
+        with pytest.raises(ValueError, match="in the same units"):
+            prepared(trained_on, given)
