@@ -109,6 +109,10 @@ def _outputs(y: np.ndarray) -> list[Output]:
     for row in lists:
         while row and row[-1] == padding:
             row.pop()
+    if padding == PAD and any(token < 0 for row in lists for token in row):
+        raise ValueError(
+            "its lists hold negative numbers, so -1 cannot be told from padding; shift them"
+        )
     return as_outputs(lists)
 
 

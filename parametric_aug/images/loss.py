@@ -90,8 +90,8 @@ def program_loss(
     runs on the host.
 
     Args:
-        function: plain Python, from a list of symbols to an integer or a list of integers. It may
-            return `None` where it has no value.
+        function: plain Python, from a list of symbols to an integer or a list of integers. It is
+            given unlikely readings too, and must return `None` where it has no value.
         logits: the scores or log probabilities of each item's symbols, which count from 0.
         outputs: `[rows]` integers, or `[rows, length]` lists that are padded with `PAD`.
         mask: true on the real items.
@@ -101,7 +101,10 @@ def program_loss(
     >>> round(float(jnp.exp(-program_loss(sum, jnp.log(chances), jnp.array([1])))[0]), 3)
     0.5
     """
+    if isinstance(outputs, np.ndarray) and abs(outputs).max(initial=0) >= 2**31:
+        raise ValueError("an output needs more than 32 bits; give each as a list of its digits")
     logits, outputs = jnp.asarray(logits), jnp.asarray(outputs)
+    logits = logits.astype(jnp.promote_types(logits.dtype, jnp.float32))
     mask = jnp.ones(logits.shape[:2], bool) if mask is None else jnp.asarray(mask, bool)
     if logits.ndim != 3 or mask.shape != logits.shape[:2] or beam < 1:
         raise ValueError(

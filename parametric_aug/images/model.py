@@ -9,10 +9,11 @@ import flax.linen as nn
 import jax
 import numpy as np
 from flax import serialization
+from flax.errors import FlaxError
 
 from parametric_aug.examples import PAD, Tokens, Value
 from parametric_aug.images.loss import BEAM, likeliest_readings
-from parametric_aug.images.reader import Head, Reader, Units
+from parametric_aug.images.reader import Head, Reader, Territory, Units
 from parametric_aug.images.rows import Rows, as_rows
 from parametric_aug.theory import Guess, Theory
 
@@ -54,6 +55,7 @@ class ImageModel:
         reader: the extractor.
         params: its parameters.
         head: maps its features to the symbols' logits.
+        territory: tells items that are unlike those in training.
     """
 
     theory: Theory
@@ -63,14 +65,15 @@ class ImageModel:
     reader: Reader
     params: Any
     head: Head
+    territory: Territory
 
-    def _logits(self, rows: Rows) -> np.ndarray:
-        return self.head(self.reader.all_features(self.params, self.reader.prepare(rows)))
+    def _features(self, rows: Rows) -> np.ndarray:
+        return self.reader.all_features(self.params, self.reader.prepare(rows))
 
     def symbol_chances(self, items: Any) -> np.ndarray:
         """Returns `[count, symbols]` probabilities for an array of single items."""
         rows = as_rows(np.asarray(items)[:, None])
-        return np.asarray(jax.nn.softmax(self._logits(rows)[:, 0]))
+        return np.asarray(jax.nn.softmax(self.head(self._features(rows))[:, 0]))
 
     def read(self, items: Any) -> Tokens:
         """Returns the likeliest symbol of each item."""
@@ -80,7 +83,7 @@ class ImageModel:
         """Returns each row's likeliest output, or `None`, and the chance that it is right.
 
         That chance is the one of reading the row in a way that gives this output, times the
-        theory's confidence on the likeliest such reading.
+        theory's confidence on the likeliest such reading. Items unlike any in training lower it.
 
         Raises:
             ValueError: the items are not like those that it was trained on.
@@ -88,9 +91,12 @@ class ImageModel:
         if not (rows := list(rows)):
             return []
         padded = as_rows(rows)
-        found = votes(self.theory, self.symbols, self._logits(padded), padded.mask)
+        features = self._features(padded)
+        familiar = self.territory.familiarity(features).prod(axis=1, where=padded.mask).tolist()
+        found = votes(self.theory, self.symbols, self.head(features), padded.mask)
         guesses = self.theory.predict_all(list(reading) for reading, _ in found)
-        return [self._joined(guess, *vote) for guess, vote in zip(guesses, found, strict=True)]
+        joined = (self._joined(guess, *vote) for guess, vote in zip(guesses, found, strict=True))
+        return [Guess(y, p * share) for (y, p), share in zip(joined, familiar, strict=True)]
 
     def _joined(self, guess: Guess, reading: Tokens, chance: float) -> Guess:
         if not chance:
@@ -121,6 +127,8 @@ class ImageModel:
             "units": list(self.reader.units),
             "params": self.params,
             "head": list(self.head),
+            "territory": list(self.territory),
+            "signature": self.reader.signature(self.params),
         }
         return serialization.msgpack_serialize(stored)
 
@@ -141,7 +149,7 @@ class ImageModel:
                 raise ValueError("a later release wrote it; upgrade the package")
             if stored["has_own_extractor"] != (extractor is not None):
                 raise ValueError("pass `extractor` if, and only if, it was trained with your own")
-            return cls(
+            model = cls(
                 theory=Theory.from_json(stored["theory"], **options),
                 symbols=tuple(stored["symbols"]),
                 accuracy=stored["accuracy"],
@@ -149,7 +157,13 @@ class ImageModel:
                 reader=Reader(extractor, tuple(stored["shape"]), Units(*stored["units"])),
                 params=stored["params"],
                 head=Head(*stored["head"]),
+                territory=Territory(*stored["territory"]),
             )
-        except (KeyError, TypeError, ValueError) as error:
+            # Accelerators multiply with less precision.
+            now, then = model.reader.signature(model.params), stored["signature"]
+            if not np.linalg.norm(now - then) <= 0.02 * np.linalg.norm(then):
+                raise ValueError("the extractor is not the one that it was trained with")
+            return model
+        except (FlaxError, KeyError, TypeError, ValueError) as error:
             why = f"it lacks {error}" if isinstance(error, KeyError) else error
             raise ValueError(f"cannot read this model: {why}") from error

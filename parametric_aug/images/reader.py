@@ -16,6 +16,7 @@ from parametric_aug.learners.common import scheduled_adamw
 
 _BATCH_SIZE, _RATE, _WEIGHT_DECAY = 16, 2e-3, 0.1
 _ITEMS_AT_ONCE = 256
+_MARGIN = 1.25
 _FAR = 10
 """Items that are this many deviations off, or images this much flatter, are in other units."""
 
@@ -118,6 +119,14 @@ class Reader(NamedTuple):
             flat = shift_images(key, flat - black, most) + black
         return jnp.reshape(self._module.apply(params, flat), (*items.shape[:2], -1))  # type: ignore[arg-type]
 
+    def signature(self, params: Any) -> np.ndarray:
+        """Returns the features of a fixed item, which tell one extractor's code from another's."""
+        wave = np.sin(np.arange(np.prod(self.shape))).reshape(1, 1, *self.shape)
+        item = (self.units.mean + self.units.deviation * wave).astype(np.float32)
+        return np.asarray(
+            self.features(params, self.prepare(Rows(item, np.ones((1, 1), bool))).items)
+        )
+
     def all_features(self, params: Any, rows: Rows) -> np.ndarray:
         """As `features`, in batches, with zeros for the padding."""
         real, extract = rows.items[rows.mask], jax.jit(self.features)
@@ -163,3 +172,29 @@ class Head(NamedTuple):
     def __call__(self, features: Any) -> Any:
         """Takes `[rows, n, features]`."""
         return features @ self.kernel + self.bias[None, None]
+
+
+class Territory(NamedTuple):
+    """Where the training items lie among the features. A network is often sure far from there.
+
+    Attributes:
+        centres: the mean features of the items that are read as each symbol.
+        radius: a little more than any training item's distance from the nearest centre.
+    """
+
+    centres: np.ndarray
+    radius: float
+
+    @classmethod
+    def of(cls, features: np.ndarray, symbols: np.ndarray) -> "Territory":
+        """Measures `[count, features]`, given the symbol that each item is read as."""
+        centres = np.array([features[symbols == s].mean(axis=0) for s in np.unique(symbols)])
+        return cls(centres, _MARGIN * float(cls(centres, 0)._distances(features).max()))
+
+    def _distances(self, features: np.ndarray) -> np.ndarray:
+        return np.min([np.linalg.norm(features - centre, axis=-1) for centre in self.centres], 0)
+
+    def familiarity(self, features: np.ndarray) -> np.ndarray:
+        """Returns 1 for each item within the radius. It halves with each tenth of it beyond."""
+        excess = np.maximum(self._distances(features) - self.radius, 0)
+        return 0.5 ** (10 * excess / max(self.radius, 1e-6))

@@ -1,5 +1,6 @@
 """`infer_from_images`: trains a reader and infers a program, by turns."""
 
+import inspect
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
@@ -11,7 +12,7 @@ import numpy as np
 from parametric_aug.examples import Tokens
 from parametric_aug.images.loss import BEAM, judged_loss
 from parametric_aug.images.model import ImageModel, best_outputs, votes
-from parametric_aug.images.reader import Head, Reader
+from parametric_aug.images.reader import Head, Reader, Territory
 from parametric_aug.images.rows import Output, Rows, as_outputs, as_rows
 from parametric_aug.images.weak import MAX_SYMBOLS, Weak, likelihoods
 from parametric_aug.theory import Theory, infer
@@ -153,7 +154,10 @@ class _Search:
         supported = (accuracy * self.cut + 1) / (self.cut + 2)
         of_a_row = min(supported / expected, 1.0) if expected else 0.0
         of_an_item = of_a_row ** (1 / float(self.rows.mask.sum(axis=1).mean()))
-        return ImageModel(theory, symbols, accuracy, of_an_item, self.reader, self.params, head)
+        real = self.rows.mask
+        territory = Territory.of(self.features[real], head(self.features)[real].argmax(axis=1))
+        parts = self.reader, self.params, head, territory
+        return ImageModel(theory, symbols, accuracy, of_an_item, *parts)
 
 
 def infer_from_images(
@@ -186,6 +190,9 @@ def infer_from_images(
     """
     if len(pairs := list(pairs)) < MIN_ROWS:
         raise ValueError(f"it takes {MIN_ROWS} rows or more, not {len(pairs)}")
+    inspect.signature(infer).bind(
+        pairs, **options
+    )  # A misspelt option should not wait for training.
     if steps < 10:
         raise ValueError(f"steps must be 10 or more, not {steps}")
     rows, outputs = as_rows(row for row, _ in pairs), as_outputs(y for _, y in pairs)

@@ -55,6 +55,7 @@ def test_a_file_may_have_masks_padded_lists_and_whole_floats(write):
         ({"y_test": np.zeros(3)}, "--seeds=0", "in its test arrays: x has shape"),
         ({"y_test": np.array([0.5, 1])}, "--seeds=0", "must be an integer"),
         ({"mask_test": np.zeros((2, 3))}, "--seeds=0", "one or more"),
+        ({"y_test": np.array([[-2, -1]] * 2)}, "--seeds=0", "told from padding"),
         ({}, "--methods=ceiling", "takes a --task"),
         ({}, "--task=sum", "does not go with --examples"),
     ],

@@ -47,6 +47,7 @@ def test_a_program_is_found_with_merged_symbols_and_is_saved():
     assert read[1::2] == (1, 3) and len(set(read[::2])) == 1
     loaded, clear = ImageModel.from_bytes(model.to_bytes()), CENTRES[[3, 0, 1]]
     assert loaded.predict(clear) == model.predict(clear)
+    assert all(model.predict(strange).confidence < 0.1 for strange in (clear + 9, 4 * clear))
     blends = [clear + share * (CENTRES[[1, 0, 1]] - clear) for share in np.linspace(0, 1, 41)]
     confidences = [guess.confidence for guess in model.predict_all(blends)]
     assert confidences[0] > 0.9 and min(confidences) < 0.7
@@ -59,6 +60,11 @@ def test_a_sum_is_found_with_an_extractor_of_ones_own():
     assert model.read(CENTRES) == (0, 1, 2, 3, 4) and accuracy(model, sum) == 1
     with pytest.raises(ValueError, match="pass `extractor`"):
         ImageModel.from_bytes(model.to_bytes())
+    with pytest.raises(ValueError, match="not the one"):
+        ImageModel.from_bytes(
+            model.to_bytes(),
+            nn.Dense(16, use_bias=False, dot_general=lambda *a, **k: -jax.lax.dot_general(*a, **k)),
+        )
     assert accuracy(ImageModel.from_bytes(model.to_bytes(), nn.Dense(16)), sum) == 1
 
 

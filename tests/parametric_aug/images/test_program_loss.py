@@ -72,3 +72,10 @@ def test_an_impossible_output_has_a_finite_loss():
 def test_outputs_of_the_wrong_form_are_refused(outputs):
     with pytest.raises(ValueError, match="outputs must be integers"):
         program_loss(sum, logits_of(0), outputs)
+
+
+def test_half_precision_has_finite_gradients_and_huge_outputs_are_refused():
+    logits = jnp.array([[[0, 8, 0, 0]] * 2], jnp.float16)
+    assert np.isfinite(jax.grad(lambda z: program_loss(sum, z, np.array([0])).sum())(logits)).all()
+    with pytest.raises(ValueError, match="32 bits"):
+        program_loss(sum, logits, np.array([10**12]))
