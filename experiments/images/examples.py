@@ -11,8 +11,7 @@ import numpy as np
 from experiments.errors import UserError, check_choice
 from experiments.fewshot.own_code import is_own
 from experiments.io.reading.items.archives import read_arrays
-from experiments.io.reading.items.datasets import Split
-from experiments.io.reading.items.images import Source, load
+from experiments.io.reading.items.datasets import Dataset, Split
 from experiments.runner import user_code
 from experiments.sorting.experiment import deal
 from parametric_aug import PAD, TASKS
@@ -47,28 +46,20 @@ class Examples(NamedTuple):
         return hashlib.sha256(b"".join(content)).hexdigest()[:16]
 
 
-class Labelled(NamedTuple):
-    """The items that a task's rows are made of, and the number that each class stands for."""
+def in_own_units(data: Dataset) -> tuple[Split, Split]:
+    """Returns the training and test items as the user gave them, so a saved model takes those."""
+    if not (data.scaling and data.scaling.scale):
+        return data.train, data.test
+    offset, scale = map(np.array, data.scaling)
+    train, test = (Split(offset + scale * x, labels) for x, labels in (data.train, data.test))
+    return train, test
 
-    train: Split
-    test: Split
-    values: np.ndarray
 
-
-def labelled(source: Source) -> Labelled:
-    """Returns items in the user's own units, so that a saved model takes those.
-
-    Labels that are whole numbers stand for themselves, and others for their place in the order.
-    """
-    data = load("the data", source)
-    train, test, names = data.train, data.test, data.class_names or ()
-    if data.scaling and data.scaling.scale:
-        offset, scale = map(np.array, data.scaling)
-        train, test = (Split(offset + scale * items, labels) for items, labels in (train, test))
+def class_values(data: Dataset) -> np.ndarray:
+    """Returns each class's number: its label if all are whole numbers, or else its place."""
+    names = data.class_names or ()
     are_numbers = names and all(name.removeprefix("-").isdecimal() for name in names)
-    return Labelled(
-        train, test, np.array(list(map(int, names)) if are_numbers else range(data.classes))
-    )
+    return np.array(list(map(int, names)) if are_numbers else range(data.classes))
 
 
 def find_function(name: str) -> Callable[[Sequence[int]], Output]:

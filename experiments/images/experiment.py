@@ -12,8 +12,16 @@ import numpy as np
 
 from experiments.fewshot.own_code import is_own
 from experiments.images import baselines
-from experiments.images.examples import Examples, draw, find_function, labelled, read_examples
-from experiments.io.reading.items.images import Source
+from experiments.images.examples import (
+    Examples,
+    class_values,
+    draw,
+    find_function,
+    in_own_units,
+    read_examples,
+)
+from experiments.io.reading.items.datasets import Dataset
+from experiments.io.reading.items.images import Source, load
 from experiments.io.storage.atomic import write_atomically
 from experiments.runner import user_code
 from experiments.runner.interface import Experiment, Outcome, Row
@@ -32,7 +40,7 @@ _MEASURES = ("accuracy", "sure", "right_when_sure", "program_accuracy", "program
 @functools.lru_cache(1)
 def _classifier(experiment: "OnImages", seed: int) -> Any:
     """The rows of a seed are the same for every task, so its ceilings share one training."""
-    train, count = experiment.split("copy", seed)[0], len(labelled(experiment.source).values)
+    train, count = experiment.split("copy", seed)[0], experiment.items().classes
     return baselines.classifier(jax.random.key(seed), train, count, experiment.steps)
 
 
@@ -83,6 +91,10 @@ class OnImages(Experiment):
             found["task"] = user_code.revision(name, user_code.find("task", name))
         return found
 
+    def items(self) -> Dataset:
+        """Returns the labelled items that the tasks' rows are made of."""
+        return load("the data", self.source)
+
     def split(self, task: str, seed: int) -> tuple[Examples, dict[int, Examples]]:
         """Returns the training rows, and the test rows by their length."""
         if self.file:
@@ -92,11 +104,11 @@ class OnImages(Experiment):
                 chosen = np.flatnonzero(lengths == length)
                 tests[length] = Examples(test.rows.take(chosen), [test.outputs[i] for i in chosen])
             return train, tests
-        data, rng = labelled(self.source), np.random.default_rng(seed)
-        train = draw(task, data.train, data.values, rng, rng.choice(self.train_lengths, self.rows))
+        for_training, for_tests = in_own_units(self.items())
+        values, rng = class_values(self.items()), np.random.default_rng(seed)
+        train = draw(task, for_training, values, rng, rng.choice(self.train_lengths, self.rows))
         return train, {
-            n: draw(task, data.test, data.values, rng, np.full(_TEST_ROWS, n))
-            for n in self.test_lengths
+            n: draw(task, for_tests, values, rng, np.full(_TEST_ROWS, n)) for n in self.test_lengths
         }
 
     def prepare(self, cell: Cell, model_path: Path) -> Outcome:
@@ -126,7 +138,7 @@ class OnImages(Experiment):
         if cell["method"] == "lstm":
             return baselines.lstm(jax.random.key(cell["seed"]), train, tests, self.steps)
         classify, function = _classifier(self, cell["seed"]), find_function(cell["task"])
-        values = labelled(self.source).values
+        values = class_values(self.items())
         return lambda test: [
             function(classes) == y
             for classes, y in zip(values[classify(test)].tolist(), test.outputs, strict=True)

@@ -4,7 +4,7 @@ from absl import flags
 
 from experiments import cli
 from experiments.errors import UserError, check_choice
-from experiments.images.examples import FUNCTIONS, find_function, labelled, read_examples
+from experiments.images.examples import FUNCTIONS, class_values, find_function, read_examples
 from experiments.images.experiment import OnImages
 from experiments.images.flags import FOR_TASKS, METHODS
 from experiments.io.reading.items.images import Source, load
@@ -42,7 +42,7 @@ def from_flags(values: flags.FlagValues) -> tuple[OnImages, list[Cell]]:
         load.cache_clear()  # The files may have changed since an earlier call in this process.
         items = load("the data", source)
         fingerprint, names = items.fingerprint(), items.class_names
-        if names and names != tuple(map(str, numbers := labelled(source).values.tolist())):
+        if names and names != tuple(map(str, numbers := class_values(items).tolist())):
             pairs = (f"{name} is {number}" for name, number in zip(names, numbers, strict=True))
             print("To the tasks,", ", ".join(pairs))
     methods = [check_choice("method", name, METHODS) for name in cli.names(values, "methods")]
