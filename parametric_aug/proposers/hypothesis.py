@@ -41,9 +41,9 @@ class Hypothesis:
         """Returns `answer` for each input."""
         return [self.answer(x) for x in xs]
 
-    def doubt(self, x: Value) -> Doubt | None:
-        """Returns any reason to trust the answer for `x` less than others."""
-        return None
+    def doubts(self, x: Value) -> list[Doubt]:
+        """Returns any reasons to trust the answer for `x` less than others."""
+        return []
 
     def terms(self) -> Sequence[Term]:
         """Returns the terms of the DSL that it is made of."""

@@ -6,11 +6,11 @@ from collections.abc import Collection, Iterator, Sequence
 from parametric_aug.domains import LISTS, sequences
 from parametric_aug.proposers.answers import with_exceptions
 from parametric_aug.proposers.candidates import Candidate, fit_candidates
-from parametric_aug.proposers.classes import search_classes
 from parametric_aug.proposers.grammar import search_grammars, search_terms
 from parametric_aug.proposers.hypothesis import Fit
 from parametric_aug.proposers.languages import Language
 from parametric_aug.proposers.laws.search import search_laws
+from parametric_aug.proposers.phrases import search_phrases
 from parametric_aug.proposers.program import Program
 from parametric_aug.proposers.programs import program_rounds
 from parametric_aug.proposers.proposer import Proposal, Proposer, in_one_turn
@@ -34,9 +34,6 @@ _INTEGERS_AS_WORDS = 0.05
 
 _TABLE_BITS = 7.0
 """The cost of being a table of laws, as users' functions mostly have a closed form."""
-
-_PATTERN_FACTOR = 1.25
-"""A table of sentence patterns answers few inputs, so its cost counts this many times."""
 
 _TABLE_SOURCES = (
     apply(sequences.reverse, INPUT),
@@ -84,8 +81,18 @@ def _grammars(data: Dataset, prior: Prior, steps: float) -> Iterator[Proposer]:
         yield Proposer(in_one_turn(search), pool, promise * share, _SHORT_WAIT * steps)
 
 
-def _tables(data: Dataset, prior: Prior, steps: float) -> Iterator[Proposer]:
-    """Yields the searches for tables: under symmetry laws, and of the patterns of sentences."""
+def _phrases(data: Dataset, steps: float) -> Proposer:
+    """Returns the induction of a phrase grammar. It is skipped if little is left to explain."""
+    reading = _STEPS_PER_EXAMPLE * len(data.order)
+
+    def induce(budget: Budget, bound: float) -> list[Fit]:
+        return search_phrases(data) if budget.spend(reading / 10) else []
+
+    return Proposer(in_one_turn(induce), Budget(reading), wait=_GRAMMAR_POOL * steps)
+
+
+def _laws(data: Dataset, prior: Prior, steps: float) -> Proposer:
+    """Returns the search for a table under symmetry laws."""
     reading = _STEPS_PER_EXAMPLE * len(data.order)
 
     def laws(budget: Budget, bound: float) -> list[Fit]:
@@ -93,15 +100,10 @@ def _tables(data: Dataset, prior: Prior, steps: float) -> Iterator[Proposer]:
         fits = search_laws(data, budget, bound, sources)
         return _best_first(data, [fit._replace(bits=fit.bits + _TABLE_BITS) for fit in fits])
 
-    def patterns(budget: Budget, bound: float) -> list[Fit]:
-        fits = search_classes(data) if budget.spend(reading / 10) else []
-        return [fit._replace(bits=_PATTERN_FACTOR * fit.bits) for fit in fits]
-
     pool = Budget(_LAW_POOL * steps + reading)
     last = _GRAMMAR_POOL * steps
     # A table is given up once it costs more than the best description, so it needs no other limit.
-    yield Proposer(in_one_turn(laws), pool, wait=last, least_share=1, only_generalises=True)
-    yield Proposer(in_one_turn(patterns), Budget(reading), wait=last)
+    return Proposer(in_one_turn(laws), pool, wait=last, least_share=1, only_generalises=True)
 
 
 def roster(
@@ -121,7 +123,7 @@ def roster(
     if data.kinds.are_tokens:  # Laws swap tokens, and grammars read them as words.
         lists = (one.prior for one in languages if one.prior.grammar.dsl.subject is LISTS.subject)
         prior = next(lists, None) or Prior(LISTS, data)
-        found += [*_grammars(data, prior, steps), *_tables(data, prior, steps)]
+        found += [*_grammars(data, prior, steps), _phrases(data, steps), _laws(data, prior, steps)]
     return found
 
 

@@ -11,12 +11,12 @@ from parametric_aug.examples import Pair, Tokens, plain_tokens, shown
 from parametric_aug.inputs.storage import pattern_from_json, pattern_to_json
 from parametric_aug.proposers.answers import answers_of
 from parametric_aug.proposers.candidates import Candidate, named_candidates
-from parametric_aug.proposers.classes import PatternTable
 from parametric_aug.proposers.grammar import Grammar
 from parametric_aug.proposers.grammar.arguments import left_argument, right_argument
 from parametric_aug.proposers.hypothesis import Hypothesis
 from parametric_aug.proposers.laws.search import Lawful
 from parametric_aug.proposers.laws.structure import Conflict
+from parametric_aug.proposers.phrases import PhraseGrammar
 from parametric_aug.proposers.program import Program
 from parametric_aug.synthesis.dsl import DSL
 from parametric_aug.synthesis.primitives import Primitive
@@ -26,7 +26,7 @@ from parametric_aug.theory.posterior import Belief
 from parametric_aug.values.recognition import Kinds
 from parametric_aug.values.storage import kinds_from_json, kinds_to_json
 
-FORMAT_VERSION = 8
+FORMAT_VERSION = 9
 
 
 class Fields(NamedTuple):
@@ -130,8 +130,8 @@ class _Reader(NamedTuple):
         find = self.dsl.__getitem__
         if kind == Grammar.tag:
             return Grammar.from_json(stored, self.dsl)
-        if kind == PatternTable.tag:
-            return PatternTable.from_json(stored)
+        if kind == PhraseGrammar.tag:
+            return PhraseGrammar.from_json(stored)
         if kind == Program.tag:
             return Program(Term.from_json(stored, find), self.kinds)
         if kind == Lawful.tag:

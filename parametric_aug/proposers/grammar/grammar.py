@@ -99,19 +99,16 @@ class Grammar(Hypothesis):
         functions = functions_of(self.meanings)
         return [run(tree, functions) if tree else None for tree in map(self.syntax.read, xs)]
 
-    def doubt(self, x: Tokens) -> Doubt | None:
+    def doubts(self, x: Tokens) -> list[Doubt]:
         """Doubts a function on a length that it was not shown, as that may be a special case."""
         calls: list[tuple[Token, tuple]] = []
         if self.tested and (tree := self.syntax.read(x)):
             run(tree, functions_of(self.meanings), calls=calls)
         for word, given in calls:
             if not all(self.tested.get(word, Lengths()).allow(len(part or ())) for part in given):
-                return Doubt(
-                    Sign.UNTESTED_CASE,
-                    1.0,
-                    "a word gets a shorter or longer list than in any example",
-                )
-        return None
+                reason = "a word gets a shorter or longer list than in any example"
+                return [Doubt(Sign.UNTESTED_CASE, 1.0, reason)]
+        return []
 
     def terms(self) -> Sequence[Term]:
         return list(filter(None, self.meanings.values()))

@@ -135,8 +135,7 @@ class Critic:
     def _of_answer(self, x: Value, output: Value | None, found: Description) -> Iterator[Doubt]:
         if output is None or self._best is None:
             return
-        if doubt := self._best.doubt(x):
-            yield doubt
+        yield from self._best.doubts(x)
         for reason in self._untested_cases(x, output):
             yield Doubt(Sign.UNTESTED_CASE, 1.0, reason)
         if found.branches:

@@ -9,6 +9,7 @@
 | 5 | Some primitives came to read text differently (`text.py`). |
 | 6 | The examples' kinds and the formats of the inputs came to be stored, and not found again. |
 | 7 | The confidence came to be computed from the best hypothesis's cost, and not stored. |
+| 8 | A table of sentence patterns became a grammar of phrases (`tables.py`). |
 
 A theory of any version may name a primitive that has since left its domain (`retired.py`).
 """
@@ -23,12 +24,13 @@ from parametric_aug.inputs.storage import pattern_to_json
 from parametric_aug.proposers.answers import with_exceptions
 from parametric_aug.proposers.grammar.grammar import ROLES, SIDES, template_term
 from parametric_aug.proposers.hypothesis import Fit
+from parametric_aug.proposers.phrases import PhraseGrammar
 from parametric_aug.proposers.program import run_terms
 from parametric_aug.synthesis.dsl import DSL, primitives_of
 from parametric_aug.synthesis.primitives import Primitive
 from parametric_aug.synthesis.terms import Term, constant
 from parametric_aug.theory.input_models import find_formats
-from parametric_aug.theory.migrations import retired, stages, text
+from parametric_aug.theory.migrations import retired, stages, tables, text
 from parametric_aug.theory.posterior import Belief
 from parametric_aug.values.noise import Dataset, pair_order
 from parametric_aug.values.recognition import Kinds, recognise
@@ -45,6 +47,11 @@ PRIMITIVES: tuple[Primitive, ...] = (
 def upgraded(stored: dict[str, Any], dsl: DSL) -> dict[str, Any]:
     """Returns a saved theory's JSON as today's version has it. `dsl` has every known primitive."""
     stored, version = copy.deepcopy(stored), stored["format_version"]
+    for belief in stored["beliefs"]:
+        if belief["kind"] == "patterns":
+            _upgrade_table(belief, stored["pairs"])
+    if version == 8:
+        return stored
     stored |= {"groups": [], "bits": None}  # `bits_of_best` needs the hypotheses to be read.
     if version == 7:
         return stored
@@ -84,6 +91,14 @@ def _upgrade_beliefs(beliefs: list[dict[str, Any]], version: int, dsl: DSL) -> N
             for rule in hypothesis["rules"]:
                 meaning = _meaning(rule, version, dsl)
                 rule["meaning"] = meaning and meaning.to_json()
+
+
+def _upgrade_table(belief: dict[str, Any], pairs: Sequence[Sequence[list]]) -> None:
+    """Its exceptions are found again, as the grammar may differ where the table was unsure."""
+    grammar = PhraseGrammar(tables.as_reader(belief["hypothesis"]))
+    firsts = {(tuple(x), tuple(y)): index for index, (x, y) in reversed(list(enumerate(pairs)))}
+    wrong = sorted(index for (x, y), index in firsts.items() if grammar.answer(x) != y)
+    belief |= {"kind": grammar.tag, "hypothesis": grammar.to_json(), "exceptions": wrong}
 
 
 def _meaning(rule: dict[str, Any], version: int, dsl: DSL) -> Term | None:

@@ -1,0 +1,87 @@
+"""The reasons to doubt a grammar's answer for one sentence."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+from parametric_aug.examples import Token, Tokens
+from parametric_aug.proposers.phrases.counts import Place
+from parametric_aug.proposers.phrases.ranking import Reading
+from parametric_aug.proposers.phrases.reader import LICENSED, Match, Reader
+from parametric_aug.proposers.phrases.rules import HOLE, Phrase
+from parametric_aug.proposers.signs import Doubt, Sign
+
+_NEW_WORD = Doubt(Sign.UNLIKE, 1.0, "the input has a word that no example has")
+_AMBIGUOUS = "the sentence has more than one reading"
+_FALLIBLE = "the grammar gets some of the examples wrong when it has not seen them"
+
+
+def _untested(reason: str) -> Doubt:
+    return Doubt(Sign.UNTESTED_CASE, 1.0, reason)
+
+
+class Doubts:
+    """Compares the rules that an answer uses with what the examples show of them.
+
+    Depth is no reason for doubt, and nor is a phrase in a new place of its own class.
+    """
+
+    def __init__(self, reader: Reader) -> None:
+        self._reader = reader
+
+    @cached_property
+    def _gaps(self) -> set[tuple]:
+        """The words that each gap has had, under any rule of its meaning and order."""
+        rules = self._reader.rules
+        return {
+            (*rules[rule][:2], gap, words)
+            for rule, wording in self._reader.counts.wordings
+            for gap, words in enumerate(wording)
+        }
+
+    def _of_word(self, word: Token, place: Place) -> Iterator[Doubt]:
+        if word not in self._reader.classes.words:
+            yield _NEW_WORD
+        elif self._reader.classes.lift(word, place) < LICENSED:
+            yield _untested("a word has a role that none of its class has")
+
+    def _of_child(self, parent: Phrase, slot: int, child: Phrase) -> Iterator[Doubt]:
+        weights, counts, place = self._reader.weights, self._reader.counts, (parent.rule, slot)
+        is_open = child.has_hole() and not parent.meaning.is_filled(slot)
+        if is_open and (place, child.meaning == HOLE) not in counts.holes:
+            yield _untested("no example moves a phrase from this place")
+        if child.meaning == HOLE or (place, child.meaning) in counts.phrases:
+            return
+        if weights.phrase_lifts[weights.places[place], weights.meanings[child.meaning]] < LICENSED:
+            yield _untested("a phrase has a role that none of its class has")
+        # A notation may write only the head of a phrase a second time. A position is the head alone.
+        elif parent.meaning.is_filler(slot) and (slot,) in parent.meaning.template and not self._reader.clauses:
+            yield _untested("no example shows how such a phrase is written a second time")
+
+    def _of_parse(self, x: Tokens, tree: Phrase) -> Iterator[Doubt]:
+        for phrase in (phrase for phrase in tree.walk() if phrase.meaning != HOLE):
+            for gap, words in enumerate(phrase.wording):
+                if not all(
+                    word in self._reader.weights.gap_words or word in self._reader.lexicon
+                    for word in words
+                ):
+                    yield _NEW_WORD
+                elif (phrase.meaning, phrase.order, gap, words) not in self._gaps:
+                    yield _untested("no example puts a phrase in quite these words")
+            for slot, child in enumerate(phrase.children):
+                if isinstance(child, Phrase):
+                    yield from self._of_child(phrase, slot, child)
+                else:
+                    yield from self._of_word(x[child], (phrase.rule, slot))
+
+    def of(self, x: Tokens, answer: Match | Reading) -> Iterator[Doubt]:
+        """Yields the doubts about an answer."""
+        error, against = self._reader.error, max(1 - answer.chance, 0)
+        yield Doubt(Sign.OUTVOTED, against, _AMBIGUOUS)
+        yield Doubt(Sign.DISSENT, against**0.5, _AMBIGUOUS)
+        if isinstance(answer, Reading):
+            yield Doubt(Sign.NEW_PATTERN, error, _FALLIBLE)
+            yield from self._of_parse(x, answer.phrase)
+            return
+        yield Doubt(Sign.RARE_PATTERN, error / answer.rule.examples, _FALLIBLE)
+        for at, place in answer.rule.places:
+            yield from self._of_word(x[at], place)

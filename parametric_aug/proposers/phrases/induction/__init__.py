@@ -1,0 +1,8 @@
+"""Learns a phrase grammar. `search` runs these steps in turn:
+
+1. `lexicon` finds the words of open classes, and `patterns` blanks them out of the examples.
+2. `references` and `brackets` find the outputs' notation.
+3. `trees` cuts each output into phrases, and `movement` finds those that have moved.
+4. `alignment` gives each remaining word to a phrase, and `wordings` makes the rules.
+5. `held_out` measures the errors on unseen patterns, and fits a ranking that mends some.
+"""

@@ -1,0 +1,204 @@
+"""Cuts the patterns' outputs into phrases, by factoring out what they share.
+
+1. A run of tokens around a word is a phrase if putting a plain word in its place gives another of
+   the patterns, as with `* cake` and `Emma`. So is anything in brackets.
+2. A phrase whose words are not side by side in the input is merged into the one around it, and so
+   is a mere label, such as `( agent ... )`.
+3. `movement.py` finds the phrases that have moved.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
+
+from parametric_aug.proposers.phrases.clauses import CLOSE, OPEN, Clauses
+from parametric_aug.proposers.phrases.induction.brackets import Brackets, Group, Nest, find_brackets
+from parametric_aug.proposers.phrases.induction.movement import with_fronting, with_holes
+from parametric_aug.proposers.phrases.induction.patterns import Pattern
+from parametric_aug.proposers.phrases.rules import (
+    HOLE,
+    LEAF,
+    START,
+    Item,
+    Meaning,
+    Phrase,
+    Template,
+    slot_of,
+)
+
+_LONGEST_RUN, _MOST_RUNS = 7, 24
+"""The most items in a run that is factored out, and the most such runs."""
+
+_COMPARED = 400
+"""How many of the commonest patterns are compared to find those runs."""
+
+_RARELY = 0.02
+"""A smaller share of a slot's uses is put down to wrong labels."""
+
+
+def _blanked(nest: Nest) -> tuple:
+    return tuple([None if isinstance(i, Group) or slot_of(i) is not None else i for i in nest])
+
+
+def _factored(nest: Nest, run: tuple) -> Nest:
+    """Returns an output in which each place that has some blanked run is a group."""
+    found: list[Item | Group] = []
+    for item in nest:
+        found.append(item)
+        while _blanked(tuple(found[-len(run) :])) == run:
+            found[-len(run) :] = [Group(tuple(found[-len(run) :]))]
+    return tuple(found)
+
+
+def _shared_runs(nests: Sequence[Nest], brackets: Brackets) -> Iterator[tuple]:
+    """Yields the runs that stand where a word may, each the one that merges the most patterns."""
+    shapes = list(dict.fromkeys(map(_blanked, nests[:_COMPARED])))
+    marks = {*brackets.closers, *brackets.closers.values()}
+    # Within brackets, several arguments in a row are no phrase, though some can be left out.
+    most_blanks = 1 if marks else _LONGEST_RUN
+    for _ in range(_MOST_RUNS):
+        known, having, merged = set(shapes), Counter[tuple](), Counter[tuple]()
+        for shape in shapes:
+            verdicts: dict[tuple, bool] = defaultdict(bool)
+            for start in range(len(shape)):
+                for stop in range(start + 2, min(start + _LONGEST_RUN, len(shape)) + 1):
+                    run = shape[start:stop]
+                    if marks.isdisjoint(run) and 0 < run.count(None) <= most_blanks and any(run):
+                        verdicts[run] |= (*shape[:start], None, *shape[stop:]) in known
+            having.update(verdicts.keys())
+            merged.update(run for run, merges in verdicts.items() if merges)
+        runs = [run for run, count in merged.items() if 2 * count > max(having[run], 2)]
+        if not runs:
+            return
+        yield (run := max(runs, key=lambda run: merged[run] ** 2 / having[run]))
+        nests = [tuple((0,) if item is None else item for item in shape) for shape in shapes]
+        shapes = list(dict.fromkeys(_blanked(_factored(nest, run)) for nest in nests))
+
+
+def _phrase(nest: Nest) -> Phrase:
+    """Returns the phrase with a slot for each distinct word and group."""
+    if len(nest) == 1 and isinstance(nest[0], Group):
+        return _phrase(nest[0].items)
+    slots: dict[Phrase | int, tuple[int]] = {}
+    template: list[Item] = []
+    for item in nest:
+        child = _phrase(item.items) if isinstance(item, Group) else slot_of(item)
+        template.append(item if child is None else slots.setdefault(child, (len(slots),)))  # type: ignore[arg-type]
+    return Phrase(Meaning(tuple(template)), tuple(slots))
+
+
+def _merged(phrase: Phrase, merges: Callable[[Phrase, int, Phrase], bool]) -> Phrase:
+    """Returns a tree in which some children, given with their parent and slot, are part of it."""
+    children = [_merged(c, merges) if isinstance(c, Phrase) else c for c in phrase.children]
+    slots: dict[tuple[int, int], tuple[int]] = {}
+    template: list[Item] = []
+    moved = {slot for move in phrase.meaning.moves for slot in move[:2]}
+    for item in phrase.meaning.template:
+        if (slot := slot_of(item)) is None:
+            template.append(item)
+            continue
+        child, original = children[slot], phrase.children[slot]
+        is_fixed = not isinstance(child, Phrase) or child.meaning.moves or child.meaning == HOLE
+        if is_fixed or slot in moved or not merges(phrase, slot, original):  # type: ignore[arg-type]
+            template.append(slots.setdefault((slot, -1), (len(slots),)))
+            continue
+        for part in child.meaning.template:  # type: ignore[union-attr]
+            inner = slot_of(part)
+            template.append(
+                part if inner is None else slots.setdefault((slot, inner), (len(slots),))
+            )
+    moves = tuple((slots[a, -1][0], slots[b, -1][0], t) for a, b, t in phrase.meaning.moves)
+    parts = (
+        children[slot] if inner < 0 else children[slot].children[inner] for slot, inner in slots
+    )  # type: ignore[union-attr]
+    return Phrase(Meaning(tuple(template), moves), tuple(parts))
+
+
+def _contiguous(tree: Phrase) -> Phrase:
+    """Merges each phrase that has another's word among its own into its parent."""
+    everywhere = sorted(set(tree.positions()))
+
+    def is_broken(parent: Phrase, slot: int, child: Phrase) -> bool:
+        own = sorted(set(child.positions()))
+        return bool(own) and everywhere.index(own[-1]) - everywhere.index(own[0]) >= len(own)
+
+    return _merged(tree, is_broken)
+
+
+def _fillers(trees: Sequence[Phrase]) -> dict[tuple[Meaning, int], Counter[Meaning]]:
+    """Counts the meanings in each slot, where `LEAF` stands for a word."""
+    fillers: dict[tuple[Meaning, int], Counter[Meaning]] = defaultdict(Counter)
+    for phrase in (phrase for tree in trees for phrase in tree.walk()):
+        for slot, child in enumerate(phrase.children):
+            fillers[phrase.meaning, slot][child.meaning if isinstance(child, Phrase) else LEAF] += 1
+    return fillers
+
+
+def _without_labels(trees: Sequence[Phrase]) -> list[Phrase]:
+    """Merges labels into their parents, whose rules then tie each role to a place in the input.
+
+    A label wraps one argument of a phrase that has several, and cannot be left out. It wraps any
+    phrase of a class, or else has no rival. `( the ... )` is none, as it wraps only words.
+    """
+    fillers = {
+        place: {meaning for meaning, count in counts.items() if count > _RARELY * counts.total()}
+        for place, counts in _fillers(trees).items()
+    }
+
+    beside = defaultdict[Meaning, set[Meaning]](set)
+    for meanings in fillers.values():
+        for meaning in meanings:
+            beside[meaning] |= meanings
+    has_several = {meaning for meaning, slot in fillers if slot}
+
+    def is_label(parent: Phrase, slot: int, child: Phrase) -> bool:
+        if len(parent.children) < 2 or len(child.children) != 1:
+            return False
+        here, inside = fillers[parent.meaning, slot], fillers[child.meaning, 0]
+        of_its_class = set().union(*(beside[meaning] for meaning in inside - {LEAF}))
+        wraps_any = not has_several.isdisjoint(of_its_class)
+        return here.isdisjoint(inside) and (wraps_any or beside[child.meaning] == {child.meaning})
+
+    return [_merged(tree, is_label) for tree in trees]
+
+
+def _with_leaves(trees: Sequence[Phrase]) -> list[Phrase]:
+    """Puts each tree under `START`, and makes a phrase of a word in a slot that takes phrases."""
+    counts = _fillers(trees)
+
+    def takes_phrases(meaning: Meaning, slot: int) -> bool:
+        here = counts[meaning, slot]
+        is_moved = meaning.is_filler(slot) or meaning.is_filled(slot)
+        return is_moved or here[LEAF] < (1 - _RARELY) * here.total()
+
+    def rebuilt(phrase: Phrase) -> Phrase:
+        children = [
+            rebuilt(child) if isinstance(child, Phrase)
+            else Phrase(LEAF, (child,)) if takes_phrases(phrase.meaning, slot)
+            else child
+            for slot, child in enumerate(phrase.children)
+        ]  # fmt: skip
+        return phrase._replace(children=tuple(children))
+
+    return [Phrase(START, (rebuilt(tree),)) for tree in trees]
+
+
+def find_trees(
+    patterns: Sequence[Pattern], clauses: Clauses | None
+) -> list[tuple[Pattern, Phrase]]:
+    """Returns the patterns whose outputs are well-formed, each with its tree."""
+    nests: list[Template | None] = [pattern.template for pattern in patterns]
+    if clauses:
+        nests = [clauses.nested(pattern.template) for pattern in patterns]
+    readable = [nest for nest in nests if nest]
+    brackets = Brackets({OPEN: CLOSE}, 0) if clauses else find_brackets(readable)
+    runs = [] if clauses else list(_shared_runs(readable, brackets))
+    kept, trees = [], []
+    for pattern, template in zip(patterns, nests, strict=True):
+        nest: Nest = template or ()
+        for run in runs:
+            nest = _factored(nest, run)
+        if grouped := brackets.grouped(nest):
+            kept.append(pattern)
+            trees.append(_phrase(grouped))
+    trees = [_contiguous(with_holes(tree)) for tree in _without_labels(trees)]
+    return list(zip(kept, with_fronting(_with_leaves(trees)), strict=True))

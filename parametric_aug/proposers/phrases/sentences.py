@@ -1,0 +1,149 @@
+"""Draws new sentences by recombining the examples' phrases and words, as Jia and Liang (2016) do."""
+
+import itertools
+import math
+import random
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from parametric_aug.examples import Pair, Token, Tokens
+from parametric_aug.proposers.phrases.counts import Place
+from parametric_aug.proposers.phrases.reader import Reader
+from parametric_aug.proposers.phrases.rules import HOLE, Meaning, Phrase
+
+_PARSED = 600
+"""How many of the examples give their phrases."""
+
+_NEW_PHRASE = 0.3
+"""The chance that a phrase gives way to another of its class."""
+
+_USUAL = 0.3
+"""The least lift of a word or a phrase in a new sentence, and the least share of the words like
+it that have had its place there. It is stricter than parsing, where a user vouches for the input."""
+
+_FAMILIAR = 15
+"""A word that has so many uses for each of its left neighbours has shown all that it takes."""
+
+_LONGER = 1.5
+"""A new sentence is at most this many times as long as the longest example."""
+
+_PATIENCE = 2000
+"""After this many draws in a row bring nothing new, the sentences are taken to have run out."""
+
+
+def _fillers(reader: Reader) -> dict[Place, list[Token]]:
+    """Returns the words for each place. A rare word is drawn as often as a common one."""
+    classes = reader.classes
+    has = (classes.counts > 0).astype(float)
+    together = has.T @ has / has.sum(axis=0)[:, None]
+    is_likely = (has > 0) | (has @ together >= _USUAL * has.sum(axis=1, keepdims=True))
+    suits = is_likely & (classes.lifts[:-1] >= _USUAL) & (classes.token_lifts >= _USUAL / 3)
+    words = list(classes.words)
+    return {
+        place: [words[row] for row in np.flatnonzero(suits[:, at])]
+        for place, at in classes.places.items()
+    }
+
+
+class _Neighbours:
+    """Tells whether each two neighbours of a sentence have been so in an example.
+
+    The rules do not know that `The` starts a sentence and `the` does not.
+    """
+
+    def __init__(self, reader: Reader, inputs: Sequence[Tokens]) -> None:
+        self._lexicon, lefts = reader.lexicon, defaultdict[Token, Counter](Counter)
+        self._seen = {pair for x in inputs for pair in itertools.pairwise(self._classes(x))}
+        for x in inputs:
+            for left, word in zip(self._classes(x), x, strict=False):
+                lefts[word][left] += 1
+        self._lefts = {
+            w: seen for w, seen in lefts.items() if seen.total() >= _FAMILIAR * len(seen)
+        }
+
+    def _classes(self, x: Tokens) -> list:
+        """Returns a sentence between two ends, with `None` for each word of the lexicon."""
+        return [(), *(None if word in self._lexicon else word for word in x), ()]
+
+    def allow(self, x: Tokens) -> bool:
+        """Returns whether a sentence has no new neighbours."""
+        classes = self._classes(x)
+        return self._seen.issuperset(itertools.pairwise(classes)) and all(
+            left in self._lefts.get(word, [left]) for left, word in zip(classes, x, strict=False)
+        )
+
+
+class _Writer:
+    """Holds the examples' phrases, and writes one sentence at a time."""
+
+    def __init__(self, reader: Reader, rng: random.Random, pairs: Sequence[Pair]) -> None:
+        self._reader, self._rng, self._fillers = reader, rng, _fillers(reader)
+        self._weights = list(
+            itertools.accumulate(math.sqrt(r.examples) for r in reader.whole_rules)
+        )
+        self._trees = [
+            (reading.phrase, x)
+            for x, y in rng.sample(pairs, min(_PARSED, len(pairs)))
+            for reading in reader.readings(x)[:1]
+            if reading.output == y and len(x) > 1
+        ]
+        self._phrases: dict[Meaning, list[tuple[Phrase, Tokens]]] = defaultdict(list)
+        for tree, x in self._trees:
+            for phrase in (phrase for phrase in tree.walk() if not phrase.has_hole()):
+                self._phrases[phrase.meaning].append((phrase, x))
+
+    def _other_phrase(self, place: Place) -> tuple[Phrase, Tokens] | None:
+        weights = self._reader.weights
+        lifts = weights.phrase_lifts[weights.places[place]]
+        options = [
+            m for m in self._phrases if not m.is_start and lifts[weights.meanings[m]] >= _USUAL
+        ]
+        sizes = [math.sqrt(len(self._phrases[meaning])) for meaning in options]
+        return (
+            self._rng.choice(self._phrases[self._rng.choices(options, sizes)[0]])
+            if options
+            else None
+        )
+
+    def _rewritten(self, phrase: Phrase, x: Tokens, chance: float) -> Iterator[Token]:
+        """Yields a phrase's words. The chance of a swap falls after each, so that it ends."""
+        yield from phrase.wording[0] if phrase.meaning != HOLE else ()
+        for slot, gap in zip(phrase.order, phrase.wording[1:], strict=True):
+            child, place = phrase.children[slot], (phrase.rule, slot)
+            if not isinstance(child, Phrase):
+                yield self._rng.choice(self._fillers[place] or [x[child]])
+            elif self._rng.random() < chance and not child.has_hole():
+                yield from self._rewritten(*(self._other_phrase(place) or (child, x)), chance / 2)
+            else:
+                yield from self._rewritten(child, x, chance)
+            yield from gap
+
+    def draw(self) -> Tokens:
+        """Returns an example with other phrases, or a whole rule with other words."""
+        rng, whole_rules = self._rng, self._reader.whole_rules
+        if self._trees and (not whole_rules or rng.random() < 0.5):
+            return tuple(self._rewritten(*rng.choice(self._trees), _NEW_PHRASE))
+        for frame, _, places, _ in (
+            rng.choices(whole_rules, cum_weights=self._weights) if whole_rules else ()
+        ):
+            if all(self._fillers[place] for _, place in places):
+                words = {at: rng.choice(self._fillers[place]) for at, place in places}
+                return tuple(words.get(at, word) for at, word in enumerate(frame))  # type: ignore[misc]
+        return ()
+
+
+def new_sentences(reader: Reader, rng: random.Random, pairs: Sequence[Pair]) -> Iterator[Tokens]:
+    """Yields distinct sentences that are not among the examples."""
+    inputs = [x for x, _ in pairs]
+    writer, neighbours = _Writer(reader, rng, pairs), _Neighbours(reader, inputs)
+    seen, longest, stale = set(inputs), _LONGER * max(map(len, inputs), default=0), 0
+    while stale < _PATIENCE:
+        x, stale = writer.draw(), stale + 1
+        tokens = [reader.lexicon[word] for word in x if word in reader.lexicon]
+        is_plain = 1 < len(x) <= longest and len(set(tokens)) == len(tokens)
+        if is_plain and x not in seen and neighbours.allow(x):
+            seen.add(x)
+            stale = 0
+            yield x

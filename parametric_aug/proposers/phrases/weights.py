@@ -1,0 +1,255 @@
+"""Turns counts into the weights of a probabilistic grammar, which gives everything some chance.
+
+Classes are learned by association. A place takes what the places with the same phrases take, so a
+phrase that was seen as an object can be a subject. A word goes where the words that share its
+places go, so a noun that was seen once can stand wherever nouns do.
+
+A word's weight is its chance in a place over its chance anywhere. That scales every parse of a
+sentence alike, and keeps the products near 1.
+"""
+
+from collections import Counter
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+
+from parametric_aug.examples import Token, Tokens
+from parametric_aug.proposers.phrases.counts import Counts, Place
+from parametric_aug.proposers.phrases.rules import Meaning, Rule
+from parametric_aug.proposers.phrases.spans import LENGTHS, smoothed
+
+_Key = TypeVar("_Key", bound=Hashable)
+
+_STRENGTHS = 10.0 ** np.arange(-3, 2.1, 0.5)
+"""Those that are tried for the smoothing."""
+
+_FOREIGN = 1e-3
+"""The share of its usual chance that a phrase or word has in a place with no tie to its class."""
+
+_LENT = 0.02
+"""The share of a word's uses that are like those of its other forms."""
+
+_ANY_CLAUSE = 0.1
+"""The share of the phrases with a hole that may be any of their class, whichever were seen."""
+
+_NEW_HOLE = 0.02
+"""The weight of a hole in a slot that never had one, against 1 for the slot that always has it."""
+
+
+def numbering(keys: Iterable[_Key]) -> dict[_Key, int]:
+    """Returns a number for each distinct key, in their order."""
+    return {key: number for number, key in enumerate(dict.fromkeys(keys))}
+
+
+def _table(counts: Iterable[tuple[int, int, float]], rows: int, columns: int) -> np.ndarray:
+    table = np.zeros((rows, columns))
+    for row, column, count in counts:
+        table[row, column] += count
+    return table
+
+
+def _shares(counts: np.ndarray) -> np.ndarray:
+    return smoothed(counts, 1 / max(counts.shape[-1], 1), 1e-9)
+
+
+def associated(counts: np.ndarray) -> np.ndarray:
+    """Returns for each row the distribution of the rows that have the same columns.
+
+    It is a random walk from the row to one of its columns, to a row that has that, and on to one of
+    its columns. A row with no counts gets the overall distribution.
+    """
+    # Without this, the few commonest rows would speak for their whole class.
+    damped = counts / np.sqrt(counts.sum(axis=1, keepdims=True)).clip(1)
+    overall = _shares(damped.sum(axis=0))
+    steps = _shares(damped.T) @ _shares(counts)
+    return (1 - _FOREIGN) * smoothed(counts, overall, 1e-9) @ steps + _FOREIGN * overall
+
+
+def _best_smoothed(counts: np.ndarray, prior: np.ndarray, least: float = 0) -> np.ndarray:
+    """Returns `smoothed`, at the strength that best predicts each count from all the others."""
+    rows, columns = counts.nonzero()
+    seen, totals = counts[rows, columns], counts.sum(axis=1)[rows]
+    priors = np.broadcast_to(prior, counts.shape)[rows, columns]
+    scores = [seen @ np.log((seen - 1 + s * priors) / (totals - 1 + s)) for s in _STRENGTHS]
+    return smoothed(counts, prior, max(_STRENGTHS[np.argmax(scores)], least))
+
+
+class WordClasses:
+    """Says how well each word suits each place that takes a word.
+
+    Attributes:
+        places: numbers those places.
+        words: numbers the words that were seen in one.
+        counts: `[words, places]`.
+        lifts: `[words + 1, places]`, how many times likelier the place is for the word than for
+            any. The last row is for an unknown word, which is taken to be its own token.
+        token_lifts: `[words, places]`, the same for all the forms of a word together.
+    """
+
+    def __init__(
+        self, uses: Mapping[tuple[Place, Token], int], lexicon: Mapping[Token, Token]
+    ) -> None:
+        self.places = numbering(place for place, _ in uses)
+        self.words = numbering(word for _, word in uses)
+        cells = ((self.words[word], self.places[place], n) for (place, word), n in uses.items())
+        self.counts = counts = _table(cells, len(self.words), len(self.places))
+        overall = _shares(counts.sum(axis=0))
+        tokens = numbering(map(lexicon.get, self.words))
+        # The forms of one word, such as `say` and `said`, have the same token, and lend each other
+        # their places.
+        rows = [tokens[lexicon[word]] for word in self.words]
+        of_tokens = np.zeros((len(tokens), len(self.places)))
+        np.add.at(of_tokens, rows, counts)
+        alike = associated(counts)
+        chances = (1 - _LENT) * smoothed(counts, alike, 1) + _LENT * _shares(of_tokens)[rows]
+        self.token_lifts = smoothed(of_tokens[rows], alike, 1) / overall[None]
+        # As Good and Turing have it, a new word is like the rarest ones.
+        is_copied = np.array([lexicon[word] == word for word in self.words], float)
+        rarity = is_copied / counts.sum(axis=1) ** 2
+        unknown = smoothed(rarity @ _shares(counts), overall, _FOREIGN)
+        self.lifts = np.vstack([chances, unknown]) / overall[None]
+
+    def lift(self, word: Token, place: Place) -> float:
+        """Returns one entry of `lifts`."""
+        return self.lifts.item(self.words.get(word, -1), self.places[place])
+
+
+class Production(NamedTuple):
+    """A rule, with or without an open hole, as the chart uses it.
+
+    Attributes:
+        rule: its index.
+        weight: its chance among those of its meaning.
+        state: twice the number of its meaning, plus 1 if it has an open hole.
+        symbols: the symbol that each of its slots takes, in the order of the input.
+        gaps: the number of each of its gaps.
+    """
+
+    rule: int
+    weight: float
+    state: int
+    symbols: tuple[int, ...]
+    gaps: range
+
+
+class Weights:
+    """A grammar's weights, in arrays.
+
+    A *symbol* is what a slot takes: a word, a whole phrase, or a phrase that is or has a hole.
+
+    Attributes:
+        meanings: numbers the meanings.
+        classes: of the words.
+        places: numbers the places that take a phrase.
+        phrase_counts: `[places, meanings]`.
+        phrase_lifts: how many times likelier the meaning is in the place's class than anywhere.
+        gap_words: numbers the words that were seen in a gap.
+        cues: `[meanings, gap words + 1]`, how often the word stood in a gap of the meaning.
+        productions: longest first.
+        of_states: `[symbols, states]`, the chance of each kind of phrase.
+        of_holes: `[symbols]`, the weight of a hole.
+    """
+
+    def __init__(self, rules: Sequence[Rule], counts: Counts, classes: WordClasses) -> None:
+        self.rules, self.meanings = rules, numbering(rule.meaning for rule in rules)
+        self.classes = classes
+        self._weigh_phrases(counts)
+        self._weigh_gaps(counts)
+        uses, of_meaning = Counter[int](), Counter[Meaning]()
+        for (rule, _), count in counts.wordings.items():
+            uses[rule] += count
+            of_meaning[rules[rule].meaning] += count
+        productions = (
+            production
+            for rule, count in uses.items()
+            for production in self._productions(rule, count / of_meaning[rules[rule].meaning])
+        )
+        self.productions = sorted(productions, key=lambda one: -len(one.symbols))
+
+    def _weigh_phrases(self, counts: Counts) -> None:
+        """Makes the symbols: first of the words' places, then two for each place of a phrase."""
+        self.places = numbering(place for place, _ in (*counts.phrases, *counts.holes))
+        cells = ((self.places[p], self.meanings[m], n) for (p, m), n in counts.phrases.items())
+        self.phrase_counts = seen = _table(cells, len(self.places), len(self.meanings))
+        is_phrase = np.array([not meaning.is_start for meaning in self.meanings])
+        alike = associated(seen) * is_phrase[None]
+        self.phrase_lifts = alike / _shares(seen.sum(axis=0))[None]
+        # However regular the examples are, a phrase may take a new place of its class.
+        chances = _best_smoothed(seen, alike, least=1)
+        first = len(self.classes.places)
+        self.of_states = np.zeros((first + 2 * len(self.places), 2 * len(self.meanings)))
+        self.of_holes = np.zeros(len(self.of_states))
+        with_hole = Counter[int]()
+        for ((rule, _), _), count in counts.holes.items():
+            with_hole[rule] += count
+        for place, row in self.places.items():
+            whole, (rule, slot) = first + 2 * row, place
+            meaning = self.rules[rule].meaning
+            if meaning.is_filled(slot):
+                self.of_states[whole, 1::2] = (1 - _ANY_CLAUSE) * chances[row] + _ANY_CLAUSE * alike[row]
+                continue
+            # A phrase that fills a hole is seldom one itself.
+            new = _NEW_HOLE * (_FOREIGN if meaning.is_filler(slot) else 1)
+            holding, being = (
+                new + counts.holes[place, is_hole] / (with_hole[rule] + 1) for is_hole in (False, True)
+            )
+            self.of_states[whole, ::2] = chances[row]
+            self.of_states[whole + 1, 1::2] = holding * chances[row]
+            self.of_holes[whole + 1] = being
+
+    def _weigh_gaps(self, counts: Counts) -> None:
+        starts = np.cumsum([0, *(len(rule.order) + 1 for rule in self.rules)]).tolist()
+        self._gaps = [range(starts[rule], starts[rule + 1]) for rule in range(len(self.rules))]
+        said = [
+            (gap, words, count)
+            for (rule, wording), count in counts.wordings.items()
+            for gap, words in zip(self._gaps[rule], wording, strict=True)
+        ]
+        self.gap_words = numbering(word for _, words, _ in said for word in words)
+        cells = ((gap, self.gap_words[w], n) for gap, words, n in said for w in words)
+        words = _table(cells, starts[-1], len(self.gap_words) + 1)  # The last is any other word.
+        owners = [
+            self.meanings[rule.meaning] for rule in self.rules for _ in range(len(rule.order) + 1)
+        ]
+        of_meanings = np.zeros((len(self.meanings), words.shape[1]))
+        np.add.at(of_meanings, owners, words)
+        totals, self.cues = words.sum(axis=0), of_meanings
+        self._in_gaps, self._all_words = totals.copy(), totals.sum() + self.classes.counts.sum()
+        totals[-1] = self._in_gaps[-1] = (totals == 1).sum() + _FOREIGN
+        of_meanings = _best_smoothed(of_meanings, _shares(totals))
+        self._of_gap_words = _best_smoothed(words, of_meanings[owners])
+        cells = ((gap, min(len(words), LENGTHS - 1), count) for gap, words, count in said)
+        lengths = _table(cells, starts[-1], LENGTHS)
+        self.of_lengths = _best_smoothed(lengths, smoothed(lengths.sum(axis=0), 1 / LENGTHS, 1))
+
+    def _productions(self, index: int, weight: float) -> Iterable[Production]:
+        meaning, order, _ = self.rules[index]
+        first, state = len(self.classes.places), 2 * self.meanings[meaning]
+        places = [(index, slot) for slot in order]
+        symbols = [
+            first + 2 * self.places[place] if place in self.places else self.classes.places[place]
+            for place in places
+        ]
+        yield Production(index, weight, state, tuple(symbols), self._gaps[index])
+        for at, symbol in enumerate(symbols):
+            if symbol >= first and self.of_holes[symbol + 1] and not meaning.is_start:
+                with_hole = (*symbols[:at], symbol + 1, *symbols[at + 1 :])
+                yield Production(index, weight, state + 1, with_hole, self._gaps[index])
+
+    def of_words(self, x: Tokens) -> tuple[np.ndarray, np.ndarray]:
+        """Returns each word's weight in each gap and each word's place: `[gaps, n]`, `[places, n]`."""
+        classes, total = self.classes, self._all_words
+        columns = np.array([self.gap_words.get(word, -1) for word in x])
+        rows = np.array([classes.words.get(word, -1) for word in x])
+        in_slots = np.append(classes.counts.sum(axis=1), 0)[rows]
+        in_gaps = np.where(columns >= 0, self._in_gaps[columns], 0)
+        # A word that was never seen in a slot, or in a gap, gets part of one use there.
+        is_new = in_slots + in_gaps == 0
+        slot_uses = np.where(rows >= 0, in_slots, np.where(is_new, 0.2, 0.001))
+        gap_shares = np.where(
+            columns >= 0, 1, np.where(is_new, 0.5, 0.01) / self._in_gaps[-1].clip(1)
+        )
+        scale = total / np.maximum(in_slots + in_gaps, 1)
+        of_places = classes.lifts[rows].T * (slot_uses * scale / classes.counts.sum())[None]
+        return self._of_gap_words[:, columns] * (gap_shares * scale)[None], of_places
