@@ -10,7 +10,7 @@ from parametric_aug.proposers.grammar import search_grammars, search_terms
 from parametric_aug.proposers.hypothesis import Fit
 from parametric_aug.proposers.languages import Language
 from parametric_aug.proposers.laws.search import search_laws
-from parametric_aug.proposers.phrases import search_phrases
+from parametric_aug.proposers.phrases import has_brackets, search_phrases
 from parametric_aug.proposers.program import Program
 from parametric_aug.proposers.programs import program_rounds
 from parametric_aug.proposers.proposer import Proposal, Proposer, in_one_turn
@@ -88,7 +88,9 @@ def _phrases(data: Dataset, steps: float) -> Proposer:
     def induce(budget: Budget, bound: float) -> list[Fit]:
         return search_phrases(data) if budget.spend(reading / 10) else []
 
-    return Proposer(in_one_turn(induce), Budget(reading), wait=_GRAMMAR_POOL * steps)
+    # Brackets in the outputs are a sign of meanings. Without them, the quicker searches go first.
+    wait = _SHORT_WAIT / 2 if has_brackets(data) else _GRAMMAR_POOL
+    return Proposer(in_one_turn(induce), Budget(reading), wait=wait * steps)
 
 
 def _laws(data: Dataset, prior: Prior, steps: float) -> Proposer:

@@ -6,6 +6,6 @@ those into chances. `chart` parses, `ranking` chooses among the parses, and `rea
 """
 
 from parametric_aug.proposers.phrases.grammar import PhraseGrammar
-from parametric_aug.proposers.phrases.induction.search import search_phrases
+from parametric_aug.proposers.phrases.induction.search import has_brackets, search_phrases
 
-__all__ = ["PhraseGrammar", "search_phrases"]
+__all__ = ["PhraseGrammar", "has_brackets", "search_phrases"]

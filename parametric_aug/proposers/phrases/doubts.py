@@ -6,8 +6,9 @@ from functools import cached_property
 from parametric_aug.examples import Token, Tokens
 from parametric_aug.proposers.phrases.counts import Place
 from parametric_aug.proposers.phrases.ranking import Reading
-from parametric_aug.proposers.phrases.reader import LICENSED, Match, Reader
+from parametric_aug.proposers.phrases.reader import Match, Reader
 from parametric_aug.proposers.phrases.rules import HOLE, Phrase
+from parametric_aug.proposers.phrases.weights import LICENSED
 from parametric_aug.proposers.signs import Doubt, Sign
 
 _NEW_WORD = Doubt(Sign.UNLIKE, 1.0, "the input has a word that no example has")
@@ -39,9 +40,8 @@ class Doubts:
         }
 
     def _of_word(self, word: Token, place: Place) -> Iterator[Doubt]:
-        if word not in self._reader.classes.words:
-            yield _NEW_WORD
-        elif self._reader.classes.lift(word, place) < LICENSED:
+        classes = self._reader.classes
+        if word not in classes.words or classes.lift(word, place) < LICENSED:
             yield _untested("a word has a role that none of its class has")
 
     def _of_child(self, parent: Phrase, slot: int, child: Phrase) -> Iterator[Doubt]:
@@ -54,19 +54,24 @@ class Doubts:
         if weights.phrase_lifts[weights.places[place], weights.meanings[child.meaning]] < LICENSED:
             yield _untested("a phrase has a role that none of its class has")
         # A notation may write only the head of a phrase a second time. A position is the head alone.
-        elif parent.meaning.is_filler(slot) and (slot,) in parent.meaning.template and not self._reader.clauses:
+        elif (
+            parent.meaning.is_filler(slot)
+            and (slot,) in parent.meaning.template
+            and not self._reader.clauses
+        ):
             yield _untested("no example shows how such a phrase is written a second time")
+
+    def _of_new_wording(self) -> Iterator[Doubt]:
+        """Real language has new wordings all the time. In a regular one, the parse is forced."""
+        reason = "no example puts a phrase in quite these words"
+        yield _untested(reason)
+        yield Doubt(Sign.OUTVOTED, max(0.5 - 2 * self._reader.error, 0), reason)
 
     def _of_parse(self, x: Tokens, tree: Phrase) -> Iterator[Doubt]:
         for phrase in (phrase for phrase in tree.walk() if phrase.meaning != HOLE):
             for gap, words in enumerate(phrase.wording):
-                if not all(
-                    word in self._reader.weights.gap_words or word in self._reader.lexicon
-                    for word in words
-                ):
-                    yield _NEW_WORD
-                elif (phrase.meaning, phrase.order, gap, words) not in self._gaps:
-                    yield _untested("no example puts a phrase in quite these words")
+                if (phrase.meaning, phrase.order, gap, words) not in self._gaps:
+                    yield from self._of_new_wording()
             for slot, child in enumerate(phrase.children):
                 if isinstance(child, Phrase):
                     yield from self._of_child(phrase, slot, child)
@@ -75,6 +80,9 @@ class Doubts:
 
     def of(self, x: Tokens, answer: Match | Reading) -> Iterator[Doubt]:
         """Yields the doubts about an answer."""
+        if not all(word in self._reader.known_words for word in x):
+            yield _NEW_WORD
+            x = self._reader.known_words.respelled(x)
         error, against = self._reader.error, max(1 - answer.chance, 0)
         yield Doubt(Sign.OUTVOTED, against, _AMBIGUOUS)
         yield Doubt(Sign.DISSENT, against**0.5, _AMBIGUOUS)

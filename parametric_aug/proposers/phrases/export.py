@@ -9,6 +9,7 @@ from parametric_aug.proposers.phrases import (
     chart,
     clauses,
     counts,
+    endings,
     ranking,
     reader,
     rules,
@@ -16,7 +17,7 @@ from parametric_aug.proposers.phrases import (
     weights,
 )
 
-_MODULES = rules, spans, counts, weights, chart, clauses, ranking, reader
+_MODULES = rules, spans, counts, weights, chart, clauses, ranking, endings, reader
 """Each comes after those that it imports."""
 
 _FUNCTION = """def f(x):

@@ -50,6 +50,7 @@ class PhraseGrammar(Hypothesis):
     def trace(self, x: Tokens, output: Tokens) -> list[Step]:
         """Returns each phrase that has no open hole, with its output."""
         reader, steps = self.reader, []
+        x = reader.known_words.respelled(x)
         trees = [reading.phrase for reading in reader.readings(x) if reading.output == output]
         inner: list[Phrase] = list(trees[0].walk())[:-2] if trees else []
         for phrase in inner:

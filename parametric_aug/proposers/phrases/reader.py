@@ -13,18 +13,16 @@ from parametric_aug.examples import Token, Tokens
 from parametric_aug.proposers.phrases.chart import LONGEST_SENTENCE, Chart
 from parametric_aug.proposers.phrases.clauses import Clauses
 from parametric_aug.proposers.phrases.counts import Counts, Place
+from parametric_aug.proposers.phrases.endings import KnownWords
 from parametric_aug.proposers.phrases.ranking import Feature, Reading, ranked
 from parametric_aug.proposers.phrases.rules import Meaning, Phrase, Rule, Template, filled
-from parametric_aug.proposers.phrases.weights import Weights, WordClasses
+from parametric_aug.proposers.phrases.weights import LICENSED, Weights, WordClasses
 
 _DRAWS, _READINGS = 200, 30
 """How many parses are drawn, and how many of their outputs are kept."""
 
 _CERTAIN = 0.998
 """No more are drawn once those that give one output have this chance in all."""
-
-LICENSED = 0.05
-"""The least lift of a word or a phrase in a place that its class can take."""
 
 
 class WholeRule(NamedTuple):
@@ -96,6 +94,14 @@ class Reader:
         """Those of the rules for phrases."""
         return Weights(self.rules, self.counts, self.classes)
 
+    @cached_property
+    def known_words(self) -> KnownWords:
+        """The words that it knows."""
+        uses = Counter(self.lexicon.keys())
+        uses.update(word for _, wording in self.counts.wordings for gap in wording for word in gap)
+        uses.update(w for rule in self.whole_rules for w in rule.frame if isinstance(w, int | str))
+        return KnownWords(uses, self.lexicon)
+
     def tokens(self, x: Tokens) -> list[Token]:
         """Returns each word's token. An unknown word is taken to stand for itself."""
         return list(map(self.lexicon.get, x, x))  # type: ignore[arg-type]
@@ -163,7 +169,7 @@ class Reader:
 
     def read(self, x: Tokens) -> Match | Reading | None:
         """Returns the best answer for a sentence, or `None` if no rules fit it."""
-        match = self.match(x)
+        match = self.match(x := self.known_words.respelled(x))
         return match if match and match.is_seen else next(iter(self.readings(x)), match)
 
     def to_json(self) -> Any:

@@ -30,6 +30,13 @@ _FOREIGN = 1e-3
 _LENT = 0.02
 """The share of a word's uses that are like those of its other forms."""
 
+LICENSED = 0.05
+"""The least lift of a word or a phrase in a place that its class can take."""
+
+_LATE_CLOSURE = 0.05
+"""Where no example decides, `a on b in c` is read as people mostly do, as `a on (b in c)`. This is
+the weight of a new kind of phrase in the first slot of a rule that could nest there."""
+
 _ANY_CLAUSE = 0.1
 """The share of the phrases with a hole that may be any of their class, whichever were seen."""
 
@@ -175,6 +182,10 @@ class Weights:
         is_phrase = np.array([not meaning.is_start for meaning in self.meanings])
         alike = associated(seen) * is_phrase[None]
         self.phrase_lifts = alike / _shares(seen.sum(axis=0))[None]
+        for (rule, slot), row in self.places.items():
+            meaning, order, _ = self.rules[rule]
+            nests = self.phrase_lifts[row, self.meanings[meaning]] >= LICENSED
+            alike[row] *= _LATE_CLOSURE if nests and len(order) > 1 and slot == order[0] else 1
         # However regular the examples are, a phrase may take a new place of its class.
         chances = _best_smoothed(seen, alike, least=1)
         first = len(self.classes.places)
@@ -187,12 +198,15 @@ class Weights:
             whole, (rule, slot) = first + 2 * row, place
             meaning = self.rules[rule].meaning
             if meaning.is_filled(slot):
-                self.of_states[whole, 1::2] = (1 - _ANY_CLAUSE) * chances[row] + _ANY_CLAUSE * alike[row]
+                self.of_states[whole, 1::2] = (1 - _ANY_CLAUSE) * chances[
+                    row
+                ] + _ANY_CLAUSE * alike[row]
                 continue
             # A phrase that fills a hole is seldom one itself.
             new = _NEW_HOLE * (_FOREIGN if meaning.is_filler(slot) else 1)
             holding, being = (
-                new + counts.holes[place, is_hole] / (with_hole[rule] + 1) for is_hole in (False, True)
+                new + counts.holes[place, is_hole] / (with_hole[rule] + 1)
+                for is_hole in (False, True)
             )
             self.of_states[whole, ::2] = chances[row]
             self.of_states[whole + 1, 1::2] = holding * chances[row]

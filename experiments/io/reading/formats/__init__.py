@@ -44,7 +44,8 @@ _ENDINGS = {".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "json", ".csv": "csv
 _ENDINGS |= {".parquet": "csv", ".xlsx": "csv"}
 _ENDINGS |= {f".{ending}": "parallel" for pair in parallel.ENDINGS for ending in pair}
 _COGS_ROW = re.compile(r"[^\t\n]+\t[^\t\n]+\t\w+\s*$")
-_COGS_VARIABLE = re.compile(r"\t[^\t]*(?:\( x _ \d|, x _ \d|LAMBDA a \.)")
+_COGS_MEANING = re.compile(r"\t[^\t]*(?:[(,] x _ \d|LAMBDA a \.|\w \( [\w .]+ = )")
+"""A variable, a word's meaning alone, or a term without variables, as in SLOG."""
 
 
 def by_ending(path: Path) -> str | None:
@@ -67,7 +68,7 @@ def recognise(path: Path, text: str, options: Options) -> str:
     name, top = by_ending(path), text.lstrip()[:5000]
     if name in (None, "tsv") and not (options.input_field or options.output_field):
         lines = top.split("\n")[:10]
-        if _COGS_ROW.match(lines[0]) and any(map(_COGS_VARIABLE.search, lines)):
+        if _COGS_ROW.match(lines[0]) and any(map(_COGS_MEANING.search, lines)):
             names = {cell.strip().lower() for cell in lines[0].split("\t")}
             return "tsv" if any(map(names.issuperset, USUAL_NAMES)) else "cogs"
     if name:

@@ -22,6 +22,9 @@ _OPEN, _CROWDED = 0.7, 0.8
 """A place in the outputs is open if reliable tokens have the first share of its weight, or are the
 second share of its distinct tokens."""
 
+_EVERYWHERE = 0.85
+"""A token in this share of the outputs is punctuation."""
+
 _FORMS = 4
 """How many of a token's words count. Enough rare words would cover any token by chance."""
 
@@ -87,7 +90,8 @@ def _agreement(
     brought, forms, found = defaultdict[Token, set[int]](set), Counter[Token](), {}
     for word in sorted(lexicon, key=lambda word: -len(having[word])):
         forms[token := lexicon[word]] += 1
-        brought[token].update(having[word] if forms[token] <= _FORMS else ())
+        # An example that has two words for one token counts against them.
+        brought[token].symmetric_difference_update(having[word] if forms[token] <= _FORMS else ())
     for token, rows in brought.items():
         said, written = len(rows), len(holding[token])
         by_chance = said + written - 2 * said * written / examples
@@ -95,34 +99,44 @@ def _agreement(
     return found
 
 
-def _open_tokens(pairs: Sequence[Pair], agreement: Mapping[Token, float]) -> set[Token]:
-    """Returns the tokens that mostly stand where several reliable ones take turns.
+def _is_open(counts: Counter[Token], reliable: set[Token]) -> bool:
+    """Returns whether several reliable tokens take turns in a place, given all that stand there."""
+    if not (own := [count for token, count in counts.items() if token in reliable]):
+        return False
+    # The square root is between counting uses, where a few common tokens would decide, and counting
+    # distinct tokens, where rare ones would, which are reliable by chance.
+    weight = sum(map(math.sqrt, own)) / sum(map(math.sqrt, counts.values()))
+    return (weight >= _OPEN or len(own) >= _CROWDED * len(counts)) and max(
+        own
+    ) <= _OPEN * counts.total()
+
+
+def _open_tokens(
+    pairs: Sequence[Pair], lexicon: Mapping[Token, Token], reliable: set[Token]
+) -> set[Token]:
+    """Returns the tokens that mostly stand in open places. A place is a pair of neighbours.
 
     `state` comes reliably with `states`, but its place before `(` is shared with `answer` and
     `loc_2`, which no one word brings. So it stays a part of rules, and `texas` does not.
     """
-    reliable = {token for token, share in agreement.items() if share >= _RELIABLE}
-    places: dict[tuple, Counter[Token]] = defaultdict(Counter)
-    outputs = dict.fromkeys(y for _, y in pairs)
     # Brackets and the like follow anything, and so say nothing about a place.
-    holding = Counter(token for y in outputs for token in set(y))
-    everywhere = {token for token, count in holding.items() if count >= _RELIABLE * len(outputs)}
-    for y in outputs:
+    holding = Counter(token for _, y in pairs for token in set(y))
+    everywhere = {token for token, count in holding.items() if count >= _EVERYWHERE * len(pairs)}
+    places, with_word = defaultdict[tuple, Counter[Token]](Counter), Counter[tuple]()
+    for x, y in pairs:
         blanked = [(), *(None if token in reliable else token for token in y), ()]
+        brought = set(map(lexicon.get, x))
         for at, token in enumerate(y):
             if token not in everywhere:
-                places[blanked[at], blanked[at + 2]][token] += 1
-    votes: dict[Token, float] = defaultdict(float)
-    for counts in places.values():
-        # The square root is between counting tokens, where a few common ones would decide, and
-        # counting types, where rare ones would, which are reliable by chance.
-        weights = sorted((math.sqrt(n) * (t in reliable) for t, n in counts.items()), reverse=True)
-        total = sum(map(math.sqrt, counts.values()))
-        is_open = sum(weights) >= _OPEN * total and weights[0] <= _OPEN * total
-        is_open |= len(reliable.intersection(counts)) >= max(_CROWDED * len(counts), 2)
-        for token, count in counts.items():
-            votes[token] += count if is_open else -count
-    return {token for token, share in agreement.items() if votes[token] > 0 and share >= _FAIR}
+                places[place := (blanked[at], blanked[at + 2])][token] += 1
+                with_word[place, token] += token in brought
+    is_open, votes = (
+        {p: _is_open(counts, reliable) for p, counts in places.items()},
+        Counter[Token](),
+    )
+    for (place, token), count in with_word.items():
+        votes[token] += count if is_open[place] else -count
+    return set(+votes)
 
 
 def find_lexicon(pairs: Sequence[Pair]) -> dict[Token, Token]:
@@ -133,21 +147,29 @@ def find_lexicon(pairs: Sequence[Pair]) -> dict[Token, Token]:
             having[word].append(row)
         for token in y:
             holding[token].add(row)
-    agreement_of = functools.partial(_agreement, having=having, holding=holding, examples=len(pairs))
+    agreement_of = functools.partial(
+        _agreement, having=having, holding=holding, examples=len(pairs)
+    )
     # A greedy choice can block a better one: `did` brings `?` in most questions, but `who` and
-    # `what` together bring it in all. So the words of unreliable tokens are chosen once more.
+    # `what` together bring it in all. So each unreliable token is tried without its main word.
     lexicon = _linked(pairs, having, holding, {})
     before = agreement_of(lexicon)
-    doubted = {word: token for word, token in lexicon.items() if before[token] < _RELIABLE}
+    commonest = {lexicon[word]: word for word in sorted(lexicon, key=lambda w: len(having[w]))}
+    doubted = {word: token for token, word in commonest.items() if before[token] < _RELIABLE}
     second = _linked(pairs, having, holding, doubted)
     mended = {
         t for t, share in agreement_of(second).items() if share >= _RELIABLE > before.get(t, 0)
     }
     lexicon = {word: token for word, token in lexicon.items() if token not in mended}
     lexicon |= {word: token for word, token in second.items() if token in mended}
-    tokens = _open_tokens(pairs, agreement_of(lexicon))
+    agreement = agreement_of(lexicon)
+    tokens = _open_tokens(
+        pairs, lexicon, {t for t, kappa in agreement.items() if kappa >= _RELIABLE}
+    )
+    # A word that is its own token needs less evidence, and none if it is seen only once.
     return {
         word: token
         for word, token in lexicon.items()
-        if token in tokens or (token == word and len(holding[token]) == len(having[word]) == 1)
+        if (token in tokens and (token == word or agreement[token] >= _FAIR))
+        or (token == word and len(having[word]) == 1)
     }

@@ -127,7 +127,9 @@ def find_clauses(templates: Sequence[Template], longest: int) -> Clauses | None:
 
     # The right separators give outputs that can be written back, from few shapes of clause.
     sample, trials = templates[:: 1 + len(templates) // _SAMPLE], []
-    for notation in (ranked(separators, sample) for separators in _separators(templates, named)):
+    for notation in (
+        ranked(tokens, templates[: 5 * _SAMPLE]) for tokens in _separators(templates, named)
+    ):
         right = sum(OPEN in (notation.nested(template) or ()) for template in sample)
         shapes = {shape_of(clause) for template in sample for clause in notation.split(template)}
         trials.append((right - len(shapes) / 2, right, notation.separators))

@@ -9,6 +9,7 @@ from parametric_aug.proposers.phrases.chart import LONGEST_SENTENCE
 from parametric_aug.proposers.phrases.counts import Counts
 from parametric_aug.proposers.phrases.grammar import PhraseGrammar
 from parametric_aug.proposers.phrases.induction.alignment import align
+from parametric_aug.proposers.phrases.induction.brackets import find_brackets
 from parametric_aug.proposers.phrases.induction.held_out import validated
 from parametric_aug.proposers.phrases.induction.lexicon import find_lexicon
 from parametric_aug.proposers.phrases.induction.patterns import Pattern, find_patterns
@@ -21,6 +22,9 @@ from parametric_aug.values.noise import Dataset
 
 _MOST_PATTERNS = 4000
 """How many of the commonest patterns are read. SLOG has about 2,400."""
+
+_GLANCE = 100
+"""How many outputs are searched for brackets before the search starts. Far fewer match by chance."""
 
 _USABLE = 1 / 3
 """The least share of the examples that must have a pattern, and then a tree."""
@@ -45,6 +49,24 @@ def _is_text(patterns: Sequence[Pattern], lexicon: Mapping[Token, Token]) -> boo
     return has_fixed or any(word != token for word, token in lexicon.items())
 
 
+def _counts(examples: _Examples) -> Counts:
+    return Counts.of([(tree, pattern.inputs) for pattern, tree in examples])
+
+
+def _parsed(reader: Reader, pairs: Sequence[Pair]) -> Iterator[tuple[Pattern, Phrase]]:
+    """Yields the patterns of examples that had none, such as `a cat saw a cat`, by parsing them."""
+    found: dict[Phrase, Pattern] = {}
+    for x, y in pairs[:: 1 + len(pairs) // _MOST_PATTERNS]:
+        for output, tree, _ in reader.readings(x)[:1]:
+            slots = tree.positions()
+            if output == y and all(x[at] in reader.lexicon for at in slots):
+                frame = tuple(None if at in slots else word for at, word in enumerate(x))
+                found.setdefault(
+                    tree, Pattern(frame, reader.written(tree) or (), [])
+                ).inputs.append(x)
+    return ((pattern, tree) for tree, pattern in found.items())
+
+
 def _induced(pairs: Sequence[Pair]) -> tuple[Reader, _Examples] | None:
     """Returns the rules for phrases, and the patterns that they came from with their trees."""
     lexicon = find_lexicon(pairs)
@@ -64,8 +86,10 @@ def _induced(pairs: Sequence[Pair]) -> tuple[Reader, _Examples] | None:
     examples = [(p, tree) for (p, _), tree in zip(examples, trees, strict=True) if tree]
     if not _covers([pattern for pattern, _ in examples], pairs):
         return None
-    counts = Counts.of([(tree, pattern.inputs) for pattern, tree in examples])
-    return Reader(lexicon, rules, counts, clauses), examples
+    first = Reader(lexicon, rules, _counts(examples), clauses)
+    known = {x for pattern in patterns for x in pattern.inputs}
+    examples += _parsed(first, [pair for pair in pairs if pair[0] not in known])
+    return replace(first, counts=_counts(examples)), examples
 
 
 def _whole_rules(reader: Reader, examples: _Examples, keeps_idioms: bool) -> Iterator[WholeRule]:
@@ -93,6 +117,12 @@ def _bits(reader: Reader, examples: _Examples, data: Dataset) -> float:
     tokens = sum(len(meaning.template) for meaning in meanings)
     tokens += reader.error * sum(len(pattern.template) for pattern, _ in examples)
     return bits + per_token * tokens + data.naming_bits * len(reader.rules)
+
+
+def has_brackets(data: Dataset) -> bool:
+    """Returns whether a sample of the outputs has tokens that match as brackets do."""
+    outputs = [data.pairs[index][1] for index in data.order[:: 1 + len(data.order) // _GLANCE]]
+    return len(outputs) > _GLANCE / 4 and bool(find_brackets(list(filter(None, outputs))).closers)
 
 
 def search_phrases(data: Dataset) -> list[Fit]:
