@@ -61,9 +61,15 @@ def rows_of(path: Path) -> list[Pair]:
 def cogs_split(rows: Sequence[Pair], seed: int) -> Split:
     """Returns COGS's 15 lexical cases, made by leaving out rows, and its 3 structural ones."""
     train, lexical = cogs.lexical_split(rows, seed)
-    tests = {" to ".join(case): found for case, found in zip(cogs.LEXICAL_CASES, lexical, strict=True) if found}
+    tests = {
+        " to ".join(case): found
+        for case, found in zip(cogs.LEXICAL_CASES, lexical, strict=True)
+        if found
+    }
     held = {word for x, _ in rows for word in x} - {word for x, _ in train for word in x}
-    structural = cogs.structural_tests(cogs.English([p for p in rows if held.isdisjoint(p[0])]), seed, _PER_CASE)
+    structural = cogs.structural_tests(
+        cogs.English([p for p in rows if held.isdisjoint(p[0])]), seed, _PER_CASE
+    )
     return Split(train, tests | structural)
 
 
@@ -92,7 +98,9 @@ def folds(rows: Sequence[Pair]) -> list[Split]:
         Split(
             [row for at, row in enumerate(rows) if at % _FOLDS != fold],
             {
-                name: [row for at, row in enumerate(rows) if at % _FOLDS == fold and at % 3 in thirds]
+                name: [
+                    row for at, row in enumerate(rows) if at % _FOLDS == fold and at % 3 in thirds
+                ]
                 for name, thirds in parts.items()
             },
         )
@@ -139,7 +147,9 @@ def _experiments(folder: Path, seed: int) -> Iterator[tuple[str, str, Callable[[
         return slog_split(rows_of(folder / "slog/train.tsv.xz")[::stride], seed)
 
     def variable_free() -> Split:
-        return without_variables(of_cogs(), dict(rows_of(folder / "cogs/variable_free_train.tsv.xz")), seed)
+        return without_variables(
+            of_cogs(), dict(rows_of(folder / "cogs/variable_free_train.tsv.xz")), seed
+        )
 
     def noisy(split: Split) -> Split:
         return split._replace(train=mislabelled(random.Random(seed), split.train, 0.02))
@@ -165,10 +175,18 @@ def _experiments(folder: Path, seed: int) -> Iterator[tuple[str, str, Callable[[
     yield "variants", "SLOG, 2% of labels wrong", lambda: [noisy(of_slog())]
     yield "variants", "SLOG, from 1,000 rows", lambda: [of_slog(32)]
     yield "variants", "GeoQuery, new query templates", lambda: query_folds(questions())
-    yield "variants", "GeoQuery, in a made-up language", lambda: folds(list(map(in_another_language, questions())))
+    yield (
+        "variants",
+        "GeoQuery, in a made-up language",
+        lambda: folds(list(map(in_another_language, questions()))),
+    )
     for name in (*notations.OF_TERMS, *notations.OF_CLAUSES):
         data = "SLOG" if name in notations.OF_TERMS else "COGS"
-        yield "notations", f"{data}, {name}{' (set aside)' * (name in notations.SET_ASIDE)}", partial(rewritten, name)
+        yield (
+            "notations",
+            f"{data}, {name}{' (set aside)' * (name in notations.SET_ASIDE)}",
+            partial(rewritten, name),
+        )
 
 
 def score(splits: Sequence[Split]) -> tuple[dict[str, list[float | None]], float]:
@@ -180,12 +198,18 @@ def score(splits: Sequence[Split]) -> tuple[dict[str, list[float | None]], float
         seconds.append(time.process_time() - start)
         for name, rows in tests.items():
             guesses = zip(theory.predict_all(x for x, _ in rows), rows, strict=True)
-            results.setdefault(name, []).extend((g.output == y, g.confidence >= SURE) for g, (_, y) in guesses)
+            results.setdefault(name, []).extend(
+                (g.output == y, g.confidence >= SURE) for g, (_, y) in guesses
+            )
     results["all"] = [result for case in results.values() for result in case]
     figures: dict[str, list[float | None]] = {}
     for name, found in results.items():
         sure = [right for right, is_sure in found if is_sure]
-        figures[name] = [mean(right for right, _ in found), len(sure) / len(found), mean(sure) if sure else None]
+        figures[name] = [
+            mean(right for right, _ in found),
+            len(sure) / len(found),
+            mean(sure) if sure else None,
+        ]
     return figures, max(seconds)
 
 
@@ -200,7 +224,14 @@ def _command(values: flags.FlagValues) -> int:
             rows += [[f"- {case}", *its] for case, its in figures.items() if case and its[0] != 1]
             print(*rows, sep="\n", file=sys.stderr)
             table += rows
-    headers = ["Data, and cases with errors", "Accuracy", "Sure", "Right when sure", "Seconds", "Peak GB"]
+    headers = [
+        "Data, and cases with errors",
+        "Accuracy",
+        "Sure",
+        "Right when sure",
+        "Seconds",
+        "Peak GB",
+    ]
     print(tabulate(table, headers, "github", floatfmt=("", ".3f", ".3f", ".3f", ".0f", ".1f")))
     return 0
 

@@ -74,20 +74,27 @@ class Speaker:
 
     def clause(self, use: str, *parts: Phrase, is_bare: bool = False) -> Phrase:
         """Returns a clause whose verb has a use. A bare verb is as it stands after `did`."""
-        (word, token), roles = self.rng.choice(self._words[use]), use.removeprefix("passive ").split()
+        (word, token), roles = (
+            self.rng.choice(self._words[use]),
+            use.removeprefix("passive ").split(),
+        )
         said = [parts[0].text, "was" * use.startswith("passive"), token if is_bare else word]
         for at, (role, part) in enumerate(zip(roles[1:], parts[1:], strict=True)):
             marks = {"agent": "by", "ccomp": "that", "xcomp": "to"}
             is_last_recipient = role == "recipient" and "theme" in roles[: at + 1]
             said += ["to" if is_last_recipient else marks.get(role, ""), part.text]
-        return Phrase(" ".join(said), Term(token, tuple(zip(roles, (p.term for p in parts), strict=True))))
+        return Phrase(
+            " ".join(said), Term(token, tuple(zip(roles, (p.term for p in parts), strict=True)))
+        )
 
     def about(self, subject: Phrase, *uses: str) -> Phrase:
         """Returns a clause with a subject, one of some uses, and plain other parts."""
         if (use := self.rng.choice(uses)) == "agent xcomp":
             word, token = self.rng.choice(self._words["infinitive"])
             return self.clause(use, subject, Phrase(word, Term(token, (("agent", subject.term),))))
-        return self.clause(use, subject, *(self.plain() for _ in use.removeprefix("passive ").split()[1:]))
+        return self.clause(
+            use, subject, *(self.plain() for _ in use.removeprefix("passive ").split()[1:])
+        )
 
     def relative(self, body: Callable[[Phrase], Phrase] | None = None) -> Phrase:
         """Returns a noun with a clause, which `body` makes from the hole."""
@@ -126,7 +133,12 @@ class Speaker:
 
 
 _ACTIVE = ("agent", "theme", "agent theme", "agent theme recipient", "agent recipient theme")
-_PASSIVE = ("passive theme", "passive theme agent", "passive theme recipient", "passive recipient theme agent")
+_PASSIVE = (
+    "passive theme",
+    "passive theme agent",
+    "passive theme recipient",
+    "passive recipient theme agent",
+)
 _HOLE, _WHO = Phrase("", _ASKED), Phrase("Who", _ASKED)
 
 

@@ -10,6 +10,9 @@ from parametric_aug.proposers.phrases.rules import HOLE, Meaning, Phrase, Wordin
 Place: TypeAlias = tuple[int, int]
 """A rule's index, and one of its slots."""
 
+NO_RULE = -1
+"""Stands for the index in a place that only rules for whole sentences have."""
+
 
 class Counts(NamedTuple):
     """How often each thing was seen.

@@ -41,7 +41,8 @@ class Doubts:
 
     def _of_word(self, word: Token, place: Place) -> Iterator[Doubt]:
         classes = self._reader.classes
-        if word not in classes.words or classes.lift(word, place) < LICENSED:
+        is_foreign = word not in classes.words or classes.lift(word, place) < LICENSED
+        if is_foreign and word in self._reader.known_words:
             yield _untested("a word has a role that none of its class has")
 
     def _of_child(self, parent: Phrase, slot: int, child: Phrase) -> Iterator[Doubt]:
@@ -53,6 +54,11 @@ class Doubts:
             return
         if weights.phrase_lifts[weights.places[place], weights.meanings[child.meaning]] < LICENSED:
             yield _untested("a phrase has a role that none of its class has")
+        elif {
+            weights.meanings[parent.meaning],
+            weights.meanings[child.meaning],
+        } <= weights.modifiers:
+            yield _untested("no example shows to which word such a phrase attaches")
         # A notation may write only the head of a phrase a second time. A position is the head alone.
         elif (
             parent.meaning.is_filler(slot)

@@ -12,7 +12,9 @@ _STEM, _ENDING = 4, 3
 def _stems(word: Token) -> Iterator[str]:
     """Yields a word's possible stems, the longest first. Codes and numbers have no endings."""
     if isinstance(word, str) and word.isalpha():
-        yield from (word[:size] for size in range(len(word), max(len(word) - _ENDING, _STEM) - 1, -1))
+        yield from (
+            word[:size] for size in range(len(word), max(len(word) - _ENDING, _STEM) - 1, -1)
+        )
 
 
 class KnownWords:

@@ -159,9 +159,8 @@ class Reader:
                 found.append((weight, filled(rule.template, tokens), rule, min(lifts, default=1)))
         if not found:
             return None
-        # A rule that names more of the words is an exception to the others.
-        fewest = min(len(rule.places) for _, _, rule, _ in found)
-        found = [entry for entry in found if len(entry[2].places) == fewest]
+        # A rule for just this sentence is an exception to the others.
+        found = [entry for entry in found if not entry[2].places] or found
         _, output, rule, least = max(found, key=lambda entry: entry[0])
         chance = sum(entry[0] for entry in found if entry[1] == output) / sum(e[0] for e in found)
         is_seen = all((place, x[at]) in self.counts.words for at, place in rule.places)

@@ -59,6 +59,15 @@ class Meaning(NamedTuple):
     moves: tuple[Move, ...] = ()
     is_start: bool = False
 
+    def slots(self) -> list[int]:
+        """Returns the slots that it writes, in order."""
+        return [slot for slot in map(slot_of, self.template) if slot is not None]
+
+    def head(self) -> int:
+        """Returns the first of those, or the last in a notation such as `( x ) f`."""
+        starts, ends = (slot_of(self.template[at]) is not None for at in (0, -1))
+        return self.slots()[-1 if ends and not starts else 0]
+
     def is_filler(self, slot: int) -> bool:
         """Returns whether a slot's phrase fills a hole."""
         return any(slot == filler for filler, _, _ in self.moves)

@@ -97,8 +97,12 @@ class _Writer:
     def _other_phrase(self, place: Place) -> tuple[Phrase, Tokens] | None:
         weights = self._reader.weights
         lifts = weights.phrase_lifts[weights.places[place]]
+        # A lone word keeps to the places of its kind, as a name takes no `on the table`.
         options = [
-            m for m in self._phrases if not m.is_start and lifts[weights.meanings[m]] >= _USUAL
+            meaning
+            for meaning in self._phrases
+            if (place, meaning) in self._reader.counts.phrases
+            or (len(meaning.slots()) > 1 and lifts[weights.meanings[meaning]] >= _USUAL)
         ]
         sizes = [math.sqrt(len(self._phrases[meaning])) for meaning in options]
         return (

@@ -25,7 +25,8 @@ _STRENGTHS = 10.0 ** np.arange(-3, 2.1, 0.5)
 """Those that are tried for the smoothing."""
 
 _FOREIGN = 1e-3
-"""The share of its usual chance that a phrase or word has in a place with no tie to its class."""
+"""The share of its usual chance that a word has in a place with no tie to its class. For a phrase
+it is the square, as there are far fewer kinds of phrase, and so less is unknown of each."""
 
 _LENT = 0.02
 """The share of a word's uses that are like those of its other forms."""
@@ -33,9 +34,12 @@ _LENT = 0.02
 LICENSED = 0.05
 """The least lift of a word or a phrase in a place that its class can take."""
 
-_LATE_CLOSURE = 0.05
-"""Where no example decides, `a on b in c` is read as people mostly do, as `a on (b in c)`. This is
-the weight of a new kind of phrase in the first slot of a rule that could nest there."""
+_NEW_ROLE = 0.02
+"""However regular the examples are, this share of a place's phrases may be any of its class."""
+
+_STACKED = 1e-5
+"""The weight of a second modifier on one head. Unless examples show otherwise, `in c` in
+`a on b in c` goes with the nearer `b`, as people mostly read it."""
 
 _ANY_CLAUSE = 0.1
 """The share of the phrases with a hole that may be any of their class, whichever were seen."""
@@ -60,26 +64,27 @@ def _shares(counts: np.ndarray) -> np.ndarray:
     return smoothed(counts, 1 / max(counts.shape[-1], 1), 1e-9)
 
 
-def associated(counts: np.ndarray) -> np.ndarray:
+def associated(counts: np.ndarray, foreign: float) -> np.ndarray:
     """Returns for each row the distribution of the rows that have the same columns.
 
     It is a random walk from the row to one of its columns, to a row that has that, and on to one of
-    its columns. A row with no counts gets the overall distribution.
+    its columns. A row with no counts gets the overall distribution, and any other the share
+    `foreign` of that.
     """
     # Without this, the few commonest rows would speak for their whole class.
     damped = counts / np.sqrt(counts.sum(axis=1, keepdims=True)).clip(1)
     overall = _shares(damped.sum(axis=0))
     steps = _shares(damped.T) @ _shares(counts)
-    return (1 - _FOREIGN) * smoothed(counts, overall, 1e-9) @ steps + _FOREIGN * overall
+    return (1 - foreign) * smoothed(counts, overall, 1e-9) @ steps + foreign * overall
 
 
-def _best_smoothed(counts: np.ndarray, prior: np.ndarray, least: float = 0) -> np.ndarray:
+def _best_smoothed(counts: np.ndarray, prior: np.ndarray) -> np.ndarray:
     """Returns `smoothed`, at the strength that best predicts each count from all the others."""
     rows, columns = counts.nonzero()
     seen, totals = counts[rows, columns], counts.sum(axis=1)[rows]
     priors = np.broadcast_to(prior, counts.shape)[rows, columns]
     scores = [seen @ np.log((seen - 1 + s * priors) / (totals - 1 + s)) for s in _STRENGTHS]
-    return smoothed(counts, prior, max(_STRENGTHS[np.argmax(scores)], least))
+    return smoothed(counts, prior, _STRENGTHS[np.argmax(scores)])
 
 
 class WordClasses:
@@ -108,7 +113,7 @@ class WordClasses:
         rows = [tokens[lexicon[word]] for word in self.words]
         of_tokens = np.zeros((len(tokens), len(self.places)))
         np.add.at(of_tokens, rows, counts)
-        alike = associated(counts)
+        alike = associated(counts, _FOREIGN)
         chances = (1 - _LENT) * smoothed(counts, alike, 1) + _LENT * _shares(of_tokens)[rows]
         self.token_lifts = smoothed(of_tokens[rows], alike, 1) / overall[None]
         # As Good and Turing have it, a new word is like the rarest ones.
@@ -153,6 +158,7 @@ class Weights:
         phrase_lifts: how many times likelier the meaning is in the place's class than anywhere.
         gap_words: numbers the words that were seen in a gap.
         cues: `[meanings, gap words + 1]`, how often the word stood in a gap of the meaning.
+        modifiers: the numbers of the meanings that are of their own head's class, as `a on b` is.
         productions: longest first.
         of_states: `[symbols, states]`, the chance of each kind of phrase.
         of_holes: `[symbols]`, the weight of a hole.
@@ -180,14 +186,10 @@ class Weights:
         cells = ((self.places[p], self.meanings[m], n) for (p, m), n in counts.phrases.items())
         self.phrase_counts = seen = _table(cells, len(self.places), len(self.meanings))
         is_phrase = np.array([not meaning.is_start for meaning in self.meanings])
-        alike = associated(seen) * is_phrase[None]
+        alike = associated(seen, _FOREIGN**2) * is_phrase[None]
         self.phrase_lifts = alike / _shares(seen.sum(axis=0))[None]
-        for (rule, slot), row in self.places.items():
-            meaning, order, _ = self.rules[rule]
-            nests = self.phrase_lifts[row, self.meanings[meaning]] >= LICENSED
-            alike[row] *= _LATE_CLOSURE if nests and len(order) > 1 and slot == order[0] else 1
-        # However regular the examples are, a phrase may take a new place of its class.
-        chances = _best_smoothed(seen, alike, least=1)
+        self._without_stacking(alike)
+        chances = (1 - _NEW_ROLE) * _best_smoothed(seen, alike) + _NEW_ROLE * alike
         first = len(self.classes.places)
         self.of_states = np.zeros((first + 2 * len(self.places), 2 * len(self.meanings)))
         self.of_holes = np.zeros(len(self.of_states))
@@ -211,6 +213,19 @@ class Weights:
             self.of_states[whole, ::2] = chances[row]
             self.of_states[whole + 1, 1::2] = holding * chances[row]
             self.of_holes[whole + 1] = being
+
+    def _without_stacking(self, alike: np.ndarray) -> None:
+        """Finds the modifiers, and lowers the chance of one as the head of another."""
+        heads = {
+            row: self.meanings[meaning]
+            for (rule, slot), row in self.places.items()
+            if len((meaning := self.rules[rule].meaning).slots()) > 1 and slot == meaning.head()
+        }
+        heads = {row: own for row, own in heads.items() if self.phrase_lifts[row, own] >= LICENSED}
+        self.modifiers = set(heads.values())
+        cells = np.ix_(list(heads), list(self.modifiers))
+        alike[cells] *= _STACKED
+        self.phrase_lifts[cells] *= _STACKED
 
     def _weigh_gaps(self, counts: Counts) -> None:
         starts = np.cumsum([0, *(len(rule.order) + 1 for rule in self.rules)]).tolist()
@@ -265,5 +280,5 @@ class Weights:
             columns >= 0, 1, np.where(is_new, 0.5, 0.01) / self._in_gaps[-1].clip(1)
         )
         scale = total / np.maximum(in_slots + in_gaps, 1)
-        of_places = classes.lifts[rows].T * (slot_uses * scale / classes.counts.sum())[None]
+        of_places = classes.lifts[rows].T * (slot_uses * scale / max(classes.counts.sum(), 1))[None]
         return self._of_gap_words[:, columns] * (gap_shares * scale)[None], of_places

@@ -95,8 +95,10 @@ def _upgrade_beliefs(beliefs: list[dict[str, Any]], version: int, dsl: DSL) -> N
 
 def _upgrade_table(belief: dict[str, Any], pairs: Sequence[Sequence[list]]) -> None:
     """Its exceptions are found again, as the grammar may differ where the table was unsure."""
-    grammar = PhraseGrammar(tables.as_reader(belief["hypothesis"]))
     firsts = {(tuple(x), tuple(y)): index for index, (x, y) in reversed(list(enumerate(pairs)))}
+    overruled = set(belief["exceptions"])
+    right = sorted((pair for pair, at in firsts.items() if at not in overruled), key=pair_order)
+    grammar = PhraseGrammar(tables.as_reader(belief["hypothesis"], right))
     wrong = sorted(index for (x, y), index in firsts.items() if grammar.answer(x) != y)
     belief |= {"kind": grammar.tag, "hypothesis": grammar.to_json(), "exceptions": wrong}
 

@@ -1,20 +1,22 @@
 """Turns a table of sentence patterns, of versions 5 to 8, into a grammar of whole rules.
 
 A table had a lexicon, classes of words, and patterns whose blanks each had a *role*. A pattern
-becomes a rule for a whole sentence, and a role becomes a place. The table's reductions of longer
-sentences are left out, as their answers were never sure.
+becomes a rule for a whole sentence, and a role becomes a place. The table also had reductions for
+longer sentences, whose answers were never sure. Rules for phrases take their part, and are induced
+from the stored examples.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
-from parametric_aug.examples import Token
-from parametric_aug.proposers.phrases.counts import Counts, Place
+from parametric_aug.examples import Pair, Token
+from parametric_aug.proposers.phrases.counts import NO_RULE, Place
+from parametric_aug.proposers.phrases.induction.lexicon import find_lexicon
+from parametric_aug.proposers.phrases.induction.patterns import find_patterns
+from parametric_aug.proposers.phrases.induction.search import induce
 from parametric_aug.proposers.phrases.reader import Reader, WholeRule
-
-_NO_RULE = -1
-"""Stands in a place for the index of a rule, as a role belongs to none."""
 
 _STRAY = 0.05
 """A class had a role if it took it at least this share as often as chance would have it."""
@@ -35,7 +37,7 @@ def _whole_rule(pattern: dict[str, Any], roles: dict[str, int]) -> WholeRule:
         if word is None
     }
     frame = tuple((tied[at],) if at in tied else w for at, w in enumerate(pattern["frame"]))
-    places = tuple((at, (_NO_RULE, roles[name])) for at, name in names.items())
+    places = tuple((at, (NO_RULE, roles[name])) for at, name in names.items())
     return WholeRule(frame, template, places, pattern["examples"])
 
 
@@ -49,13 +51,20 @@ def _uses(classes: list) -> Iterator[tuple[tuple[Place, Token], float]]:
             own = Counter(dict(uses))
             for role, share in shares.items():
                 if own[role] or share > _STRAY * overall[role] / overall.total():
-                    yield ((_NO_RULE, role), word), round(own[role] + own.total() * share, 6)
+                    yield ((NO_RULE, role), word), round(own[role] + own.total() * share, 6)
 
 
-def as_reader(table: dict[str, Any]) -> Reader:
-    """Returns the grammar for a stored table."""
+def as_reader(table: dict[str, Any], pairs: Sequence[Pair]) -> Reader:
+    """Returns the grammar for a stored table and the examples that it got right."""
     roles = {name: number for number, name in enumerate(table["roles"])}
     whole_rules = [_whole_rule(pattern, roles) for pattern in table["patterns"]]
     whole_rules += [WholeRule((word,), tuple(y), (), 1) for word, y in table["alone"]]
-    counts = Counts(Counter(), Counter(), Counter(dict(_uses(table["classes"]))), Counter())
-    return Reader(dict(table["lexicon"]), [], counts, None, whole_rules, error=table["noise"])
+    lexicon = find_lexicon(pairs)
+    reader, _ = induce(pairs, lexicon, find_patterns(pairs, lexicon))
+    words = reader.counts.words + Counter(dict(_uses(table["classes"])))
+    return replace(
+        reader,
+        lexicon={**reader.lexicon, **dict(table["lexicon"])},
+        counts=reader.counts._replace(words=words),
+        whole_rules=whole_rules,
+    )

@@ -2,8 +2,10 @@
 
 import itertools
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple, TypeAlias
+
+import numpy as np
 
 from parametric_aug.proposers.phrases.rules import Item, Template, slot_of
 
@@ -13,8 +15,11 @@ Nest: TypeAlias = tuple["Item | Group", ...]
 _NEARLY_ALWAYS, _SOMETIMES = 0.9, 0.05
 """Shares of the templates. Wrong labels keep them from 1 and 0."""
 
-_COMMONEST = 16
-"""How many tokens are tried as brackets."""
+_COMMONEST, _MOST_OPENERS = 40, 200
+"""How many tokens are tried as pairs of brackets, and as the openers that share a closer."""
+
+_SAMPLE = 1000
+"""How many templates are read."""
 
 
 class Group(NamedTuple):
@@ -50,7 +55,7 @@ class Brackets(NamedTuple):
 
     def grouped(self, nest: Nest) -> Nest | None:
         """Returns an output with each phrase as a group, or `None` if a bracket is unmatched."""
-        if self.head > 0:
+        if self.head > 0 and len(set(self.closers.values())) == len(self.closers):
             mirrored = Brackets({close: start for start, close in self.closers.items()}, -1)
             found = mirrored.grouped(_reversed(nest))
             return found and _reversed(found)
@@ -62,8 +67,16 @@ class Brackets(NamedTuple):
                 if len(stack) == 1 or self.closers[stack[-1][0]] != item:  # type: ignore[index]
                     return None
                 inside, outside = stack.pop(), stack[-1]
-                has_head = self.head and outside and outside[-1] not in self.closers
-                outside.append(Group((*([outside.pop()] if has_head else ()), *inside, item)))
+                has_head = self.head < 0 and outside and outside[-1] not in self.closers
+                head: Nest = (outside.pop(),) if has_head else ()
+                # In `f ( x ) ( y )`, both are arguments of `f`.
+                if (
+                    head
+                    and isinstance(head[0], Group)
+                    and head[0].items[-1] in self.closers.values()
+                ):
+                    head = head[0].items
+                outside.append(Group((*head, *inside, item)))
             else:
                 stack[-1].append(item)
         return tuple(stack[0]) if len(stack) == 1 else None
@@ -73,27 +86,54 @@ def _reversed(nest: Nest) -> Nest:
     return tuple(Group(_reversed(i.items)) if isinstance(i, Group) else i for i in nest[::-1])
 
 
-def find_brackets(templates: Sequence[Template]) -> Brackets:
-    """Returns the pairs of tokens that nearly always match. Those that enclose most go first."""
+def _openers(close: Item, tokens: Sequence[Item], counts: np.ndarray) -> list[Item]:
+    """Returns the tokens whose counts add up to a closer's, as `f(` and `g(` do for `)`."""
+    import scipy.optimize  # Most data never gets here, and it is slow to import.
+
+    others = [at for at, token in enumerate(tokens) if token != close]
+    shares, _ = scipy.optimize.nnls(counts[:, others], counts[:, tokens.index(close)])
+    return [tokens[at] for at, share in zip(others, shares, strict=True) if share > 0.5]
+
+
+def _candidates(templates: Sequence[Template]) -> Iterator[dict[Item, Item]]:
+    """Yields pairs of tokens that are in the same outputs, and sets of openers with one closer."""
     counts = Counter(item for t in templates for item in dict.fromkeys(t) if slot_of(item) is None)
+    tokens = [token for token, _ in counts.most_common(_MOST_OPENERS)]
     common = [
-        item for item, n in counts.most_common(_COMMONEST) if n >= _SOMETIMES * len(templates)
+        t for t in tokens[:_COMMONEST] if counts[t] >= max(_SOMETIMES / 5 * len(templates), 2)
     ]
-    widths = {}
     for start, close in itertools.permutations(common, 2):
         if min(counts[start], counts[close]) >= _NEARLY_ALWAYS * max(counts[start], counts[close]):
-            found = [_spans(t, {start: close}) for t in templates if start in t or close in t]
-            spans = [spans for spans in found if spans is not None]
-            lengths = Counter(last - first for one in spans for first, last in one)
-            # Tokens at a fixed distance, as in `nmod . in =`, are only parts of one rule.
-            if len(spans) >= _NEARLY_ALWAYS * len(found) and len(lengths) > 1:
-                widths[start, close] = sum(length * n for length, n in lengths.items())
+            yield {start: close}
+    ((last, ending),) = Counter(template[-1] for template in templates).most_common(1)
+    if last in tokens and 2 * ending > len(templates) > len(tokens) > 1:
+        table = np.array([list(map(Counter(t).__getitem__, tokens)) for t in templates], float)
+        yield dict.fromkeys(_openers(last, tokens, table), last)
+
+
+def _width(closers: Mapping[Item, Item], templates: Sequence[Template]) -> int:
+    """Returns how many items some brackets enclose in all, or 0 if they do not match."""
+    marks = {*closers, *closers.values()}
+    found = [_spans(template, closers) for template in templates if not marks.isdisjoint(template)]
+    matched = [spans for spans in found if spans is not None]
+    lengths = Counter(last - first for spans in matched for first, last in spans)
+    # Tokens at a fixed distance, as in `nmod . in =`, are only parts of one rule.
+    if len(matched) < _NEARLY_ALWAYS * len(found) or len(lengths) < 2:
+        return 0
+    return sum(length * count for length, count in lengths.items())
+
+
+def find_brackets(templates: Sequence[Template]) -> Brackets:
+    """Returns the tokens that nearly always match. Those that enclose the most are taken first."""
+    templates = templates[:: 1 + len(templates) // _SAMPLE]
+    widths = (
+        [(_width(pairs, templates), pairs) for pairs in _candidates(templates)] if templates else []
+    )
     closers: dict[Item, Item] = {}
-    for start, close in sorted(widths, key=lambda pair: -widths[pair]):
-        if {start, close}.isdisjoint([*closers, *closers.values()]):
-            having = [template for template in templates if start in template]
-            matched = sum(_spans(t, closers | {start: close}) is not None for t in having)
-            closers |= {start: close} if matched >= _NEARLY_ALWAYS * len(having) else {}
+    for width, pairs in sorted(widths, key=lambda entry: (-entry[0], len(entry[1]))):
+        is_free = {*pairs, *pairs.values()}.isdisjoint([*closers, *closers.values()])
+        having = [template for template in templates if not pairs.keys().isdisjoint(template)]
+        closers |= pairs if width and is_free and _width(closers | pairs, having) else {}
     least = _SOMETIMES * len(templates)
     opens_first = sum(template[0] in closers for template in templates) > least
     closes_last = sum(template[-1] in closers.values() for template in templates) > least

@@ -1,7 +1,7 @@
 """A pattern: the examples that differ only in the words of the lexicon."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple, TypeAlias
 
 from parametric_aug.examples import Pair, Token, Tokens
@@ -20,6 +20,14 @@ class Pattern(NamedTuple):
     frame: Frame
     template: Template
     inputs: list[Tokens]
+
+    def neighbours(self) -> Iterator[tuple[int, tuple]]:
+        """Yields each blank's position, with the words beside it and the tokens after its own."""
+        frame = ((), *self.frame, ())
+        written = [None if isinstance(item, tuple) else item for item in self.template]
+        for at in (at for at, word in enumerate(self.frame) if word is None):
+            after = self.template.index((at,)) + 1
+            yield at, (frame[at], frame[at + 2], *written[after : after + 2])
 
 
 def find_patterns(pairs: Sequence[Pair], lexicon: Mapping[Token, Token]) -> list[Pattern]:

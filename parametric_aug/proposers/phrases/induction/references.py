@@ -125,13 +125,13 @@ def find_clauses(templates: Sequence[Template], longest: int) -> Clauses | None:
         notation = Clauses(separators, names, prefix)
         return notation._replace(ranks=_ranks(list(map(notation.split, some))))
 
-    # The right separators give outputs that can be written back, from few shapes of clause.
+    # The right separators give outputs that can be written back, from few and short shapes.
     sample, trials = templates[:: 1 + len(templates) // _SAMPLE], []
     for notation in (
         ranked(tokens, templates[: 5 * _SAMPLE]) for tokens in _separators(templates, named)
     ):
         right = sum(OPEN in (notation.nested(template) or ()) for template in sample)
         shapes = {shape_of(clause) for template in sample for clause in notation.split(template)}
-        trials.append((right - len(shapes) / 2, right, notation.separators))
+        trials.append((right - sum(map(len, shapes)) / 4, right, notation.separators))
     _, right, separators = max(trials, key=lambda trial: trial[0], default=(0, 0, ()))
     return ranked(separators, templates) if 2 * right > len(sample) else None

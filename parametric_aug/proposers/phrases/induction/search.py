@@ -1,12 +1,13 @@
 """Runs the steps of the induction, and prices the grammar that they give."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from parametric_aug.examples import Pair, Token
 from parametric_aug.proposers.hypothesis import MOST_WRONG, Fit
 from parametric_aug.proposers.phrases.chart import LONGEST_SENTENCE
-from parametric_aug.proposers.phrases.counts import Counts
+from parametric_aug.proposers.phrases.counts import NO_RULE, Counts, Place
 from parametric_aug.proposers.phrases.grammar import PhraseGrammar
 from parametric_aug.proposers.phrases.induction.alignment import align
 from parametric_aug.proposers.phrases.induction.brackets import find_brackets
@@ -32,6 +33,12 @@ _USABLE = 1 / 3
 _SHARING = 2 / 3
 """The most meanings for each example. With more, the outputs share too few phrases."""
 
+_MOST_MEANINGS, _MOST_SLOTS = 200, 7
+"""These bound the time of a parse. GeoQuery has about 70 meanings, and COGS 4 slots in a rule."""
+
+_MOST_CELLS = 20_000_000
+"""The most words times patterns without a tree. It bounds the memory."""
+
 _IDIOMATIC, _HOPELESS = 0.1, 0.7
 """Two levels of the expected share of errors on new examples. Above the first, an example that the
 rules get wrong is likelier an idiom than a wrong label. Above the second, there is no grammar."""
@@ -39,8 +46,8 @@ rules get wrong is likelier an idiom than a wrong label. Above the second, there
 _Examples = Sequence[tuple[Pattern, Phrase]]
 
 
-def _covers(patterns: Sequence[Pattern], pairs: Sequence[Pair]) -> bool:
-    return sum(len(pattern.inputs) for pattern in patterns) >= max(_USABLE * len(pairs), 2)
+def _size(patterns: Iterable[Pattern]) -> int:
+    return sum(len(pattern.inputs) for pattern in patterns)
 
 
 def _is_text(patterns: Sequence[Pattern], lexicon: Mapping[Token, Token]) -> bool:
@@ -67,56 +74,90 @@ def _parsed(reader: Reader, pairs: Sequence[Pair]) -> Iterator[tuple[Pattern, Ph
     return ((pattern, tree) for tree, pattern in found.items())
 
 
-def _induced(pairs: Sequence[Pair]) -> tuple[Reader, _Examples] | None:
-    """Returns the rules for phrases, and the patterns that they came from with their trees."""
-    lexicon = find_lexicon(pairs)
-    patterns = [p for p in find_patterns(pairs, lexicon) if len(p.frame) <= LONGEST_SENTENCE]
-    if not _covers(patterns, pairs) or not _is_text(patterns, lexicon):
-        return None
-    patterns = patterns[:_MOST_PATTERNS]
-    clauses = find_clauses([pattern.template for pattern in patterns], LONGEST_SENTENCE)
-    examples = find_trees(patterns, clauses)
+def _with_small_rules(examples: _Examples) -> _Examples:
+    """Returns the examples whose trees have only common meanings with few slots."""
+    uses = Counter(
+        p.meaning for _, tree in examples for p in tree.walk() if len(p.children) <= _MOST_SLOTS
+    )
+    common = {meaning for meaning, _ in uses.most_common(_MOST_MEANINGS)}
+    return [(p, tree) for p, tree in examples if all(one.meaning in common for one in tree.walk())]
+
+
+def induce(
+    pairs: Sequence[Pair], lexicon: Mapping[Token, Token], patterns: Sequence[Pattern]
+) -> tuple[Reader, _Examples]:
+    """Returns the rules for phrases, and the patterns that they came from with their trees.
+
+    There are none of either if the outputs share too few phrases.
+    """
+    nothing: tuple[Reader, _Examples] = Reader(lexicon, [], _counts([])), []
+    read = [pattern for pattern in patterns if len(pattern.frame) <= LONGEST_SENTENCE][
+        :_MOST_PATTERNS
+    ]
+    clauses = find_clauses([pattern.template for pattern in read], LONGEST_SENTENCE)
+    examples = _with_small_rules(find_trees(read, clauses))
     meanings = {phrase.meaning for _, tree in examples for phrase in tree.walk()}
-    size = sum(len(pattern.inputs) for pattern, _ in examples)
-    if not examples or len(meanings) > _SHARING * size:
-        return None
+    if _size(p for p, _ in examples) < max(_USABLE * len(pairs), len(meanings) / _SHARING, 1):
+        return nothing
     trees = align([(pattern.inputs[0], tree) for pattern, tree in examples])
     examples = [(p, tree) for (p, _), tree in zip(examples, trees, strict=True) if tree]
     rules, trees = with_rules([t for _, t in examples], [len(p.inputs) for p, _ in examples])
-    examples = [(p, tree) for (p, _), tree in zip(examples, trees, strict=True) if tree]
-    if not _covers([pattern for pattern, _ in examples], pairs):
-        return None
+    if not (examples := [(p, tree) for (p, _), tree in zip(examples, trees, strict=True) if tree]):
+        return nothing
     first = Reader(lexicon, rules, _counts(examples), clauses)
     known = {x for pattern in patterns for x in pattern.inputs}
     examples += _parsed(first, [pair for pair in pairs if pair[0] not in known])
-    return replace(first, counts=_counts(examples)), examples
+    return validated(replace(first, counts=_counts(examples)), examples), examples
 
 
-def _whole_rules(reader: Reader, examples: _Examples, keeps_idioms: bool) -> Iterator[WholeRule]:
-    """Yields a rule for each pattern, unless one example has it and the other rules disagree."""
-    for (frame, template, inputs), tree in examples:
-        x = inputs[0]
-        is_kept = keeps_idioms or len(inputs) > 1
-        if is_kept or any(
-            r.output == filled(template, reader.tokens(x)) for r in reader.readings(x)[:1]
-        ):
-            places = tuple(
-                (child, (phrase.rule, slot))
-                for phrase in tree.walk()
-                for slot, child in enumerate(phrase.children)
-                if isinstance(child, int)
-            )
-            yield WholeRule(frame, template, places, len(inputs))
+def _places(tree: Phrase) -> tuple[tuple[int, Place], ...]:
+    return tuple(
+        (child, (phrase.rule, slot))
+        for phrase in tree.walk()
+        for slot, child in enumerate(phrase.children)
+        if isinstance(child, int)
+    )
 
 
-def _bits(reader: Reader, examples: _Examples, data: Dataset) -> float:
-    """Returns the cost of the lexicon and the rules, and of the patterns that they would miss."""
+def _with_whole_rules(
+    reader: Reader, examples: _Examples, others: Sequence[Pattern], keeps_idioms: bool
+) -> Reader:
+    """Adds a rule for each pattern. One that a single example has may be a wrong label.
+
+    Args:
+        reader: has the rules for phrases.
+        examples: the patterns with trees.
+        others: those without. The places of their words are named by their neighbours.
+        keeps_idioms: whether to trust a single example against the rules for phrases.
+    """
+
+    def is_kept(pattern: Pattern) -> bool:
+        x = pattern.inputs[0]
+        if keeps_idioms or len(pattern.inputs) > 1:
+            return True
+        return any(
+            r.output == filled(pattern.template, reader.tokens(x)) for r in reader.readings(x)[:1]
+        )
+
+    placed = [(pattern, _places(tree)) for pattern, tree in examples if is_kept(pattern)]
+    words, numbers = reader.counts.words.copy(), dict[tuple, int]()
+    for pattern in (p for p in others if keeps_idioms or len(p.inputs) > 1):
+        places = tuple(
+            (at, (NO_RULE, numbers.setdefault(key, len(numbers))))
+            for at, key in pattern.neighbours()
+        )
+        words.update((place, x[at]) for at, place in places for x in pattern.inputs)
+        placed.append((pattern, places))
+    whole_rules = [WholeRule(p.frame, p.template, places, len(p.inputs)) for p, places in placed]
+    return replace(reader, counts=reader.counts._replace(words=words), whole_rules=whole_rules)
+
+
+def _bits(reader: Reader, missed: float, data: Dataset) -> float:
+    """Returns the cost of the lexicon and the rules, and of so many tokens that they would miss."""
     bits = sum(1 + data.naming_bits * (word != token) for word, token in reader.lexicon.items())
     per_token = sum(data.literal_bits.values()) / sum(len(data.pairs[i][1]) for i in data.order)
-    meanings = dict.fromkeys(rule.meaning for rule in reader.rules)
-    tokens = sum(len(meaning.template) for meaning in meanings)
-    tokens += reader.error * sum(len(pattern.template) for pattern, _ in examples)
-    return bits + per_token * tokens + data.naming_bits * len(reader.rules)
+    tokens = sum(len(meaning.template) for meaning in {rule.meaning for rule in reader.rules})
+    return bits + per_token * (tokens + missed) + data.naming_bits * len(reader.rules)
 
 
 def has_brackets(data: Dataset) -> bool:
@@ -135,16 +176,24 @@ def search_phrases(data: Dataset) -> list[Fit]:
     ('EAT', '(', 'Ann', ')')
     """
     pairs = [data.pairs[index] for index in data.order]
-    if not (induced := _induced(pairs)):
+    lexicon = find_lexicon(pairs)
+    patterns = find_patterns(pairs, lexicon)
+    if _size(patterns) < _USABLE * len(pairs) or not _is_text(patterns, lexicon):
         return []
-    reader, examples = validated(*induced), induced[1]
-    # By Good and Turing, a new example has a new pattern as often as an example is alone in its own.
-    sizes = [len(pattern.inputs) for pattern, _ in examples]
-    if (expected := reader.error * sizes.count(1) / sum(sizes)) > _HOPELESS:
+    reader, examples = induce(pairs, lexicon, patterns)
+    with_trees = {pattern[:2] for pattern, _ in examples}
+    others = [pattern for pattern in patterns if pattern[:2] not in with_trees]
+    risks = [*((p, reader.error) for p, _ in examples), *((p, 1.0) for p in others)]
+    # By Good and Turing, a new example has a new pattern as often as one is alone in its own.
+    expected = sum(risk for p, risk in risks if len(p.inputs) == 1) / _size(p for p, _ in risks)
+    if expected > _HOPELESS or len(lexicon) * len(others) > _MOST_CELLS:
         return []
-    whole_rules = list(_whole_rules(reader, examples, expected > _IDIOMATIC))
-    grammar = PhraseGrammar(replace(reader, whole_rules=whole_rules))
+    missed = sum(risk * len(pattern.template) for pattern, risk in risks)
+    # The held-out patterns all had trees, so they say nothing of those that have none.
+    unseen = [risk for pattern, risk in risks if len(pattern.inputs) > 1 or expected > _IDIOMATIC]
+    reader = replace(reader, error=max(reader.error, sum(unseen) / max(len(unseen), 1)))
+    grammar = PhraseGrammar(_with_whole_rules(reader, examples, others, expected > _IDIOMATIC))
     wrong = data.wrong(data.order, grammar.answer_all([x for x, _ in pairs]))
     if len(wrong) > MOST_WRONG * len(pairs):
         return []
-    return [Fit(grammar, _bits(reader, examples, data), wrong)]
+    return [Fit(grammar, _bits(reader, missed, data), wrong)]

@@ -31,8 +31,8 @@ _LONGEST_RUN, _MOST_RUNS = 7, 24
 _COMPARED = 400
 """How many of the commonest patterns are compared to find those runs."""
 
-_RARELY = 0.02
-"""A smaller share of a slot's uses is put down to wrong labels."""
+_RARELY = 0.04
+"""A meaning with fewer uses in a slot, against the commonest there, is put down to wrong labels."""
 
 
 def _blanked(nest: Nest) -> tuple:
@@ -124,26 +124,28 @@ def _contiguous(tree: Phrase) -> Phrase:
     return _merged(tree, is_broken)
 
 
-def _fillers(trees: Sequence[Phrase]) -> dict[tuple[Meaning, int], Counter[Meaning]]:
-    """Counts the meanings in each slot, where `LEAF` stands for a word."""
-    fillers: dict[tuple[Meaning, int], Counter[Meaning]] = defaultdict(Counter)
-    for phrase in (phrase for tree in trees for phrase in tree.walk()):
-        for slot, child in enumerate(phrase.children):
-            fillers[phrase.meaning, slot][child.meaning if isinstance(child, Phrase) else LEAF] += 1
-    return fillers
+def _fillers(trees: Sequence[Phrase], sizes: Sequence[int]) -> dict[tuple[Meaning, int], set]:
+    """Returns the usual meanings in each slot, where `LEAF` stands for a word."""
+    uses: dict[tuple[Meaning, int], Counter[Meaning]] = defaultdict(Counter)
+    for tree, size in zip(trees, sizes, strict=True):
+        for phrase in tree.walk():
+            for slot, child in enumerate(phrase.children):
+                uses[phrase.meaning, slot][
+                    child.meaning if isinstance(child, Phrase) else LEAF
+                ] += size
+    return {
+        place: {meaning for meaning, n in counts.items() if n > _RARELY * max(counts.values())}
+        for place, counts in uses.items()
+    }
 
 
-def _without_labels(trees: Sequence[Phrase]) -> list[Phrase]:
+def _without_labels(trees: Sequence[Phrase], sizes: Sequence[int]) -> list[Phrase]:
     """Merges labels into their parents, whose rules then tie each role to a place in the input.
 
     A label wraps one argument of a phrase that has several, and cannot be left out. It wraps any
     phrase of a class, or else has no rival. `( the ... )` is none, as it wraps only words.
     """
-    fillers = {
-        place: {meaning for meaning, count in counts.items() if count > _RARELY * counts.total()}
-        for place, counts in _fillers(trees).items()
-    }
-
+    fillers = _fillers(trees, sizes)
     beside = defaultdict[Meaning, set[Meaning]](set)
     for meanings in fillers.values():
         for meaning in meanings:
@@ -161,25 +163,28 @@ def _without_labels(trees: Sequence[Phrase]) -> list[Phrase]:
     return [_merged(tree, is_label) for tree in trees]
 
 
-def _with_leaves(trees: Sequence[Phrase]) -> list[Phrase]:
-    """Puts each tree under `START`, and makes a phrase of a word in a slot that takes phrases."""
-    counts = _fillers(trees)
+def _with_leaves(trees: Sequence[Phrase], sizes: Sequence[int]) -> Iterator[Phrase | None]:
+    """Makes a phrase of each word in a slot that takes phrases, and puts each tree under `START`.
+
+    A tree is `None` if it has a phrase in a slot that takes words.
+    """
+    fillers = _fillers(trees, sizes)
 
     def takes_phrases(meaning: Meaning, slot: int) -> bool:
-        here = counts[meaning, slot]
-        is_moved = meaning.is_filler(slot) or meaning.is_filled(slot)
-        return is_moved or here[LEAF] < (1 - _RARELY) * here.total()
+        return meaning.is_filler(slot) or fillers[meaning, slot] != {LEAF}
 
-    def rebuilt(phrase: Phrase) -> Phrase:
-        children = [
-            rebuilt(child) if isinstance(child, Phrase)
-            else Phrase(LEAF, (child,)) if takes_phrases(phrase.meaning, slot)
-            else child
-            for slot, child in enumerate(phrase.children)
-        ]  # fmt: skip
-        return phrase._replace(children=tuple(children))
+    def rebuilt(phrase: Phrase) -> Phrase | None:
+        children: list[Phrase | int | None] = []
+        for slot, child in enumerate(phrase.children):
+            if not takes_phrases(phrase.meaning, slot):
+                children.append(None if isinstance(child, Phrase) else child)
+            else:
+                children.append(
+                    rebuilt(child) if isinstance(child, Phrase) else Phrase(LEAF, (child,))
+                )
+        return None if None in children else phrase._replace(children=tuple(children))  # type: ignore[arg-type]
 
-    return [Phrase(START, (rebuilt(tree),)) for tree in trees]
+    return (inner and Phrase(START, (inner,)) for inner in map(rebuilt, trees))
 
 
 def find_trees(
@@ -200,5 +205,8 @@ def find_trees(
         if grouped := brackets.grouped(nest):
             kept.append(pattern)
             trees.append(_phrase(grouped))
-    trees = [_contiguous(with_holes(tree)) for tree in _without_labels(trees)]
-    return list(zip(kept, with_fronting(_with_leaves(trees)), strict=True))
+    sizes = [len(pattern.inputs) for pattern in kept]
+    trees = [_contiguous(with_holes(tree)) for tree in _without_labels(trees, sizes)]
+    whole = [(p, tree) for p, tree in zip(kept, _with_leaves(trees, sizes), strict=True) if tree]
+    fronted = with_fronting([tree for _, tree in whole])
+    return [(pattern, tree) for (pattern, _), tree in zip(whole, fronted, strict=True)]

@@ -1,4 +1,4 @@
-"""Word classes on a small English like COGS's, against the interpreter in `benchmarks/cogs.py`."""
+"""The phrase grammar on a small English like COGS's, against the interpreter in `benchmarks/cogs.py`."""
 
 import pickle
 import random
@@ -8,7 +8,7 @@ import pytest
 from benchmarks.cogs import English, nesting
 from benchmarks.composition import mislabelled
 from parametric_aug import infer
-from parametric_aug.proposers.classes import search_classes
+from parametric_aug.proposers.phrases import search_phrases
 from parametric_aug.theory import Theory
 from parametric_aug.values.noise import Dataset
 
@@ -110,27 +110,43 @@ def test_the_verb_decides_the_role_of_its_subject(theory):
 
 
 @pytest.mark.parametrize(("clauses", "places"), [(2, 0), (0, 2), (3, 3), (9, 0), (0, 9)])
-def test_deeper_nesting_is_right_but_not_sure(theory, clauses, places):
+def test_deeper_nesting_is_right_and_sure_unless_an_attachment_is_untested(theory, clauses, places):
     assert max(max(nesting(x)) for x, _ in TRAIN) == 1
     rng = random.Random(0)
     for x, y in (sentence(rng, clauses, places) for _ in range(10)):
         guess = theory.predict(x)
         assert guess.output == y
-        assert guess.confidence < 0.9
+        assert (guess.confidence > 0.9) == (not places)
+
+
+def test_a_phrase_takes_a_role_that_only_others_of_its_class_had(theory):
+    x, y = labelled("The cat on a box slept .")
+    assert theory.label([x]) == [y]
 
 
 @pytest.mark.parametrize(
     ("text", "reason"),
     [
-        ("The cat on a box slept .", "no example has the sentence's structure"),
+        (
+            "Ann ate the cat on a box in a hat .",
+            "no example shows to which word such a phrase attaches",
+        ),
         ("Ann slept the cake .", "a word has a role that none of its class has"),
         ("A ate cat .", "a word has a role that none of its class has"),
         ("A zebra slept .", "the input has a word that no example has"),
-        ("slept . the by", "the theory leaves the output open"),
+        ("Ann was ate the cake .", "no example puts a phrase in quite these words"),
+        ("slept", "a word has a role that none of its class has"),
+        ("", "the theory leaves the output open"),
+        ("Ann said that " * 40 + "Bob ran .", "the theory leaves the output open"),
     ],
 )
 def test_no_sure_answer_on_what_it_has_not_seen(theory, text, reason):
     assert theory.label_or_explain([text.split()]) == [reason]
+
+
+def test_a_word_that_means_nothing_lowers_the_confidence_and_does_not_end_the_parse(theory):
+    guess = theory.predict("Ann ate Bob today .".split())
+    assert guess.output == labelled("Ann ate Bob .")[1] and guess.confidence < 0.6
 
 
 def test_an_unknown_noun_is_guessed_to_stand_for_itself(theory):
@@ -146,10 +162,20 @@ def test_new_examples_are_english_and_use_the_rare_words(theory):
     assert sum("hedgehog" in x[2:] for x, _ in made) > 20
 
 
-def test_the_description_is_a_few_lines(theory):
-    summary = theory.summary()
-    assert len(summary.splitlines()) < 10
-    assert "ate -> eat" in summary
+def test_the_description_gives_rules_and_classes(theory):
+    lines = theory.summary().splitlines()
+    assert len(lines) < 30
+    assert "  A: the [a1] -> * [a1] ( x _ # ) ;" in lines
+    assert any(line.startswith("  B: [A1] was [b2] by [A3] -> [b2] . theme") for line in lines)
+    assert any(line.startswith("  b: ") and "ate -> eat" in line for line in lines)
+
+
+def test_a_trace_has_each_phrase_with_its_output(theory):
+    x, y = labelled("Ann said that a cat slept .")
+    steps = dict(theory.trace(x))
+    assert list(steps)[-1] == " ".join(x) and steps[" ".join(x)] == y
+    assert steps["a cat"] == ("cat", "(", "x", "_", 4, ")")
+    assert "a cat slept" in steps
 
 
 @pytest.mark.slow
@@ -172,8 +198,7 @@ def test_wrong_labels_are_suspects_and_spoil_few_answers():
     wrong = {index for index, pair in enumerate(clean) if noisy[index] != pair}
     assert len(wrong ^ set(theory.suspects)) <= len(wrong) // 5
     labels = theory.label(x for x, _ in TEST)
-    # A pattern that one example alone shows has that example's label, right or wrong.
-    assert sum(label not in (y, None) for label, (_, y) in zip(labels, TEST, strict=True)) <= 1
+    assert sum(label not in (y, None) for label, (_, y) in zip(labels, TEST, strict=True)) == 0
     assert labels.count(None) < 20
 
 
@@ -187,12 +212,12 @@ def test_nothing_depends_on_how_tokens_are_spelled():
     def renamed(pair):
         return tuple(tuple(map(new.get, side)) for new, side in zip(names, pair, strict=True))
 
-    table = search_classes(Dataset(list(map(renamed, TRAIN))))[0].hypothesis
+    grammar = search_phrases(Dataset(list(map(renamed, TRAIN))))[0].hypothesis
     for x, y in map(renamed, [*TEST, labelled("Ann ate the cake on a box in a hat .")]):
-        assert table.answer(x) == y
+        assert grammar.answer(x) == y
 
 
-def test_labels_that_follow_no_rule_give_no_table():
+def test_labels_that_follow_no_rule_give_no_grammar():
     outputs = [y for _, y in TRAIN]
     random.Random(0).shuffle(outputs)
-    assert search_classes(Dataset([(x, y) for (x, _), y in zip(TRAIN, outputs, strict=True)])) == []
+    assert search_phrases(Dataset([(x, y) for (x, _), y in zip(TRAIN, outputs, strict=True)])) == []
