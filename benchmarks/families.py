@@ -5,19 +5,23 @@ same task often appears with several numbers of examples, so that the fit sees w
 """
 
 import contextlib
+import itertools
 import random
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
+from benchmarks import slog
 from benchmarks.accuracy import problems
 from benchmarks.calibration import random_problem
 from benchmarks.columns import messy_columns
+from benchmarks.composition import mislabelled
 from benchmarks.exercises import exercises, rare_branches
 from benchmarks.fit_prior import TUNING_SEED
 from benchmarks.formats import FORMATS, SET_ASIDE, Format
 from benchmarks.grammars import Kind, draw_puzzle
 from benchmarks.inputs import with_an_edit
 from benchmarks.scoring import Problem, part_of
+from benchmarks.sentences import Split, folds, in_another_language, query_folds, rows_of
 from benchmarks.tasks import tasks
 
 _RANDOM_FUNCTIONS, _GRAMMARS, _MOST_OF_A_FILE = 120, 12, 80
@@ -69,6 +73,20 @@ def _grammars() -> list[Problem]:
     return [Problem(puzzle.train, puzzle.test) for puzzle in puzzles]
 
 
+def _sentences(data: Path) -> list[Problem]:
+    """Returns real questions, and regular sentences from few rows, of which some are wrong."""
+    questions = [row for at, row in enumerate(rows_of(data / "geoquery/train.tsv")) if at % 3 != 2]
+    translated = list(map(in_another_language, questions))
+    splits = [*folds(questions), *folds(translated)[:3], *query_folds(questions)[:2]]
+    splits += folds(questions[:150])[:2]
+    rng, slog_rows = random.Random(TUNING_SEED), rows_of(data / "slog/train.tsv.xz")
+    for count, wrong in itertools.product((100, 300, 1500), (0, 0.03)):
+        rows = rng.sample(slog_rows, count + 300)
+        tests = slog.structural_tests(slog_rows, TUNING_SEED, 10) | {"": rows[count:]}
+        splits.append(Split(mislabelled(rng, rows[:count], wrong), tests))
+    return [Problem(train, list(itertools.chain(*tests.values()))) for train, tests in splits]
+
+
 def _with_strangers(form: Format) -> Problem:
     """Returns a problem whose tests are real inputs, and as many that have one random edit."""
     rng = random.Random(TUNING_SEED)
@@ -81,7 +99,7 @@ def _with_strangers(form: Format) -> Problem:
 
 
 def families(data: Path) -> dict[str, Callable[[], list[Problem]]]:
-    """Returns what makes each family. `data` has the folders `list_functions` and `tasks`."""
+    """Returns what makes each family. `fit_confidence.py` says what `data` holds."""
     files, seeds = data / "tasks", range(TUNING_SEED, TUNING_SEED + _RANDOM_FUNCTIONS)
     return {
         "list functions": lambda: _list_functions(data / "list_functions"),
@@ -91,6 +109,7 @@ def families(data: Path) -> dict[str, Callable[[], list[Problem]]]:
         "runs": lambda: _of_tasks(files / "runs.json") + _of_tasks("runs"),
         "formats": lambda: [_with_strangers(f) for n, f in FORMATS.items() if n not in SET_ASIDE],
         "grammars": _grammars,
+        "sentences": lambda: _sentences(data),
         "values": lambda: _also_from_fewer(_of_tasks("values"), 5),
         "CodeARC": lambda: _of_tasks(files / "functions.json"),
         "text exercises": lambda: _also_from_fewer(_of_tasks("text"), 3) + _of_tasks("noisy_text"),

@@ -2,7 +2,7 @@
 
 python -m benchmarks.fit_confidence --data=FOLDER --workers=2
 
-The folder has `list_functions` and `tasks`. `families.py` says which tasks are used.
+The folder has `list_functions`, `tasks`, `geoquery` and `slog`. `families.py` says what is used.
 """
 
 import json

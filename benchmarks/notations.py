@@ -1,6 +1,6 @@
 """Rewrites meanings in other notations. It shares no code with the search.
 
-A term is read from COGS without variables, `eat ( agent = * cat )`, or from GeoQuery, `f ( a , b )`.
+A term is read from `eat ( agent = * cat )`, as in SLOG, or from `f ( a , b )`, as in GeoQuery.
 """
 
 import re
@@ -33,7 +33,7 @@ def read_term(output: Tokens) -> Term:
     parts = [part.strip() for part in re.split(r"([(),=])", text_of(output)) if part.strip()]
 
     def term() -> Term:
-        head, arguments = parts.pop(0), []
+        head, arguments = parts.pop(0), list[tuple[str, Term]]()
         while parts and parts[0] == ("," if arguments else "("):
             parts.pop(0)
             role = parts[0] if parts[1:2] == ["="] else ""
@@ -159,7 +159,7 @@ OF_CLAUSES: dict[str, Callable[[str], str]] = {
     "triples": _triples,
 }
 
-SET_ASIDE = ("sorted roles", "penman", "tags", "top", "triples")
+SET_ASIDE = ("sorted roles", "penman", "triples")
 """The notations that the search was not developed on."""
 
 

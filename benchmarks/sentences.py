@@ -3,9 +3,12 @@
     python -m benchmarks.sentences --data=FOLDER
 
 FOLDER has cogs/{train,variable_free_train}.tsv.xz, slog/{train,dev}.tsv.xz and geoquery/train.tsv.
+The part `operators` reads the files of `benchmarks.words` and `benchmarks.composition`.
 The published test sets are not used. Every test here is made from those files.
 """
 
+import itertools
+import json
 import random
 import resource
 import sys
@@ -21,12 +24,15 @@ from tabulate import tabulate
 
 from benchmarks import cogs, notations, slog
 from benchmarks.composition import mislabelled
+from benchmarks.grammars import Kind, draw_puzzle
 from benchmarks.scoring import SURE
 from experiments import cli
 from experiments.io.reading.examples import read_source
 from experiments.io.reading.rows import Options
 from parametric_aug import infer
 from parametric_aug.examples import Pair, Token
+from parametric_aug.proposers.phrases import search_phrases
+from parametric_aug.values.noise import Dataset
 
 _PER_CASE = 50
 """How many sentences are made for each structural case."""
@@ -190,7 +196,7 @@ def _experiments(folder: Path, seed: int) -> Iterator[tuple[str, str, Callable[[
 
 
 def score(splits: Sequence[Split]) -> tuple[dict[str, list[float | None]], float]:
-    """Returns each case's accuracy, share of sure answers and their accuracy; and seconds to infer."""
+    """Returns each case's accuracy, share of sure answers and their accuracy, and the seconds."""
     results, seconds = dict[str, list[tuple[bool, bool]]](), []
     for train, tests in splits:
         start = time.process_time()
@@ -213,8 +219,38 @@ def score(splits: Sequence[Split]) -> tuple[dict[str, list[float | None]], float
     return figures, max(seconds)
 
 
+def _operator_data(folder: Path) -> Iterator[list[Any]]:
+    """Scores the phrase grammar alone on the data that the grammar of operators is for."""
+    calls = rows_of(folder / "pcfg/dev.src.xz")
+    puzzles = [draw_puzzle(seed, Kind()) for seed in range(20)]
+    jump = [
+        rows_of(folder / f"scan/tasks_{part}_addprim_jump.txt.xz") for part in ("train", "test")
+    ]
+    for name, splits in {
+        "SCAN, jump": [(jump[0], jump[1][::20])],
+        "20 MiniSCAN-like grammars": [(puzzle.train, puzzle.test) for puzzle in puzzles],
+        "PCFG SET": [(calls[500:], calls[:500])],
+    }.items():
+        right = []
+        for train, test in splits:
+            fits = search_phrases(Dataset(train))
+            right += [bool(fits) and fits[0].hypothesis.answer(x) == y for x, y in test]
+        yield [f"{name}, by the phrase grammar alone", mean(right)]
+
+
+def _write_folds(data: Path, folder: Path) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    for fold, (train, tests) in enumerate(folds(rows_of(data / "geoquery/train.tsv"))):
+        for part, rows in ("train", train), ("test", itertools.chain(*tests.values())):
+            lines = (json.dumps(pair) + "\n" for pair in rows)
+            (folder / f"geoquery{fold}-{part}.jsonl").write_text("".join(lines), "utf-8")
+
+
 def _command(values: flags.FlagValues) -> int:
-    table = []
+    if values.write_folds:
+        _write_folds(Path(values.data), Path(values.write_folds))
+        return 0
+    table = list(_operator_data(Path(values.data))) if "operators" in values.parts else []
     for part, name, splits in _experiments(Path(values.data), values.seed):
         if part in values.parts and (values.only or "") in name:
             figures, seconds = score(splits())
@@ -232,11 +268,12 @@ def _command(values: flags.FlagValues) -> int:
         "Seconds",
         "Peak GB",
     ]
+    table = [[*row, *[None] * (len(headers) - len(row))] for row in table]
     print(tabulate(table, headers, "github", floatfmt=("", ".3f", ".3f", ".3f", ".0f", ".1f")))
     return 0
 
 
-_PARTS = ("cogs", "slog", "geoquery", "variants", "notations")
+_PARTS = ("cogs", "slog", "geoquery", "variants", "notations", "operators")
 
 
 def _define_flags(values: flags.FlagValues) -> None:
@@ -244,6 +281,7 @@ def _define_flags(values: flags.FlagValues) -> None:
     flags.DEFINE_string("data", "data", "The folder of the data sets.", **on)
     flags.DEFINE_list("parts", ",".join(_PARTS), f"Some of {', '.join(_PARTS)}.", **on)
     flags.DEFINE_string("only", None, "Run only the rows whose names hold this text.", **on)
+    flags.DEFINE_string("write_folds", None, "Only write GeoQuery's folds to this folder.", **on)
     flags.DEFINE_integer("seed", 0, "Seeds from 100 up are for tuning.", 0, **on)
     flags.register_validator("parts", set(_PARTS).issuperset, f"use {', '.join(_PARTS)}", **on)
 

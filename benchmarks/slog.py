@@ -139,10 +139,11 @@ _PASSIVE = (
     "passive theme recipient",
     "passive recipient theme agent",
 )
-_HOLE, _WHO = Phrase("", _ASKED), Phrase("Who", _ASKED)
+HOLE, WHO = Phrase("", _ASKED), Phrase("Who", _ASKED)
 
 
-def _asking(word: str, body: Phrase) -> Phrase:
+def asking(word: str, body: Phrase) -> Phrase:
+    """Returns a question whose body has a hole."""
     return body._replace(text=f"{word} did {body.text}")
 
 
@@ -160,19 +161,21 @@ CASES: dict[str, Callable[[Speaker], Phrase]] = {
     "a relative clause of the indirect object": lambda s: s.seeing(
         s.relative(lambda hole: s.clause("agent theme recipient", s.plain(), s.noun(), hole))
     ),
-    "a question of the indirect object": lambda s: _asking(
-        "Who", s.clause("agent theme recipient", s.plain(), s.noun(), _HOLE, is_bare=True)
+    "a question of the indirect object": lambda s: asking(
+        "Who", s.clause("agent theme recipient", s.plain(), s.noun(), HOLE, is_bare=True)
     ),
-    "a question of an active subject": lambda s: s.about(_WHO, *_ACTIVE[:2], *_ACTIVE[3:], "agent xcomp"),
-    "a question of a passive subject": lambda s: s.about(_WHO, *_PASSIVE),
-    "a question of a direct object": lambda s: _asking(
-        "What", s.clause("agent theme recipient", s.plain(), _HOLE, s.plain(), is_bare=True)
+    "a question of an active subject": lambda s: s.about(
+        WHO, *_ACTIVE[:2], *_ACTIVE[3:], "agent xcomp"
     ),
-    "a question with a modified noun": lambda s: _asking(
-        "What", s.clause("agent theme", s.placed(), _HOLE, is_bare=True)
+    "a question of a passive subject": lambda s: s.about(WHO, *_PASSIVE),
+    "a question of a direct object": lambda s: asking(
+        "What", s.clause("agent theme recipient", s.plain(), HOLE, s.plain(), is_bare=True)
     ),
-    "a question with long movement": lambda s: _asking(
-        "What", s.clause("agent ccomp", s.plain(), s.seeing(_HOLE), is_bare=True)
+    "a question with a modified noun": lambda s: asking(
+        "What", s.clause("agent theme", s.placed(), HOLE, is_bare=True)
+    ),
+    "a question with long movement": lambda s: asking(
+        "What", s.clause("agent ccomp", s.plain(), s.seeing(HOLE), is_bare=True)
     ),
 }  # fmt: skip
 

@@ -104,12 +104,15 @@ def _has_digits(data: Dataset) -> bool:
     return data.has_images and data.classes <= 10 and numbered
 
 
+def _not_one_set(flag: str, names: Sequence[str]) -> UserError:
+    return UserError(f"{flag} holds one data set, but the data sets are {', '.join(names)}")
+
+
 def _fingerprint(names: Sequence[str], source: Source) -> str | None:
     """Loads the data now, so that bad data is one error and not one for each cell."""
     sets = [name for name in dict.fromkeys(names) if name != SYMBOLS]
     if (source.data or source.data_dir) and len(sets) != 1:
-        flag = "--data" if source.data else "--data_dir"
-        raise UserError(f"{flag} holds one data set, but the data sets are {', '.join(names)}")
+        raise _not_one_set("--data" if source.data else "--data_dir", names)
     if source.data:
         print(_describe(images.load(sets[0], source)))
     return digest([images.load(n, source).fingerprint() for n in sets]) if sets else None
@@ -132,9 +135,7 @@ def _on_sequences(values: flags.FlagValues, source: Source) -> tuple[Experiment,
         if values[name].present:
             raise UserError(f"--{name} does not go with a file of ordered sequences")
     if len(values.dataset) > 1:
-        raise UserError(
-            f"--data holds one data set, but the data sets are {', '.join(values.dataset)}"
-        )
+        raise _not_one_set("--data", values.dataset)
     load_sequences.cache_clear()
     data = load_sequences(source)
     values.set_default("models", STRIP if data.has_images else "score")

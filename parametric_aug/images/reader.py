@@ -1,6 +1,7 @@
 """The network that gives each item's symbol, and its training under any loss."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import flax.linen as nn
@@ -16,7 +17,10 @@ from parametric_aug.learners.common import scheduled_adamw
 
 _BATCH_SIZE, _RATE, _WEIGHT_DECAY = 16, 2e-3, 0.1
 _ITEMS_AT_ONCE = 256
+
 _MARGIN = 1.25
+"""The radius of a `Territory`, as a multiple of the furthest training item's distance."""
+
 _FAR = 10
 """Items that are this many deviations off, or images this much flatter, are in other units."""
 
@@ -56,7 +60,8 @@ class Units(NamedTuple):
             )
 
 
-class Reader(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Reader:
     """Turns items into features.
 
     Attributes:
@@ -129,9 +134,9 @@ class Reader(NamedTuple):
 
     def all_features(self, params: Any, rows: Rows) -> np.ndarray:
         """As `features`, in batches, with zeros for the padding."""
-        real, extract = rows.items[rows.mask], jax.jit(self.features)
+        real = rows.items[rows.mask]
         padded = np.resize(real, (-(-len(real) // _ITEMS_AT_ONCE), _ITEMS_AT_ONCE, *real.shape[1:]))
-        found = np.concatenate([extract(params, batch[None])[0] for batch in padded])
+        found = np.concatenate([_features(self, params, batch[None])[0] for batch in padded])
         features = np.zeros((*rows.mask.shape, found.shape[1]), found.dtype)
         features[rows.mask] = found[: len(real)]
         return features
@@ -156,6 +161,10 @@ class Reader(NamedTuple):
         for index in range(steps):
             params, state = step(params, state, index, rows)
         return jax.device_get(params)
+
+
+# A reader is hashed by identity, so each compiles once, even if a user's module has no hash.
+_features = jax.jit(Reader.features, static_argnums=0)
 
 
 class Head(NamedTuple):

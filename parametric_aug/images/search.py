@@ -190,9 +190,8 @@ def infer_from_images(
     """
     if len(pairs := list(pairs)) < MIN_ROWS:
         raise ValueError(f"it takes {MIN_ROWS} rows or more, not {len(pairs)}")
-    inspect.signature(infer).bind(
-        pairs, **options
-    )  # A misspelt option should not wait for training.
+    # A misspelt option should not wait for the training.
+    inspect.signature(infer).bind(pairs, **options)
     if steps < 10:
         raise ValueError(f"steps must be 10 or more, not {steps}")
     rows, outputs = as_rows(row for row, _ in pairs), as_outputs(y for _, y in pairs)

@@ -20,7 +20,9 @@ class Sign(enum.IntEnum):
     LONE_CASES = enum.auto()  # The share of examples that have a branch each, or are overruled.
     OVERRULES = enum.auto()  # It gets an example wrong that does not look like a slip.
     SLIPS = enum.auto()  # The share of the examples that are wrong and look like slips.
-    EXCEPTIONS = enum.auto()  # The share that are wrong, with no slip and no trait to show why.
+    EXCEPTIONS = (
+        enum.auto()
+    )  # A bound on the share that are wrong with no slip or trait to say why.
 
     # Of the posterior's vote on the input.
     OUTVOTED = enum.auto()  # The share of the answering weight that is behind other answers.

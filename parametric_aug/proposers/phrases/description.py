@@ -5,8 +5,8 @@ from collections.abc import Hashable, Iterable, Mapping
 from string import ascii_uppercase
 from typing import Any
 
-from parametric_aug.proposers.phrases.counts import Place
 from parametric_aug.proposers.phrases.clauses import CLOSE, OPEN, OWN_POSITION, OWN_TOKEN
+from parametric_aug.proposers.phrases.counts import Place
 from parametric_aug.proposers.phrases.reader import Reader
 from parametric_aug.proposers.phrases.rules import Item, Wording, slot_of
 
@@ -75,7 +75,7 @@ class _Names:
         marks: dict[Item, str] = {OWN_TOKEN: slots.get(0, ""), OWN_POSITION: _line([*prefix, "#"])}
         template = meaning.template[2:-1] if meaning.template[0] == OPEN else meaning.template
         written = [
-            marks.get(item, item) if (slot := slot_of(item)) is None else slots[slot]
+            marks.get(item, item) if (own := slot_of(item)) is None else slots[own]
             for item in template
             if item not in (OPEN, CLOSE)
         ]

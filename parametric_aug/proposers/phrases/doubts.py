@@ -59,7 +59,7 @@ class Doubts:
             weights.meanings[child.meaning],
         } <= weights.modifiers:
             yield _untested("no example shows to which word such a phrase attaches")
-        # A notation may write only the head of a phrase a second time. A position is the head alone.
+        # A notation may repeat only the head of a phrase. With positions, that is settled.
         elif (
             parent.meaning.is_filler(slot)
             and (slot,) in parent.meaning.template

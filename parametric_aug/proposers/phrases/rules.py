@@ -32,7 +32,8 @@ def filled(template: Template, tokens: Sequence[Token]) -> Tokens:
     return tuple([tokens[item[0]] if isinstance(item, tuple) else item for item in template])  # type: ignore[call-overload]
 
 
-def _substituted(template: Template, parts: Sequence[Template]) -> Template:
+def substituted(template: Template, parts: Sequence[Template]) -> Template:
+    """Returns a template with one of the parts in each slot."""
     found: list[Item] = []
     for item in template:
         found += (item,) if (index := slot_of(item)) is None else parts[index]
@@ -141,9 +142,9 @@ class Phrase(NamedTuple):
         """Returns its output, with a slot for each word's token."""
         parts = [c.template() if isinstance(c, Phrase) else ((c,),) for c in self.children]
         for filler, slot, written in self.meaning.moves:
-            copy = _substituted(written, [parts[filler]])
+            copy = substituted(written, [parts[filler]])
             parts[slot] = tuple(i for j in parts[slot] for i in (copy if j == _HOLE_MARK else [j]))
-        return _substituted(self.meaning.template, parts)
+        return substituted(self.meaning.template, parts)
 
     def said(self) -> list[Token | tuple[int]]:
         """Returns its input, with a slot for each word that has a token."""

@@ -1,4 +1,4 @@
-"""Draws new sentences by recombining the examples' phrases and words, as Jia and Liang (2016) do."""
+"""Draws new sentences by recombining the examples' phrases, as Jia and Liang (2016) do."""
 
 import itertools
 import math
@@ -21,7 +21,7 @@ _NEW_PHRASE = 0.3
 
 _USUAL = 0.3
 """The least lift of a word or a phrase in a new sentence, and the least share of the words like
-it that have had its place there. It is stricter than parsing, where a user vouches for the input."""
+it that have had its place. It is stricter than parsing, where a user vouches for the input."""
 
 _FAMILIAR = 15
 """A word that has so many uses for each of its left neighbours has shown all that it takes."""

@@ -36,6 +36,6 @@ def word_spans(of_words: np.ndarray) -> np.ndarray:
     return spans
 
 
-def smoothed(counts: np.ndarray, prior: np.ndarray, strength: float | np.ndarray) -> np.ndarray:
+def smoothed(counts: np.ndarray, prior: np.ndarray | float, strength: float) -> np.ndarray:
     """Returns each row's distribution, as if `strength` more draws had come from the prior."""
     return (counts + strength * prior) / (counts.sum(axis=-1, keepdims=True) + strength)

@@ -44,6 +44,9 @@ _STACKED = 1e-5
 _ANY_CLAUSE = 0.1
 """The share of the phrases with a hole that may be any of their class, whichever were seen."""
 
+_MEANINGLESS = 0.02
+"""The least weight of an unknown word in a gap, even if no example has a rare word there."""
+
 _NEW_HOLE = 0.02
 """The weight of a hole in a slot that never had one, against 1 for the slot that always has it."""
 
@@ -267,7 +270,7 @@ class Weights:
                 yield Production(index, weight, state + 1, with_hole, self._gaps[index])
 
     def of_words(self, x: Tokens) -> tuple[np.ndarray, np.ndarray]:
-        """Returns each word's weight in each gap and each word's place: `[gaps, n]`, `[places, n]`."""
+        """Returns the words' weights in the gaps, `[gaps, n]`, and in the slots, `[places, n]`."""
         classes, total = self.classes, self._all_words
         columns = np.array([self.gap_words.get(word, -1) for word in x])
         rows = np.array([classes.words.get(word, -1) for word in x])
@@ -281,4 +284,5 @@ class Weights:
         )
         scale = total / np.maximum(in_slots + in_gaps, 1)
         of_places = classes.lifts[rows].T * (slot_uses * scale / max(classes.counts.sum(), 1))[None]
-        return self._of_gap_words[:, columns] * (gap_shares * scale)[None], of_places
+        of_gaps = self._of_gap_words[:, columns] * (gap_shares * scale)[None]
+        return np.maximum(of_gaps, _MEANINGLESS * is_new[None]), of_places

@@ -1,6 +1,7 @@
 """The examples that a theory overrules: whether they are slips, and which inputs are near them."""
 
 import itertools
+import math
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
@@ -100,7 +101,11 @@ class Exceptions:
         yield Doubt(Sign.OVERRULES, bool(self._wrong) * (1 - slips), reason)
         yield Doubt(Sign.SLIPS, share * slips, reason)
         apart = self._share_apart if share <= MOST_WRONG else 0.0
-        yield Doubt(Sign.EXCEPTIONS, share * (1 - slips) * (1 - apart), reason)
+        # The search picked the hypothesis to fit, so new inputs fail more often than the examples.
+        # Several exceptions therefore count with two standard deviations added.
+        count = len(self._wrong) * (1 - slips) * (1 - apart)
+        count += 2 * math.sqrt(count) * (count > 1)
+        yield Doubt(Sign.EXCEPTIONS, min(count / len(self._data.order), 1), reason)
 
     @property
     def have_neighbourhoods(self) -> bool:

@@ -242,3 +242,21 @@ def test_the_fit_finds_the_chances_that_made_some_answers():
 def test_the_threshold_is_the_least_from_which_99_in_100_are_right():
     confidence, right = np.array([0.6, 0.8, 0.8, 0.95]), np.array([False, False, True, True])
     assert threshold(confidence, Answers(None, right, np.array([5, 1, 49, 100]))) == 0.61
+
+
+def test_a_near_miss_with_several_unexplained_examples_is_never_sure():
+    def inner_evens(x):
+        return sorted(v for v in x[1:-1] if v % 2 == 0)
+
+    rng = random.Random(1)
+    inputs = [[rng.randrange(10) for _ in range(n)] for n in range(3, 7) for _ in range(10)]
+    near_miss = lambda x: sorted(v for v in x[1:] if v % 2 == 0 and v != x[-1])  # noqa: E731
+    theory = infer([(x, inner_evens(x)) for x in inputs], candidates=[near_miss], budget=20_000)
+    assert len(theory.unexplained) == 3
+    assert (
+        max(
+            confidence
+            for _, confidence in theory.predict_all(lists(50, 0, range(10), range(3, 13)))
+        )
+        < 0.9
+    )

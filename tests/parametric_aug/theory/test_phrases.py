@@ -1,4 +1,4 @@
-"""The phrase grammar on a small English like COGS's, against the interpreter in `benchmarks/cogs.py`."""
+"""The phrase grammar on a small English, against the interpreter in `benchmarks/cogs.py`."""
 
 import pickle
 import random
@@ -145,7 +145,7 @@ def test_no_sure_answer_on_what_it_has_not_seen(theory, text, reason):
 
 
 def test_a_word_that_means_nothing_lowers_the_confidence_and_does_not_end_the_parse(theory):
-    guess = theory.predict("Ann ate Bob today .".split())
+    guess = theory.predict(["Ann", "ate", "Bob", "today", "."])
     assert guess.output == labelled("Ann ate Bob .")[1] and guess.confidence < 0.6
 
 

@@ -34,7 +34,7 @@ _STRENGTHS = 1.0, 3.0
 
 
 class _Node(NamedTuple):
-    """A phrase, with each possible order: its slots, its number, and its gaps' rows in a sentence."""
+    """A phrase, with each possible order: the slots, its number, and its gaps' rows."""
 
     phrase: Phrase
     children: list["_Node | int"]
@@ -207,10 +207,11 @@ class _Model:
         return self._orders[key]
 
     def _ignoring_order(self) -> np.ndarray:
-        """Returns `[meanings, words]` chances by IBM Model 1, in which any phrase may own any word."""
+        """Returns `[meanings, words]` by IBM Model 1, where any phrase may own any word."""
         chances = np.tile(self._common, (len(self.meanings), 1))
         cells = [
-            np.ix_(s.meanings, np.array(s.words)[~s.is_fixed]) for s in self.sentences[:_SAMPLE]
+            np.ix_(np.array(s.meanings), np.array(s.words)[~s.is_fixed])
+            for s in self.sentences[:_SAMPLE]
         ]
         for _ in range(_ROUNDS // 2):
             counts = np.zeros_like(chances)

@@ -1,4 +1,4 @@
-"""Parses examples with weights that have not seen them, to measure the errors and learn from them."""
+"""Parses examples with weights that have not seen them, to learn from the errors."""
 
 import itertools
 from collections import Counter
@@ -57,7 +57,7 @@ def _fitted(choices: Sequence[Sequence[Mapping[Feature, float]]]) -> dict[Featur
 
 
 def validated(reader: Reader, examples: Sequence[tuple[Pattern, Phrase]]) -> Reader:
-    """Returns the reader with its share of errors on new patterns, and a ranking that mends some."""
+    """Returns the reader with its share of errors on new patterns, and a ranking."""
     sample, errors, choices = examples[:: 1 + len(examples) // _MOST_PATTERNS], 0, []
     for fold in filter(None, (sample[at::_FOLDS] for at in range(_FOLDS))):
         held = Counts.of([(tree, pattern.inputs) for pattern, tree in fold])

@@ -86,7 +86,7 @@ def _agreement(
     holding: Mapping[Token, set[int]],
     examples: int,
 ) -> dict[Token, float]:
-    """Returns Cohen's kappa between each token's being in an output, and its words' in the input."""
+    """Returns Cohen's kappa between each token in the outputs and its words in the inputs."""
     brought, forms, found = defaultdict[Token, set[int]](set), Counter[Token](), {}
     for word in sorted(lexicon, key=lambda word: -len(having[word])):
         forms[token := lexicon[word]] += 1

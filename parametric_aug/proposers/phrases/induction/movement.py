@@ -40,7 +40,7 @@ def with_holes(phrase: Phrase) -> Phrase:
             continue  # With no word of the lexicon, it may well have been said twice.
         for slot, child in enumerate(children):
             if slot != source and isinstance(child, Phrase) and not child.has_hole():
-                children[slot] = _emptied(child, filler, written := [])
+                children[slot] = _emptied(child, filler, written := list[Template]())
                 moves += [(source, slot, template) for template in written]
     return Phrase(phrase.meaning._replace(moves=tuple(moves)), tuple(children))
 

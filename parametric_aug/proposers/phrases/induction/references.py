@@ -42,7 +42,7 @@ def _positions(templates: Sequence[Template]) -> dict[Token, int]:
 
 
 def _names(positions: dict[Token, int], longest: int) -> tuple[Token | None, ...]:
-    """Returns each position's name. A series such as `1, 2` or `x1, x2` goes on past the examples."""
+    """Returns each position's name. A series such as `x1, x2` goes on past the examples."""
     series = Counter(
         (isinstance(token, int), match[1], int(match[2]) - at)
         for token, at in positions.items()

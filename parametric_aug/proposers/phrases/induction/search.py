@@ -25,7 +25,7 @@ _MOST_PATTERNS = 4000
 """How many of the commonest patterns are read. SLOG has about 2,400."""
 
 _GLANCE = 100
-"""How many outputs are searched for brackets before the search starts. Far fewer match by chance."""
+"""How many outputs `has_brackets` reads. Among under a quarter of these, tokens match by chance."""
 
 _USABLE = 1 / 3
 """The least share of the examples that must have a pattern, and then a tree."""

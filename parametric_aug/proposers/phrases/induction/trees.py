@@ -9,6 +9,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from typing import cast
 
 from parametric_aug.proposers.phrases.clauses import CLOSE, OPEN, Clauses
 from parametric_aug.proposers.phrases.induction.brackets import Brackets, Group, Nest, find_brackets
@@ -23,6 +24,7 @@ from parametric_aug.proposers.phrases.rules import (
     Phrase,
     Template,
     slot_of,
+    substituted,
 )
 
 _LONGEST_RUN, _MOST_RUNS = 7, 24
@@ -87,30 +89,27 @@ def _phrase(nest: Nest) -> Phrase:
 
 
 def _merged(phrase: Phrase, merges: Callable[[Phrase, int, Phrase], bool]) -> Phrase:
-    """Returns a tree in which some children, given with their parent and slot, are part of it."""
-    children = [_merged(c, merges) if isinstance(c, Phrase) else c for c in phrase.children]
-    slots: dict[tuple[int, int], tuple[int]] = {}
-    template: list[Item] = []
-    moved = {slot for move in phrase.meaning.moves for slot in move[:2]}
-    for item in phrase.meaning.template:
-        if (slot := slot_of(item)) is None:
-            template.append(item)
-            continue
-        child, original = children[slot], phrase.children[slot]
-        is_fixed = not isinstance(child, Phrase) or child.meaning.moves or child.meaning == HOLE
-        if is_fixed or slot in moved or not merges(phrase, slot, original):  # type: ignore[arg-type]
-            template.append(slots.setdefault((slot, -1), (len(slots),)))
-            continue
-        for part in child.meaning.template:  # type: ignore[union-attr]
-            inner = slot_of(part)
-            template.append(
-                part if inner is None else slots.setdefault((slot, inner), (len(slots),))
-            )
-    moves = tuple((slots[a, -1][0], slots[b, -1][0], t) for a, b, t in phrase.meaning.moves)
-    parts = (
-        children[slot] if inner < 0 else children[slot].children[inner] for slot, inner in slots
-    )  # type: ignore[union-attr]
-    return Phrase(Meaning(tuple(template), moves), tuple(parts))
+    """Returns a tree in which some phrases have become part of their parents.
+
+    `merges` is asked about a parent, a slot and its phrase. One that takes part in a move stays.
+    """
+    meaning, children, written = phrase.meaning, list[Phrase | int](), list[Template]()
+    firsts = []  # The new index of each old slot, or of the first slot that takes its place.
+    for slot, child in enumerate(phrase.children):
+        firsts.append(first := len(children))
+        inner = _merged(child, merges) if isinstance(child, Phrase) else child
+        moves = meaning.is_filler(slot) or meaning.is_filled(slot)
+        is_plain = isinstance(child, Phrase) and child.meaning != HOLE and not child.meaning.moves
+        if is_plain and not moves and merges(phrase, slot, cast(Phrase, child)):
+            inner = cast(Phrase, inner)
+            shifted = [((first + at,),) for at in range(len(inner.children))]
+            written.append(substituted(inner.meaning.template, shifted))
+            children += inner.children
+        else:
+            written.append(((first,),))
+            children.append(inner)
+    moved = tuple((firsts[filler], firsts[slot], copy) for filler, slot, copy in meaning.moves)
+    return Phrase(Meaning(substituted(meaning.template, written), moved), tuple(children))
 
 
 def _contiguous(tree: Phrase) -> Phrase:
