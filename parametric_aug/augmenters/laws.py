@@ -33,7 +33,7 @@ class Laws:
         candidates: functions of your own that compete as hypotheses.
     """
 
-    revision: ClassVar[int] = 9
+    revision: ClassVar[int] = 10
 
     assume: Sequence[str] = ()
     progress: Callable[[float], object] | None = field(default=None, compare=False)

@@ -105,8 +105,8 @@ def infer(
 ) -> Theory:
     """Finds what a few examples say about the function behind them. It runs on the host.
 
-    It searches over programs and, for lists of tokens, over symmetry laws, grammars and word
-    classes. A hypothesis has the weight `2 ** -bits`, where the bits describe it and the examples
+    It searches over programs and, for lists of tokens, over symmetry laws and grammars.
+    A hypothesis has the weight `2 ** -bits`, where the bits describe it and the examples
     that it gets wrong. Their order does not matter.
 
     Args:

@@ -43,7 +43,8 @@ class Chart:
     def __init__(self, weights: Weights, x: Tokens) -> None:
         self._weights, self._x = weights, x
         of_gaps, of_places = weights.of_words(x)
-        self._gaps = gap_spans(of_gaps, weights.of_lengths)
+        is_known = [word in weights.gap_words or word in weights.classes.words for word in x]
+        self._gaps = gap_spans(of_gaps, weights.of_lengths, is_known)
         self._productions = productions = _usable(weights, self._gaps)
         size, self._word_symbols = len(x) + 1, len(of_places)
         # The weight of each production's phrase where a symbol is wanted.

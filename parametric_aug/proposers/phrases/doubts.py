@@ -76,7 +76,8 @@ class Doubts:
     def _of_parse(self, x: Tokens, tree: Phrase) -> Iterator[Doubt]:
         for phrase in (phrase for phrase in tree.walk() if phrase.meaning != HOLE):
             for gap, words in enumerate(phrase.wording):
-                if (phrase.meaning, phrase.order, gap, words) not in self._gaps:
+                known = tuple(word for word in words if word in self._reader.known_words)
+                if (phrase.meaning, phrase.order, gap, known) not in self._gaps:
                     yield from self._of_new_wording()
             for slot, child in enumerate(phrase.children):
                 if isinstance(child, Phrase):

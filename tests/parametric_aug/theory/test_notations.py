@@ -116,18 +116,25 @@ def test_the_notation_is_found_from_the_examples(notation):
         assert grammar(notation).answer(x) == notations.rewritten(y, notation)
 
 
+def test_a_slot_that_only_had_words_takes_phrases_if_those_words_do_elsewhere():
+    def without_stars(pair):
+        return pair[0], tuple(token for token in pair[1] if token != "*")
+
+    plain = search_phrases(Dataset(list(map(without_stars, TRAIN))))[0].hypothesis
+    for x, y in map(without_stars, cases("a place on the subject")):
+        assert plain.answer(x) == y
+
+
 @given(st.integers(0, 2**32), st.integers(1, 10))
 def test_a_gaps_weight_is_that_of_its_length_times_those_of_its_words(seed, size):
     rng = np.random.default_rng(seed)
     of_words, of_lengths = rng.random((1, size)) + 0.1, rng.random((1, LENGTHS))
-    (spans,) = gap_spans(of_words, of_lengths)
+    is_known = (rng.random(size) < 0.9).tolist()
+    (spans,) = gap_spans(of_words, of_lengths, is_known)
     for start, stop in itertools.product(range(size + 1), repeat=2):
-        length = stop - start
-        of_length = (
-            of_lengths[0, min(length, LENGTHS - 1)] / 2 ** max(length - LENGTHS + 1, 0)
-            if length >= 0
-            else 0
-        )
+        length = sum(is_known[start:stop])
+        of_length = of_lengths[0, min(length, LENGTHS - 1)] / 2 ** max(length - LENGTHS + 1, 0)
+        of_length *= start <= stop
         assert spans[start, stop] == pytest.approx(of_length * math.prod(of_words[0, start:stop]))
 
 

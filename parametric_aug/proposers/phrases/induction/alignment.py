@@ -19,7 +19,6 @@ from parametric_aug.proposers.phrases.spans import (
     LENGTHS,
     gap_spans,
     smoothed,
-    span_lengths,
     word_spans,
 )
 
@@ -57,7 +56,7 @@ def _tallies(words: int) -> tuple[np.ndarray, np.ndarray]:
     """Returns which words each span covers, and its length as one of `LENGTHS`."""
     starts, stops = np.indices((words + 1, words + 1)).reshape(2, -1, 1)
     covers = (starts <= np.arange(words)) & (np.arange(words) < stops)
-    lengths = np.minimum(span_lengths(words).reshape(-1, 1), LENGTHS - 1) == np.arange(LENGTHS)
+    lengths = np.minimum(stops - starts, LENGTHS - 1) == np.arange(LENGTHS)
     return covers.astype(float), lengths.astype(float)
 
 
@@ -88,9 +87,8 @@ class _Sentence:
 
     def _inside(self) -> "_Inside":
         model = self._model
-        spans = gap_spans(
-            model.of_words[np.ix_(self.gaps, self.words)], model.of_lengths[self.gaps]
-        )
+        of_words = model.of_words[np.ix_(self.gaps, self.words)]
+        spans = gap_spans(of_words, model.of_lengths[self.gaps], [True] * len(self.words))
         return _Inside(self._root, spans, model.of_orders)
 
     def add_expectations(self, words: np.ndarray, lengths: np.ndarray, orders: np.ndarray) -> None:

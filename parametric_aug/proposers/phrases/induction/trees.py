@@ -11,6 +11,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from typing import cast
 
+from parametric_aug.examples import Token
 from parametric_aug.proposers.phrases.clauses import CLOSE, OPEN, Clauses
 from parametric_aug.proposers.phrases.induction.brackets import Brackets, Group, Nest, find_brackets
 from parametric_aug.proposers.phrases.induction.movement import with_fronting, with_holes
@@ -32,6 +33,9 @@ _LONGEST_RUN, _MOST_RUNS = 7, 24
 
 _COMPARED = 400
 """How many of the commonest patterns are compared to find those runs."""
+
+_ALIKE = 0.3
+"""Two slots are of one class if this share of one's words also stand in the other."""
 
 _RARELY = 0.04
 """A meaning with fewer uses in a slot, against the commonest there, is put down to wrong labels."""
@@ -162,20 +166,40 @@ def _without_labels(trees: Sequence[Phrase], sizes: Sequence[int]) -> list[Phras
     return [_merged(tree, is_label) for tree in trees]
 
 
-def _with_leaves(trees: Sequence[Phrase], sizes: Sequence[int]) -> Iterator[Phrase | None]:
+def _phrase_slots(trees: Sequence[Phrase], patterns: Sequence[Pattern]) -> set[tuple[Meaning, int]]:
+    """Returns the slots that take phrases: those that do, and arguments with the same words.
+
+    So a subject that was always a plain noun takes what an object does.
+    """
+    fillers = _fillers(trees, [len(pattern.inputs) for pattern in patterns])
+    found = {(m, slot) for (m, slot), own in fillers.items() if own != {LEAF} or m.is_filler(slot)}
+    words = defaultdict[tuple[Meaning, int], Counter[Token]](Counter)
+    for tree, pattern in zip(trees, patterns, strict=True):
+        for phrase in (phrase for phrase in tree.walk() if len(phrase.children) > 1):
+            for slot, at in enumerate(phrase.children):
+                if isinstance(at, int):
+                    words[phrase.meaning, slot].update(x[at] for x in pattern.inputs)
+    everywhere = sum(words.values(), Counter[Token]())
+    beside_phrases = sum((words[place] for place in found), Counter[Token]())
+    nominal = {word for word, n in beside_phrases.items() if n > _RARELY * everywhere[word]}
+    return found | {
+        place
+        for place, own in words.items()
+        if sum(own[word] for word in nominal.intersection(own)) > _ALIKE * own.total()
+    }
+
+
+def _with_leaves(trees: Sequence[Phrase], patterns: Sequence[Pattern]) -> Iterator[Phrase | None]:
     """Makes a phrase of each word in a slot that takes phrases, and puts each tree under `START`.
 
     A tree is `None` if it has a phrase in a slot that takes words.
     """
-    fillers = _fillers(trees, sizes)
-
-    def takes_phrases(meaning: Meaning, slot: int) -> bool:
-        return meaning.is_filler(slot) or fillers[meaning, slot] != {LEAF}
+    slots = _phrase_slots(trees, patterns)
 
     def rebuilt(phrase: Phrase) -> Phrase | None:
         children: list[Phrase | int | None] = []
         for slot, child in enumerate(phrase.children):
-            if not takes_phrases(phrase.meaning, slot):
+            if (phrase.meaning, slot) not in slots:
                 children.append(None if isinstance(child, Phrase) else child)
             else:
                 children.append(
@@ -206,6 +230,6 @@ def find_trees(
             trees.append(_phrase(grouped))
     sizes = [len(pattern.inputs) for pattern in kept]
     trees = [_contiguous(with_holes(tree)) for tree in _without_labels(trees, sizes)]
-    whole = [(p, tree) for p, tree in zip(kept, _with_leaves(trees, sizes), strict=True) if tree]
+    whole = [(p, tree) for p, tree in zip(kept, _with_leaves(trees, kept), strict=True) if tree]
     fronted = with_fronting([tree for _, tree in whole])
     return [(pattern, tree) for (pattern, _), tree in zip(whole, fronted, strict=True)]
