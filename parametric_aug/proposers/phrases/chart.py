@@ -31,7 +31,7 @@ def _usable(weights: Weights, gaps: np.ndarray) -> list[Production]:
     best = gaps.max(axis=(1, 2)).tolist()
     found = [p for p in weights.productions if math.prod(best[gap] for gap in p.gaps) >= _HOPELESS]
     has_moves = any(weights.rules[production.rule].meaning.moves for production in found)
-    return [production for production in found if has_moves or production.state % 2 == 0]
+    return [production for production in found if has_moves or not production.has_hole()]
 
 
 class Chart:
@@ -114,12 +114,12 @@ class Chart:
         )
         children: list[Phrase | int] = [0] * len(order)
         for slot, symbol, span in zip(order, production.symbols, spans[1::2], strict=True):
-            children[slot], of_child = self._filler(symbol, *span, rng)
+            children[slot], of_child = self._child(symbol, *span, rng)
             chance *= of_child
         wording = tuple([self._x[first:last] for first, last in spans[::2]])
         return Phrase(meaning, tuple(children), order, wording, production.rule), chance
 
-    def _filler(
+    def _child(
         self, symbol: int, start: int, stop: int, rng: random.Random
     ) -> tuple[Phrase | int, float]:
         if symbol < self._word_symbols:

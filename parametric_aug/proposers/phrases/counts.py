@@ -11,7 +11,7 @@ Place: TypeAlias = tuple[int, int]
 """A rule's index, and one of its slots."""
 
 NO_RULE = -1
-"""Stands for the index in a place that only rules for whole sentences have."""
+"""The rule's index in a place that only rules for whole sentences have."""
 
 
 class Counts(NamedTuple):

@@ -14,11 +14,11 @@ _RULES, _CLASSES, _WORDS = 24, 6, 5
 """How many rules and classes of words are shown, and how many words of a class."""
 
 _LINKING = 0.1
-"""A filler and a place are of one class if they have this share of the uses of either."""
+"""A content and a place are of one class if they have this share of the uses of either."""
 
 
 def _classes(uses: Mapping[tuple[Place, Any], int]) -> dict[Hashable, int]:
-    """Numbers the class of each place and each filler, the most used first."""
+    """Numbers the class of each place and each content, the most used first."""
     totals, of_places = Counter[Hashable](), Counter[Hashable]()
     parents = dict[Hashable, Hashable]()
 
@@ -27,16 +27,16 @@ def _classes(uses: Mapping[tuple[Place, Any], int]) -> dict[Hashable, int]:
             node = parents[node]
         return node
 
-    for (place, filler), count in uses.items():
-        totals[filler] += count
+    for (place, content), count in uses.items():
+        totals[content] += count
         of_places[place] += count
-    for (place, filler), count in sorted(uses.items(), key=lambda entry: -entry[1]):
-        is_first = place not in parents or filler not in parents
-        if is_first or count >= max(_LINKING * min(totals[filler], of_places[place]), 2):
-            parents[root(place)] = root(filler)
+    for (place, content), count in sorted(uses.items(), key=lambda entry: -entry[1]):
+        is_first = place not in parents or content not in parents
+        if is_first or count >= max(_LINKING * min(totals[content], of_places[place]), 2):
+            parents[root(place)] = root(content)
     sizes = Counter[Hashable]()
-    for filler, count in totals.items():
-        sizes[root(filler)] += count
+    for content, count in totals.items():
+        sizes[root(content)] += count
     numbers = {node: number for number, (node, _) in enumerate(sizes.most_common())}
     return {node: numbers[root(node)] for node in parents}
 

@@ -8,7 +8,7 @@ from parametric_aug.proposers.phrases.counts import Place
 from parametric_aug.proposers.phrases.ranking import Reading
 from parametric_aug.proposers.phrases.reader import Match, Reader
 from parametric_aug.proposers.phrases.rules import HOLE, Phrase
-from parametric_aug.proposers.phrases.weights import LICENSED
+from parametric_aug.proposers.phrases.word_classes import LICENSED
 from parametric_aug.proposers.signs import Doubt, Sign
 
 _NEW_WORD = Doubt(Sign.UNLIKE, 1.0, "the input has a word that no example has")
@@ -68,7 +68,7 @@ class Doubts:
             yield _untested("no example shows how such a phrase is written a second time")
 
     def _of_new_wording(self) -> Iterator[Doubt]:
-        """Real language has new wordings all the time. In a regular one, the parse is forced."""
+        """In a language with few held-out errors, a new wording suggests a wrong parse."""
         reason = "no example puts a phrase in quite these words"
         yield _untested(reason)
         yield Doubt(Sign.OUTVOTED, max(0.5 - 2 * self._reader.error, 0), reason)

@@ -13,11 +13,25 @@ from parametric_aug.proposers.phrases import (
     ranking,
     reader,
     rules,
+    smoothing,
     spans,
     weights,
+    word_classes,
 )
 
-_MODULES = rules, spans, counts, weights, chart, clauses, ranking, endings, reader
+_MODULES = (
+    rules,
+    spans,
+    smoothing,
+    counts,
+    word_classes,
+    weights,
+    chart,
+    clauses,
+    ranking,
+    endings,
+    reader,
+)
 """Each comes after those that it imports."""
 
 _FUNCTION = """def f(x):

@@ -43,14 +43,14 @@ def _chains(phrase: Phrase, numbers: Mapping[Meaning, int], above: tuple = ()) -
             yield from _chains(child, numbers, chain) if isinstance(child, Phrase) else ()
 
 
-def _features(x: Tokens, phrase: Phrase, grammar: Weights) -> dict[Feature, float]:
-    chains = list(_chains(phrase, grammar.meanings))
+def _features(x: Tokens, phrase: Phrase, weights: Weights) -> dict[Feature, float]:
+    chains = list(_chains(phrase, weights.meanings))
     meanings = [chain[0] for chain in chains if len(chain) == 1]
     said = [None if isinstance(word, tuple) else word for word in phrase.said()]
     words = [(word,) for word in said if word is not None]
     runs = dict.fromkeys([*words, *itertools.pairwise([None, *said, None])])
     # The chance of each meaning, given that a word is in one of its gaps.
-    cues = grammar.cues[:, [grammar.gap_words.get(word, -1) for word in x]]
+    cues = weights.cues[:, [weights.gap_words.get(word, -1) for word in x]]
     cues = (cues + _UNCUED) / (cues.sum(axis=0, keepdims=True) + 1)
     in_gaps = [word is not None for word in said]
     return {
@@ -64,19 +64,19 @@ def _features(x: Tokens, phrase: Phrase, grammar: Weights) -> dict[Feature, floa
     }
 
 
-def features_of(x: Tokens, reading: Reading, grammar: Weights) -> dict[Feature, float]:
+def features_of(x: Tokens, reading: Reading, weights: Weights) -> dict[Feature, float]:
     """Returns the features of one reading of a sentence."""
-    return _features(x, reading.phrase, grammar) | {SHARE: math.log(reading.chance)}
+    return _features(x, reading.phrase, weights) | {SHARE: math.log(reading.chance)}
 
 
 def ranked(
-    x: Tokens, readings: list[Reading], grammar: Weights, weights: Mapping[Feature, float]
+    x: Tokens, readings: list[Reading], weights: Weights, coefficients: Mapping[Feature, float]
 ) -> list[Reading]:
     """Returns the readings with their chances under a fitted model, the likeliest first."""
-    if len(readings) < 2 or not weights:
+    if len(readings) < 2 or not coefficients:
         return readings
-    found = (features_of(x, reading, grammar) for reading in readings)
-    scores = np.array([sum(weights.get(f, 0) * n for f, n in one.items()) for one in found])
+    found = (features_of(x, reading, weights) for reading in readings)
+    scores = np.array([sum(coefficients.get(f, 0) * n for f, n in one.items()) for one in found])
     chances = np.exp(scores - np.logaddexp.reduce(scores)).tolist()
     rescored = (one._replace(chance=chance) for one, chance in zip(readings, chances, strict=True))
     return sorted(rescored, key=lambda reading: -reading.chance)

@@ -16,7 +16,9 @@ from parametric_aug.proposers.phrases.counts import Counts, Place
 from parametric_aug.proposers.phrases.endings import KnownWords
 from parametric_aug.proposers.phrases.ranking import Feature, Reading, ranked
 from parametric_aug.proposers.phrases.rules import Meaning, Phrase, Rule, Template, filled
-from parametric_aug.proposers.phrases.weights import LICENSED, Weights, WordClasses
+from parametric_aug.proposers.phrases.smoothing import numbering
+from parametric_aug.proposers.phrases.weights import Weights
+from parametric_aug.proposers.phrases.word_classes import LICENSED, WordClasses
 
 _DRAWS, _READINGS = 200, 30
 """How many parses are drawn, and how many of their outputs are kept."""
@@ -32,7 +34,8 @@ class WholeRule(NamedTuple):
     rules give.
 
     Attributes:
-        frame: the input. A slot is `None`, or `(at,)` if it must have the token of an earlier word.
+        frame: the input. A slot is `None`. A migrated table may also have `(at,)`, for a slot that
+            must have the token of an earlier word.
         template: the output.
         places: the position of each slot, with the place whose words it takes.
         examples: how many examples have it.
@@ -73,7 +76,7 @@ class Reader:
         clauses: the notation, if the outputs refer to positions in the input.
         whole_rules: those for whole sentences.
         ranking: the weights that choose among a sentence's likeliest outputs.
-        error: the share of held-out patterns that the rules for phrases get wrong.
+        error: the share of new patterns that it is expected to get wrong, before any ranking.
     """
 
     lexicon: Mapping[Token, Token]
@@ -98,8 +101,11 @@ class Reader:
     def known_words(self) -> KnownWords:
         """The words that it knows."""
         uses = Counter(self.lexicon.keys())
-        uses.update(word for _, wording in self.counts.wordings for gap in wording for word in gap)
         uses.update(w for rule in self.whole_rules for w in rule.frame if isinstance(w, int | str))
+        for (_, word), count in self.counts.words.items():
+            uses[word] += count
+        for (_, wording), count in self.counts.wordings.items():
+            uses.update(dict.fromkeys(itertools.chain(*wording), count))
         return KnownWords(uses, self.lexicon)
 
     def tokens(self, x: Tokens) -> list[Token]:
@@ -173,9 +179,7 @@ class Reader:
 
     def to_json(self) -> Any:
         """Returns JSON values. A rule names its meaning by an index, and a tuple is a list."""
-        meanings = {
-            meaning: at for at, meaning in enumerate(dict.fromkeys(r.meaning for r in self.rules))
-        }
+        meanings = numbering(rule.meaning for rule in self.rules)
         wordings, phrases, words, holes = self.counts
         return {
             "lexicon": list(self.lexicon.items()),

@@ -3,6 +3,9 @@
 In `[0] was [1] by [2] -> [1] ( theme = [0] , agent = [2] )`, the right side is a `Meaning` with
 three *slots*. Each takes a word or a phrase. The left side gives the slots' order in the input, and
 the words in the *gaps* before, between and after them: none, `was`, `by` and none.
+
+So a gap is a run of terminals. What linguists call a gap, the empty place from which a *filler* has
+moved, is here a *hole*.
 """
 
 from collections.abc import Iterator, Sequence

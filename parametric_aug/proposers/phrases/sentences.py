@@ -33,7 +33,7 @@ _PATIENCE = 2000
 """After this many draws in a row bring nothing new, the sentences are taken to have run out."""
 
 
-def _fillers(reader: Reader) -> dict[Place, list[Token]]:
+def _words_for(reader: Reader) -> dict[Place, list[Token]]:
     """Returns the words for each place. A rare word is drawn as often as a common one."""
     classes = reader.classes
     has = (classes.counts > 0).astype(float)
@@ -79,7 +79,7 @@ class _Writer:
     """Holds the examples' phrases, and writes one sentence at a time."""
 
     def __init__(self, reader: Reader, rng: random.Random, pairs: Sequence[Pair]) -> None:
-        self._reader, self._rng, self._fillers = reader, rng, _fillers(reader)
+        self._reader, self._rng, self._words_for = reader, rng, _words_for(reader)
         self._weights = list(
             itertools.accumulate(math.sqrt(r.examples) for r in reader.whole_rules)
         )
@@ -117,7 +117,7 @@ class _Writer:
         for slot, gap in zip(phrase.order, phrase.wording[1:], strict=True):
             child, place = phrase.children[slot], (phrase.rule, slot)
             if not isinstance(child, Phrase):
-                yield self._rng.choice(self._fillers[place] or [x[child]])
+                yield self._rng.choice(self._words_for[place] or [x[child]])
             elif self._rng.random() < chance and not child.has_hole():
                 yield from self._rewritten(*(self._other_phrase(place) or (child, x)), chance / 2)
             else:
@@ -125,17 +125,17 @@ class _Writer:
             yield from gap
 
     def draw(self) -> Tokens:
-        """Returns an example with other phrases, or a whole rule with other words."""
+        """Returns an example with other phrases, a whole rule with other words, or nothing."""
         rng, whole_rules = self._rng, self._reader.whole_rules
         if self._trees and (not whole_rules or rng.random() < 0.5):
             return tuple(self._rewritten(*rng.choice(self._trees), _NEW_PHRASE))
-        for frame, _, places, _ in (
-            rng.choices(whole_rules, cum_weights=self._weights) if whole_rules else ()
-        ):
-            if all(self._fillers[place] for _, place in places):
-                words = {at: rng.choice(self._fillers[place]) for at, place in places}
-                return tuple(words.get(at, word) for at, word in enumerate(frame))  # type: ignore[misc]
-        return ()
+        if not whole_rules:
+            return ()
+        ((frame, _, places, _),) = rng.choices(whole_rules, cum_weights=self._weights)
+        if not all(self._words_for[place] for _, place in places):
+            return ()
+        words = {at: rng.choice(self._words_for[place]) for at, place in places}
+        return tuple(words.get(at, word) for at, word in enumerate(frame))  # type: ignore[misc]
 
 
 def new_sentences(reader: Reader, rng: random.Random, pairs: Sequence[Pair]) -> Iterator[Tokens]:

@@ -35,8 +35,3 @@ def word_spans(of_words: np.ndarray) -> np.ndarray:
     spans = np.zeros((*of_words.shape[:-1], count + 1, count + 1))
     spans[..., np.arange(count), np.arange(1, count + 1)] = of_words
     return spans
-
-
-def smoothed(counts: np.ndarray, prior: np.ndarray | float, strength: float) -> np.ndarray:
-    """Returns each row's distribution, as if `strength` more draws had come from the prior."""
-    return (counts + strength * prior) / (counts.sum(axis=-1, keepdims=True) + strength)

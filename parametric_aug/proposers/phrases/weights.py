@@ -1,38 +1,31 @@
 """Turns counts into the weights of a probabilistic grammar, which gives everything some chance.
 
-Classes are learned by association. A place takes what the places with the same phrases take, so a
-phrase that was seen as an object can be a subject. A word goes where the words that share its
-places go, so a noun that was seen once can stand wherever nouns do.
+Classes of phrases are learned as those of words are. A place takes what the places with the same
+phrases take, so a phrase that was seen as an object can be a subject.
 
 A word's weight is its chance in a place over its chance anywhere. That scales every parse of a
 sentence alike, and keeps the products near 1.
 """
 
 from collections import Counter
-from collections.abc import Hashable, Iterable, Mapping, Sequence
-from typing import NamedTuple, TypeVar
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-from parametric_aug.examples import Token, Tokens
-from parametric_aug.proposers.phrases.counts import Counts, Place
+from parametric_aug.examples import Tokens
+from parametric_aug.proposers.phrases.counts import Counts
 from parametric_aug.proposers.phrases.rules import Meaning, Rule
-from parametric_aug.proposers.phrases.spans import LENGTHS, smoothed
-
-_Key = TypeVar("_Key", bound=Hashable)
-
-_STRENGTHS = 10.0 ** np.arange(-3, 2.1, 0.5)
-"""Those that are tried for the smoothing."""
-
-_FOREIGN = 1e-3
-"""The share of its usual chance that a word has in a place with no tie to its class. For a phrase
-it is the square, as there are far fewer kinds of phrase, and so less is unknown of each."""
-
-_LENT = 0.02
-"""The share of a word's uses that are like those of its other forms."""
-
-LICENSED = 0.05
-"""The least lift of a word or a phrase in a place that its class can take."""
+from parametric_aug.proposers.phrases.smoothing import (
+    associated,
+    best_smoothed,
+    numbering,
+    shares_of,
+    smoothed,
+    table_of,
+)
+from parametric_aug.proposers.phrases.spans import LENGTHS
+from parametric_aug.proposers.phrases.word_classes import FOREIGN, LICENSED, WordClasses
 
 _NEW_ROLE = 0.02
 """However regular the examples are, this share of a place's phrases may be any of its class."""
@@ -51,83 +44,14 @@ _NEW_HOLE = 0.02
 """The weight of a hole in a slot that never had one, against 1 for the slot that always has it."""
 
 
-def numbering(keys: Iterable[_Key]) -> dict[_Key, int]:
-    """Returns a number for each distinct key, in their order."""
-    return {key: number for number, key in enumerate(dict.fromkeys(keys))}
+_NEW_IN_SLOT, _NEW_IN_GAP = 0.2, 0.5
+"""The uses that an unknown word counts as having. Most mean nothing, and some are names."""
 
+_STRAY_IN_SLOT, _STRAY_IN_GAP = 0.001, 0.01
+"""The same for a word that was only ever seen in a gap, or only in a slot."""
 
-def _table(counts: Iterable[tuple[int, int, float]], rows: int, columns: int) -> np.ndarray:
-    table = np.zeros((rows, columns))
-    for row, column, count in counts:
-        table[row, column] += count
-    return table
-
-
-def _shares(counts: np.ndarray) -> np.ndarray:
-    return smoothed(counts, 1 / max(counts.shape[-1], 1), 1e-9)
-
-
-def associated(counts: np.ndarray, foreign: float) -> np.ndarray:
-    """Returns for each row the distribution of the rows that have the same columns.
-
-    It is a random walk from the row to one of its columns, to a row that has that, and on to one of
-    its columns. A row with no counts gets the overall distribution, and any other the share
-    `foreign` of that.
-    """
-    # Without this, the few commonest rows would speak for their whole class.
-    damped = counts / np.sqrt(counts.sum(axis=1, keepdims=True)).clip(1)
-    overall = _shares(damped.sum(axis=0))
-    steps = _shares(damped.T) @ _shares(counts)
-    return (1 - foreign) * smoothed(counts, overall, 1e-9) @ steps + foreign * overall
-
-
-def _best_smoothed(counts: np.ndarray, prior: np.ndarray) -> np.ndarray:
-    """Returns `smoothed`, at the strength that best predicts each count from all the others."""
-    rows, columns = counts.nonzero()
-    seen, totals = counts[rows, columns], counts.sum(axis=1)[rows]
-    priors = np.broadcast_to(prior, counts.shape)[rows, columns]
-    scores = [seen @ np.log((seen - 1 + s * priors) / (totals - 1 + s)) for s in _STRENGTHS]
-    return smoothed(counts, prior, _STRENGTHS[np.argmax(scores)])
-
-
-class WordClasses:
-    """Says how well each word suits each place that takes a word.
-
-    Attributes:
-        places: numbers those places.
-        words: numbers the words that were seen in one.
-        counts: `[words, places]`.
-        lifts: `[words + 1, places]`, how many times likelier the place is for the word than for
-            any. The last row is for an unknown word, which is taken to be its own token.
-        token_lifts: `[words, places]`, the same for all the forms of a word together.
-    """
-
-    def __init__(
-        self, uses: Mapping[tuple[Place, Token], int], lexicon: Mapping[Token, Token]
-    ) -> None:
-        self.places = numbering(place for place, _ in uses)
-        self.words = numbering(word for _, word in uses)
-        cells = ((self.words[word], self.places[place], n) for (place, word), n in uses.items())
-        self.counts = counts = _table(cells, len(self.words), len(self.places))
-        overall = _shares(counts.sum(axis=0))
-        tokens = numbering(map(lexicon.get, self.words))
-        # The forms of one word, such as `say` and `said`, have the same token, and lend each other
-        # their places.
-        rows = [tokens[lexicon[word]] for word in self.words]
-        of_tokens = np.zeros((len(tokens), len(self.places)))
-        np.add.at(of_tokens, rows, counts)
-        alike = associated(counts, _FOREIGN)
-        chances = (1 - _LENT) * smoothed(counts, alike, 1) + _LENT * _shares(of_tokens)[rows]
-        self.token_lifts = smoothed(of_tokens[rows], alike, 1) / overall[None]
-        # As Good and Turing have it, a new word is like the rarest ones.
-        is_copied = np.array([lexicon[word] == word for word in self.words], float)
-        rarity = is_copied / counts.sum(axis=1) ** 2
-        unknown = smoothed(rarity @ _shares(counts), overall, _FOREIGN)
-        self.lifts = np.vstack([chances, unknown]) / overall[None]
-
-    def lift(self, word: Token, place: Place) -> float:
-        """Returns one entry of `lifts`."""
-        return self.lifts.item(self.words.get(word, -1), self.places[place])
+_WHOLE, _HOLED = slice(0, None, 2), slice(1, None, 2)
+"""The states of the phrases without an open hole, and with one."""
 
 
 class Production(NamedTuple):
@@ -147,6 +71,10 @@ class Production(NamedTuple):
     symbols: tuple[int, ...]
     gaps: range
 
+    def has_hole(self) -> bool:
+        """Returns whether its phrase has an open hole."""
+        return self.state % 2 == 1
+
 
 class Weights:
     """A grammar's weights, in arrays.
@@ -157,7 +85,6 @@ class Weights:
         meanings: numbers the meanings.
         classes: of the words.
         places: numbers the places that take a phrase.
-        phrase_counts: `[places, meanings]`.
         phrase_lifts: how many times likelier the meaning is in the place's class than anywhere.
         gap_words: numbers the words that were seen in a gap.
         cues: `[meanings, gap words + 1]`, how often the word stood in a gap of the meaning.
@@ -187,12 +114,12 @@ class Weights:
         """Makes the symbols: first of the words' places, then two for each place of a phrase."""
         self.places = numbering(place for place, _ in (*counts.phrases, *counts.holes))
         cells = ((self.places[p], self.meanings[m], n) for (p, m), n in counts.phrases.items())
-        self.phrase_counts = seen = _table(cells, len(self.places), len(self.meanings))
+        seen = table_of(cells, len(self.places), len(self.meanings))
         is_phrase = np.array([not meaning.is_start for meaning in self.meanings])
-        alike = associated(seen, _FOREIGN**2) * is_phrase[None]
-        self.phrase_lifts = alike / _shares(seen.sum(axis=0))[None]
+        alike = associated(seen, FOREIGN**2) * is_phrase[None]
+        self.phrase_lifts = alike / shares_of(seen.sum(axis=0))[None]
         self._without_stacking(alike)
-        chances = (1 - _NEW_ROLE) * _best_smoothed(seen, alike) + _NEW_ROLE * alike
+        chances = (1 - _NEW_ROLE) * best_smoothed(seen, alike) + _NEW_ROLE * alike
         first = len(self.classes.places)
         self.of_states = np.zeros((first + 2 * len(self.places), 2 * len(self.meanings)))
         self.of_holes = np.zeros(len(self.of_states))
@@ -200,22 +127,21 @@ class Weights:
         for ((rule, _), _), count in counts.holes.items():
             with_hole[rule] += count
         for place, row in self.places.items():
-            whole, (rule, slot) = first + 2 * row, place
+            whole, holed, (rule, slot) = first + 2 * row, first + 2 * row + 1, place
             meaning = self.rules[rule].meaning
             if meaning.is_filled(slot):
-                self.of_states[whole, 1::2] = (1 - _ANY_CLAUSE) * chances[
-                    row
-                ] + _ANY_CLAUSE * alike[row]
+                usual = (1 - _ANY_CLAUSE) * chances[row]
+                self.of_states[whole, _HOLED] = usual + _ANY_CLAUSE * alike[row]
                 continue
             # A phrase that fills a hole is seldom one itself.
-            new = _NEW_HOLE * (_FOREIGN if meaning.is_filler(slot) else 1)
+            new = _NEW_HOLE * (FOREIGN if meaning.is_filler(slot) else 1)
             holding, being = (
                 new + counts.holes[place, is_hole] / (with_hole[rule] + 1)
                 for is_hole in (False, True)
             )
-            self.of_states[whole, ::2] = chances[row]
-            self.of_states[whole + 1, 1::2] = holding * chances[row]
-            self.of_holes[whole + 1] = being
+            self.of_states[whole, _WHOLE] = chances[row]
+            self.of_states[holed, _HOLED] = holding * chances[row]
+            self.of_holes[holed] = being
 
     def _without_stacking(self, alike: np.ndarray) -> None:
         """Finds the modifiers, and lowers the chance of one as the head of another."""
@@ -240,7 +166,7 @@ class Weights:
         ]
         self.gap_words = numbering(word for _, words, _ in said for word in words)
         cells = ((gap, self.gap_words[w], n) for gap, words, n in said for w in words)
-        words = _table(cells, starts[-1], len(self.gap_words) + 1)  # The last is any other word.
+        words = table_of(cells, starts[-1], len(self.gap_words) + 1)  # The last is any other word.
         owners = [
             self.meanings[rule.meaning] for rule in self.rules for _ in range(len(rule.order) + 1)
         ]
@@ -248,12 +174,12 @@ class Weights:
         np.add.at(of_meanings, owners, words)
         totals, self.cues = words.sum(axis=0), of_meanings
         self._in_gaps, self._all_words = totals.copy(), totals.sum() + self.classes.counts.sum()
-        totals[-1] = self._in_gaps[-1] = (totals == 1).sum() + _FOREIGN
-        of_meanings = _best_smoothed(of_meanings, _shares(totals))
-        self._of_gap_words = _best_smoothed(words, of_meanings[owners])
+        totals[-1] = self._in_gaps[-1] = (totals == 1).sum() + FOREIGN
+        of_meanings = best_smoothed(of_meanings, shares_of(totals))
+        self._of_gap_words = best_smoothed(words, of_meanings[owners])
         cells = ((gap, min(len(words), LENGTHS - 1), count) for gap, words, count in said)
-        lengths = _table(cells, starts[-1], LENGTHS)
-        self.of_lengths = _best_smoothed(lengths, smoothed(lengths.sum(axis=0), 1 / LENGTHS, 1))
+        lengths = table_of(cells, starts[-1], LENGTHS)
+        self.of_lengths = best_smoothed(lengths, smoothed(lengths.sum(axis=0), 1 / LENGTHS, 1))
 
     def _productions(self, index: int, weight: float) -> Iterable[Production]:
         meaning, order, _ = self.rules[index]
@@ -276,11 +202,12 @@ class Weights:
         rows = np.array([classes.words.get(word, -1) for word in x])
         in_slots = np.append(classes.counts.sum(axis=1), 0)[rows]
         in_gaps = np.where(columns >= 0, self._in_gaps[columns], 0)
-        # A word that was never seen in a slot, or in a gap, gets part of one use there.
         is_new = in_slots + in_gaps == 0
-        slot_uses = np.where(rows >= 0, in_slots, np.where(is_new, 0.2, 0.001))
+        slot_uses = np.where(rows >= 0, in_slots, np.where(is_new, _NEW_IN_SLOT, _STRAY_IN_SLOT))
         gap_shares = np.where(
-            columns >= 0, 1, np.where(is_new, 0.5, 0.01) / self._in_gaps[-1].clip(1)
+            columns >= 0,
+            1,
+            np.where(is_new, _NEW_IN_GAP, _STRAY_IN_GAP) / self._in_gaps[-1].clip(1),
         )
         scale = total / np.maximum(in_slots + in_gaps, 1)
         of_places = classes.lifts[rows].T * (slot_uses * scale / max(classes.counts.sum(), 1))[None]

@@ -47,6 +47,15 @@ FILES = [
         ),
     ),
     (
+        "train.tsv",
+        "A cat ran .\trun ( agent = cat )\taugmented\nrun\trun\taugmented\n",
+        {},
+        (
+            (("A", "cat", "ran", "."), ("run", "(", "agent", "=", "cat", ")")),
+            (("run",), ("run",)),
+        ),
+    ),
+    (
         "english-dev",
         "V 3\tN3\tV;N;3\n",
         {"format": "unimorph"},

@@ -3,6 +3,7 @@
 The right answers come from `benchmarks/slog.py`, which builds each sentence with its meaning.
 """
 
+import dataclasses
 import functools
 import itertools
 import math
@@ -101,7 +102,8 @@ def test_each_structural_case_of_slog(case):
 )
 def test_a_phrase_moves_from_a_new_place_and_a_verb_may_have_a_new_ending(text, meaning):
     assert grammar("functional").answer(tokens(text)) == tokens(meaning)
-    assert grammar("functional").doubts(tokens(text))[-1].size == 1
+    reasons = [doubt.reason for doubt in grammar("functional").doubts(tokens(text)) if doubt.size]
+    assert "the input has a word that no example has" in reasons
 
 
 @pytest.mark.slow
@@ -218,8 +220,34 @@ def test_the_export_runs_without_this_package(theory, tmp_path):
     assert printed.strip() == str([list(guess.output) for guess in theory.predict_all(xs)])
 
 
-def test_a_ranking_is_fitted_where_held_out_patterns_go_wrong_and_is_saved():
-    theory = infer(QUESTIONS[:35], budget=50_000)
-    reader, xs = theory.beliefs[0].hypothesis.reader, [x for x, _ in QUESTIONS[35:60]]
-    assert reader.error > 0.05 and reader.ranking
+def superlative(rng):
+    """`largest` stands between the words of the two phrases below it, where no rule sees it."""
+    kind, size = rng.choice(list(KINDS)), rng.choice(["area", "population", "density", "height"])
+    most, verb = rng.choice(["largest", "smallest"]), rng.choice(["has", "with", "having"])
+    said = f"{rng.choice(OPENINGS)} {rng.choice(KINDS[kind])} {verb} the {most} {size}"
+    return tokens(said), tokens(f"answer ( {most}_one ( {size}_of ( every_{kind} ( all ) ) ) )")
+
+
+@pytest.mark.slow
+def test_the_ranking_mends_errors_of_the_rules_and_is_saved_and_exported():
+    rng = random.Random(0)
+    rows = list(dict.fromkeys(superlative(rng) for _ in range(200)))
+    theory = infer([*QUESTIONS[:60], *rows[:90]], budget=50_000)
+    reader, (xs, ys) = theory.beliefs[0].hypothesis.reader, zip(*rows[90:130], strict=True)
+    ranked, unranked = (
+        sum(one.read(x).output == y for x, y in zip(xs, ys, strict=True))
+        for one in (reader, dataclasses.replace(reader, ranking={}))
+    )
+    assert ranked >= 36 and ranked > unranked + 3
     assert Theory.from_json(theory.to_json()).predict_all(xs) == theory.predict_all(xs)
+    exec(theory.to_python(), namespace := {})
+    assert [tuple(namespace["f"](x)) for x in xs] == [reader.read(x).output for x in xs]
+
+
+def test_an_idiom_is_kept_where_the_rules_often_err():
+    idiom = (
+        tokens("name the lakes of iowa"),
+        tokens("answer ( count ( next_to ( state ( iowa ) ) ) )"),
+    )
+    (fit,) = search_phrases(Dataset([*QUESTIONS[:25], idiom]))
+    assert fit.hypothesis.answer(idiom[0]) == idiom[1]

@@ -146,7 +146,7 @@ def test_no_sure_answer_on_what_it_has_not_seen(theory, text, reason):
 
 def test_a_word_that_means_nothing_lowers_the_confidence_and_does_not_end_the_parse(theory):
     guess = theory.predict(["Ann", "ate", "Bob", "today", "."])
-    assert guess.output == labelled("Ann ate Bob .")[1] and guess.confidence < 0.6
+    assert guess.output == labelled("Ann ate Bob .")[1] and 0.1 < guess.confidence < 0.9
 
 
 def test_an_unknown_noun_is_guessed_to_stand_for_itself(theory):
@@ -185,9 +185,16 @@ def test_saved_and_exported_theories_answer_alike(theory):
         assert copy.predict_all(xs) == theory.predict_all(xs)
         assert copy.summary() == theory.summary()
     exec(theory.to_python(), namespace := {})
-    assert all(
-        tuple(namespace["f"](x)) == y for x, y in zip(xs, theory.label(xs), strict=True) if y
-    )
+    sure = [(x, y) for x, y in zip(xs, theory.label(xs), strict=True) if y]
+    assert len(sure) > 190 and all(tuple(namespace["f"](x)) == y for x, y in sure)
+
+
+@pytest.mark.parametrize("position", [2, 4, 9])
+def test_a_label_with_a_wrong_position_is_an_exception(position):
+    x, y = labelled("Ann ate the cake .")
+    rows = [(x, tuple(position if token == 3 else token for token in y)), *corpus(0, 300)]
+    (fit,) = search_phrases(Dataset(rows))
+    assert fit.wrong == {0: y}
 
 
 @pytest.mark.slow

@@ -1,6 +1,6 @@
 """Gives each word of an input to a gap of one phrase, by expectation maximisation.
 
-The output's tree is known, and so are the places of the lexicon's words. What is not known is the
+The output's tree is known, and so are the positions of the lexicon's words. What is unknown is the
 order of phrases that have no such word, and where one phrase ends and the next begins. This is the
 hybrid tree of Lu et al. (2008), trained by the inside-outside algorithm.
 """
@@ -15,10 +15,10 @@ import numpy as np
 
 from parametric_aug.examples import Token, Tokens
 from parametric_aug.proposers.phrases.rules import HOLE, LEAF, Meaning, Phrase
+from parametric_aug.proposers.phrases.smoothing import smoothed
 from parametric_aug.proposers.phrases.spans import (
     LENGTHS,
     gap_spans,
-    smoothed,
     word_spans,
 )
 
@@ -28,7 +28,7 @@ _ROUNDS, _SAMPLE = 12, 400
 _MOST_ORDERS = 24
 """How many orders of one phrase's slots are tried."""
 
-_STRENGTHS = 1.0, 3.0
+_BORROWED = 1.0, 3.0
 """How many words' worth a meaning borrows from all gaps, and a gap from its meaning."""
 
 
@@ -42,10 +42,12 @@ class _Node(NamedTuple):
 
 def _orders(phrase: Phrase) -> Iterator[tuple[int, ...]]:
     """Yields the orders of the slots that keep the lexicon's words in theirs."""
-    places = [c.positions() if isinstance(c, Phrase) else [c] for c in phrase.children]
-    slots = range(len(places))
-    orders = [tuple(sorted(filter(places.__getitem__, slots), key=lambda slot: places[slot][0]))]
-    for slot in (slot for slot in slots if not places[slot]):
+    positions = [c.positions() if isinstance(c, Phrase) else [c] for c in phrase.children]
+    slots = range(len(positions))
+    orders = [
+        tuple(sorted(filter(positions.__getitem__, slots), key=lambda slot: positions[slot][0]))
+    ]
+    for slot in (slot for slot in slots if not positions[slot]):
         longer = ((*o[:at], slot, *o[at:]) for o in orders for at in range(len(o) + 1))
         orders = list(itertools.islice(longer, _MOST_ORDERS))
     return iter(orders)
@@ -215,7 +217,7 @@ class _Model:
             counts = np.zeros_like(chances)
             for cell in cells:
                 np.add.at(counts, cell, chances[cell] / chances[cell].sum(axis=0))
-            chances = smoothed(counts, self._common, _STRENGTHS[0])
+            chances = smoothed(counts, self._common, _BORROWED[0])
         return chances
 
     def improve(self, sentences: Sequence[_Sentence], kept: float) -> None:
@@ -225,8 +227,8 @@ class _Model:
             sentence.add_expectations(words, lengths, orders)
         by_meaning = np.zeros((len(self.meanings), len(self.words)))
         np.add.at(by_meaning, self._gap_meanings, words)
-        prior = smoothed(by_meaning, self._common, _STRENGTHS[0])[self._gap_meanings]
-        self.of_words = smoothed(words, prior, _STRENGTHS[1]) / self._common
+        prior = smoothed(by_meaning, self._common, _BORROWED[0])[self._gap_meanings]
+        self.of_words = smoothed(words, prior, _BORROWED[1]) / self._common
         self.of_lengths = smoothed(lengths, smoothed(lengths.sum(axis=0), 1 / LENGTHS, 1), 1)
         totals = np.bincount(self._order_meanings, orders + 0.1)
         self.of_orders = (orders + 0.1) / totals[self._order_meanings]

@@ -12,7 +12,7 @@ from parametric_aug.proposers.phrases.rules import Item, Template, slot_of
 Nest: TypeAlias = tuple["Item | Group", ...]
 """An output in which some runs of items have been grouped."""
 
-_NEARLY_ALWAYS, _SOMETIMES = 0.9, 0.05
+NEARLY_ALWAYS, SOMETIMES = 0.9, 0.05
 """Shares of the templates. Wrong labels keep them from 1 and 0."""
 
 _COMMONEST, _MOST_OPENERS = 40, 200
@@ -30,7 +30,7 @@ class Group(NamedTuple):
 
 
 def _spans(template: Template, closers: Mapping[Item, Item]) -> list[tuple[int, int]] | None:
-    """Returns the places of each pair of brackets, or `None` if they do not match."""
+    """Returns the indices of each pair of brackets, or `None` if they do not match."""
     spans, opened, closing = [], [], set(closers.values())
     for at, item in enumerate(template):
         if item in closers:
@@ -99,11 +99,9 @@ def _candidates(templates: Sequence[Template]) -> Iterator[dict[Item, Item]]:
     """Yields pairs of tokens that are in the same outputs, and sets of openers with one closer."""
     counts = Counter(item for t in templates for item in dict.fromkeys(t) if slot_of(item) is None)
     tokens = [token for token, _ in counts.most_common(_MOST_OPENERS)]
-    common = [
-        t for t in tokens[:_COMMONEST] if counts[t] >= max(_SOMETIMES / 5 * len(templates), 2)
-    ]
+    common = [t for t in tokens[:_COMMONEST] if counts[t] >= max(SOMETIMES / 5 * len(templates), 2)]
     for start, close in itertools.permutations(common, 2):
-        if min(counts[start], counts[close]) >= _NEARLY_ALWAYS * max(counts[start], counts[close]):
+        if min(counts[start], counts[close]) >= NEARLY_ALWAYS * max(counts[start], counts[close]):
             yield {start: close}
     ((last, ending),) = Counter(template[-1] for template in templates).most_common(1)
     if last in tokens and 2 * ending > len(templates) > len(tokens) > 1:
@@ -118,7 +116,7 @@ def _width(closers: Mapping[Item, Item], templates: Sequence[Template]) -> int:
     matched = [spans for spans in found if spans is not None]
     lengths = Counter(last - first for spans in matched for first, last in spans)
     # Tokens at a fixed distance, as in `nmod . in =`, are only parts of one rule.
-    if len(matched) < _NEARLY_ALWAYS * len(found) or len(lengths) < 2:
+    if len(matched) < NEARLY_ALWAYS * len(found) or len(lengths) < 2:
         return 0
     return sum(length * count for length, count in lengths.items())
 
@@ -134,7 +132,7 @@ def find_brackets(templates: Sequence[Template]) -> Brackets:
         is_free = {*pairs, *pairs.values()}.isdisjoint([*closers, *closers.values()])
         having = [template for template in templates if not pairs.keys().isdisjoint(template)]
         closers |= pairs if width and is_free and _width(closers | pairs, having) else {}
-    least = _SOMETIMES * len(templates)
+    least = SOMETIMES * len(templates)
     opens_first = sum(template[0] in closers for template in templates) > least
     closes_last = sum(template[-1] in closers.values() for template in templates) > least
     return Brackets(closers, opens_first - closes_last)

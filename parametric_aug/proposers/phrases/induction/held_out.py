@@ -15,7 +15,7 @@ from parametric_aug.proposers.phrases.ranking import SHARE, Feature, features_of
 from parametric_aug.proposers.phrases.reader import Reader
 from parametric_aug.proposers.phrases.rules import Phrase, filled
 
-_FOLDS, _MOST_PATTERNS = 8, 600
+_FOLDS, _MOST_HELD_OUT = 8, 600
 
 _NEGLIGIBLE = 0.05
 """With a smaller share of errors, there is too little for a ranking to learn."""
@@ -58,7 +58,7 @@ def _fitted(choices: Sequence[Sequence[Mapping[Feature, float]]]) -> dict[Featur
 
 def validated(reader: Reader, examples: Sequence[tuple[Pattern, Phrase]]) -> Reader:
     """Returns the reader with its share of errors on new patterns, and a ranking."""
-    sample, errors, choices = examples[:: 1 + len(examples) // _MOST_PATTERNS], 0, []
+    sample, errors, choices = examples[:: 1 + len(examples) // _MOST_HELD_OUT], 0, []
     for fold in filter(None, (sample[at::_FOLDS] for at in range(_FOLDS))):
         held = Counts.of([(tree, pattern.inputs) for pattern, tree in fold])
         rest = replace(reader, counts=reader.counts.without(held))

@@ -15,12 +15,12 @@ _MOSTLY = 0.6
 """The share of a word's examples that must have its token. The rest may be wrong labels."""
 
 _RELIABLE, _FAIR = 0.9, 0.75
-"""Two levels of agreement between a token and its words. A reliable token shows that its place is
+"""Two levels of agreement between a token and its words. A reliable token shows that its context is
 open, and a fair one may then stand there."""
 
 _OPEN, _CROWDED = 0.7, 0.8
-"""A place in the outputs is open if reliable tokens have the first share of its weight, or are the
-second share of its distinct tokens."""
+"""A context in the outputs is open if reliable tokens have the first share of its weight, or are
+the second share of its distinct tokens."""
 
 _EVERYWHERE = 0.85
 """A token in this share of the outputs is punctuation."""
@@ -100,7 +100,7 @@ def _agreement(
 
 
 def _is_open(counts: Counter[Token], reliable: set[Token]) -> bool:
-    """Returns whether several reliable tokens take turns in a place, given all that stand there."""
+    """Returns whether several reliable tokens take turns in a context, given all its tokens."""
     if not (own := [count for token, count in counts.items() if token in reliable]):
         return False
     # The square root is between counting uses, where a few common tokens would decide, and counting
@@ -114,28 +114,28 @@ def _is_open(counts: Counter[Token], reliable: set[Token]) -> bool:
 def _open_tokens(
     pairs: Sequence[Pair], lexicon: Mapping[Token, Token], reliable: set[Token]
 ) -> set[Token]:
-    """Returns the tokens that mostly stand in open places. A place is a pair of neighbours.
+    """Returns the tokens that mostly stand in open contexts. A context is a pair of neighbours.
 
-    `state` comes reliably with `states`, but its place before `(` is shared with `answer` and
+    `state` comes reliably with `states`, but its context before `(` is shared with `answer` and
     `loc_2`, which no one word brings. So it stays a part of rules, and `texas` does not.
     """
-    # Brackets and the like follow anything, and so say nothing about a place.
+    # Brackets and the like follow anything, and so say nothing about a context.
     holding = Counter(token for _, y in pairs for token in set(y))
     everywhere = {token for token, count in holding.items() if count >= _EVERYWHERE * len(pairs)}
-    places, with_word = defaultdict[tuple, Counter[Token]](Counter), Counter[tuple]()
+    contexts, with_word = defaultdict[tuple, Counter[Token]](Counter), Counter[tuple]()
     for x, y in pairs:
         blanked = [(), *(None if token in reliable else token for token in y), ()]
         brought = set(map(lexicon.get, x))
         for at, token in enumerate(y):
             if token not in everywhere:
-                places[place := (blanked[at], blanked[at + 2])][token] += 1
-                with_word[place, token] += token in brought
+                contexts[context := (blanked[at], blanked[at + 2])][token] += 1
+                with_word[context, token] += token in brought
     is_open, votes = (
-        {p: _is_open(counts, reliable) for p, counts in places.items()},
+        {p: _is_open(counts, reliable) for p, counts in contexts.items()},
         Counter[Token](),
     )
-    for (place, token), count in with_word.items():
-        votes[token] += count if is_open[place] else -count
+    for (context, token), count in with_word.items():
+        votes[token] += count if is_open[context] else -count
     return set(+votes)
 
 

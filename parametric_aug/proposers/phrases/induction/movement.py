@@ -47,10 +47,10 @@ def with_holes(phrase: Phrase) -> Phrase:
 
 def _order(phrase: Phrase) -> tuple[int, ...] | None:
     """Returns the order of the slots in the input, if each has a word that shows its place."""
-    places = [c.positions() if isinstance(c, Phrase) else [c] for c in phrase.children]
-    if len(places) < _LEAST_SLOTS or not all(places):
+    positions = [c.positions() if isinstance(c, Phrase) else [c] for c in phrase.children]
+    if len(positions) < _LEAST_SLOTS or not all(positions):
         return None
-    return tuple(sorted(range(len(places)), key=lambda slot: min(places[slot])))
+    return tuple(sorted(range(len(positions)), key=lambda slot: min(positions[slot])))
 
 
 def with_fronting(trees: Sequence[Phrase]) -> list[Phrase]:

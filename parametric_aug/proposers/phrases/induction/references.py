@@ -8,10 +8,8 @@ from typing import Any
 
 from parametric_aug.examples import Token, Tokens
 from parametric_aug.proposers.phrases.clauses import OPEN, Clause, Clauses, head_of, shape_of
+from parametric_aug.proposers.phrases.induction.brackets import NEARLY_ALWAYS, SOMETIMES
 from parametric_aug.proposers.phrases.rules import Template, slot_of
-
-_NEARLY_ALWAYS, _SOMETIMES = 0.9, 0.05
-"""Shares of the templates, or of a token's uses. Wrong labels keep them from 0 and 1."""
 
 _CANDIDATES, _SAMPLE = 5, 100
 """How many tokens are tried as separators, and on how many templates."""
@@ -36,7 +34,7 @@ def _positions(templates: Sequence[Template]) -> dict[Token, int]:
         beside, key=lambda pair: (-beside[pair] / holding[pair[0]], ascii(pair))
     ):
         is_free = token not in positions and at not in positions.values()
-        if is_free and beside[token, at] >= max(_NEARLY_ALWAYS * holding[token], 2):
+        if is_free and beside[token, at] >= max(NEARLY_ALWAYS * holding[token], 2):
             positions[token] = at
     return positions
 
@@ -60,14 +58,14 @@ def _separators(templates: Sequence[Template], names: set) -> Iterator[Tokens]:
         [None if isinstance(item, tuple) else () if item in names else item for item in template]
         for template in templates
     ]
-    least = _SOMETIMES * len(rows)
+    least = SOMETIMES * len(rows)
     ends = {item for item, count in Counter(row[-1] for row in rows).items() if count >= least}
     counts, places = Counter(itertools.chain(*rows)), defaultdict[Any, list[float]](list)
     for row in rows:
         for at in range(1, len(row) - 1):
             if row[at - 1] in ends and row[at] not in (None, (), *ends):
                 places[row[at]].append(at / len(row))
-    found = [t for t, at in places.items() if len(at) >= max(_NEARLY_ALWAYS * counts[t], least)]
+    found = [t for t, at in places.items() if len(at) >= max(NEARLY_ALWAYS * counts[t], least)]
     found = sorted(found, key=lambda token: -counts[token])[:_CANDIDATES]
     found.sort(key=lambda token: sum(places[token]) / len(places[token]))
     return itertools.chain(*(itertools.combinations(found, size) for size in (1, 2, 3)))
@@ -80,7 +78,7 @@ def _prefix(templates: Sequence[Template], names: set) -> Tokens:
     while True:
         before = Counter(t[at - len(prefix) - 1] for t, at in places if at > len(prefix))
         token, count = max(before.items(), key=lambda entry: entry[1], default=((), 0))
-        if isinstance(token, tuple) or count < _NEARLY_ALWAYS * max(len(places), counts[token]):
+        if isinstance(token, tuple) or count < NEARLY_ALWAYS * max(len(places), counts[token]):
             return tuple(prefix)
         prefix.insert(0, token)
 
@@ -96,10 +94,10 @@ def _ranks(outputs: Sequence[list[Clause]]) -> tuple[tuple[Tokens, int], ...]:
     later = [
         (a, b)
         for (a, b), count in follows.items()
-        if jumps[a, b] > max(_SOMETIMES * count, 1) and follows[b, a] < _SOMETIMES * count
+        if jumps[a, b] > max(SOMETIMES * count, 1) and follows[b, a] < SOMETIMES * count
     ]
     mixed = [
-        (a, b) for (a, b), n in follows.items() if min(n, follows[b, a]) > max(_SOMETIMES * n, 1)
+        (a, b) for (a, b), n in follows.items() if min(n, follows[b, a]) > max(SOMETIMES * n, 1)
     ]
     ranks = Counter[Tokens]()
     for _ in range(len(later)):

@@ -39,7 +39,7 @@ _MOST_MEANINGS, _MOST_SLOTS = 200, 7
 _MOST_CELLS = 20_000_000
 """The most words times patterns without a tree. It bounds the memory."""
 
-_IDIOMATIC, _HOPELESS = 0.1, 0.7
+_IDIOMATIC, _NO_GRAMMAR = 0.1, 0.7
 """Two levels of the expected share of errors on new examples. Above the first, an example that the
 rules get wrong is likelier an idiom than a wrong label. Above the second, there is no grammar."""
 
@@ -184,14 +184,18 @@ def search_phrases(data: Dataset) -> list[Fit]:
     with_trees = {pattern[:2] for pattern, _ in examples}
     others = [pattern for pattern in patterns if pattern[:2] not in with_trees]
     risks = [*((p, reader.error) for p, _ in examples), *((p, 1.0) for p in others)]
-    # By Good and Turing, a new example has a new pattern as often as one is alone in its own.
+    # Good-Turing: the chance of a new pattern is the share of examples whose pattern occurs once.
     expected = sum(risk for p, risk in risks if len(p.inputs) == 1) / _size(p for p, _ in risks)
-    if expected > _HOPELESS or len(lexicon) * len(others) > _MOST_CELLS:
+    if expected > _NO_GRAMMAR or len(lexicon) * len(others) > _MOST_CELLS:
         return []
     missed = sum(risk * len(pattern.template) for pattern, risk in risks)
     # The held-out patterns all had trees, so they say nothing of those that have none.
-    unseen = [risk for pattern, risk in risks if len(pattern.inputs) > 1 or expected > _IDIOMATIC]
-    reader = replace(reader, error=max(reader.error, sum(unseen) / max(len(unseen), 1)))
+    trusted_risks = [
+        risk for pattern, risk in risks if len(pattern.inputs) > 1 or expected > _IDIOMATIC
+    ]
+    reader = replace(
+        reader, error=max(reader.error, sum(trusted_risks) / max(len(trusted_risks), 1))
+    )
     grammar = PhraseGrammar(_with_whole_rules(reader, examples, others, expected > _IDIOMATIC))
     wrong = data.wrong(data.order, grammar.answer_all([x for x, _ in pairs]))
     if len(wrong) > MOST_WRONG * len(pairs):

@@ -68,7 +68,8 @@ def _shared_runs(nests: Sequence[Nest], brackets: Brackets) -> Iterator[tuple]:
             for start in range(len(shape)):
                 for stop in range(start + 2, min(start + _LONGEST_RUN, len(shape)) + 1):
                     run = shape[start:stop]
-                    if marks.isdisjoint(run) and 0 < run.count(None) <= most_blanks and any(run):
+                    blanks = run.count(None)
+                    if marks.isdisjoint(run) and 0 < blanks <= min(most_blanks, len(run) - 1):
                         verdicts[run] |= (*shape[:start], None, *shape[stop:]) in known
             having.update(verdicts.keys())
             merged.update(run for run, merges in verdicts.items() if merges)
@@ -84,12 +85,24 @@ def _phrase(nest: Nest) -> Phrase:
     """Returns the phrase with a slot for each distinct word and group."""
     if len(nest) == 1 and isinstance(nest[0], Group):
         return _phrase(nest[0].items)
-    slots: dict[Phrase | int, tuple[int]] = {}
-    template: list[Item] = []
+    template, children = list[Item](), list[Phrase | int]()
     for item in nest:
         child = _phrase(item.items) if isinstance(item, Group) else slot_of(item)
-        template.append(item if child is None else slots.setdefault(child, (len(slots),)))  # type: ignore[arg-type]
-    return Phrase(Meaning(tuple(template)), tuple(slots))
+        # A phrase with no word of the lexicon may well have been said twice.
+        is_said_again = isinstance(child, Phrase) and not child.positions()
+        if child is None:
+            template.append(cast(Item, item))
+        elif child in children and not is_said_again:
+            template.append((children.index(child),))
+        else:
+            template.append((len(children),))
+            children.append(child)
+    return Phrase(Meaning(tuple(template)), tuple(children))
+
+
+def _has_its_words(tree: Phrase, pattern: Pattern) -> bool:
+    """A wrong label may refer to a position that has no word of the lexicon, or none at all."""
+    return set(tree.positions()) == {at for at, word in enumerate(pattern.frame) if word is None}
 
 
 def _merged(phrase: Phrase, merges: Callable[[Phrase, int, Phrase], bool]) -> Phrase:
@@ -127,7 +140,7 @@ def _contiguous(tree: Phrase) -> Phrase:
     return _merged(tree, is_broken)
 
 
-def _fillers(trees: Sequence[Phrase], sizes: Sequence[int]) -> dict[tuple[Meaning, int], set]:
+def _contents(trees: Sequence[Phrase], sizes: Sequence[int]) -> dict[tuple[Meaning, int], set]:
     """Returns the usual meanings in each slot, where `LEAF` stands for a word."""
     uses: dict[tuple[Meaning, int], Counter[Meaning]] = defaultdict(Counter)
     for tree, size in zip(trees, sizes, strict=True):
@@ -148,17 +161,17 @@ def _without_labels(trees: Sequence[Phrase], sizes: Sequence[int]) -> list[Phras
     A label wraps one argument of a phrase that has several, and cannot be left out. It wraps any
     phrase of a class, or else has no rival. `( the ... )` is none, as it wraps only words.
     """
-    fillers = _fillers(trees, sizes)
+    contents = _contents(trees, sizes)
     beside = defaultdict[Meaning, set[Meaning]](set)
-    for meanings in fillers.values():
+    for meanings in contents.values():
         for meaning in meanings:
             beside[meaning] |= meanings
-    has_several = {meaning for meaning, slot in fillers if slot}
+    has_several = {meaning for meaning, slot in contents if slot}
 
     def is_label(parent: Phrase, slot: int, child: Phrase) -> bool:
         if len(parent.children) < 2 or len(child.children) != 1:
             return False
-        here, inside = fillers[parent.meaning, slot], fillers[child.meaning, 0]
+        here, inside = contents[parent.meaning, slot], contents[child.meaning, 0]
         of_its_class = set().union(*(beside[meaning] for meaning in inside - {LEAF}))
         wraps_any = not has_several.isdisjoint(of_its_class)
         return here.isdisjoint(inside) and (wraps_any or beside[child.meaning] == {child.meaning})
@@ -171,8 +184,8 @@ def _phrase_slots(trees: Sequence[Phrase], patterns: Sequence[Pattern]) -> set[t
 
     So a subject that was always a plain noun takes what an object does.
     """
-    fillers = _fillers(trees, [len(pattern.inputs) for pattern in patterns])
-    found = {(m, slot) for (m, slot), own in fillers.items() if own != {LEAF} or m.is_filler(slot)}
+    contents = _contents(trees, [len(pattern.inputs) for pattern in patterns])
+    found = {(m, slot) for (m, slot), own in contents.items() if own != {LEAF} or m.is_filler(slot)}
     words = defaultdict[tuple[Meaning, int], Counter[Token]](Counter)
     for tree, pattern in zip(trees, patterns, strict=True):
         for phrase in (phrase for phrase in tree.walk() if len(phrase.children) > 1):
@@ -225,9 +238,11 @@ def find_trees(
         nest: Nest = template or ()
         for run in runs:
             nest = _factored(nest, run)
-        if grouped := brackets.grouped(nest):
+        if (grouped := brackets.grouped(nest)) and _has_its_words(
+            tree := _phrase(grouped), pattern
+        ):
             kept.append(pattern)
-            trees.append(_phrase(grouped))
+            trees.append(tree)
     sizes = [len(pattern.inputs) for pattern in kept]
     trees = [_contiguous(with_holes(tree)) for tree in _without_labels(trees, sizes)]
     whole = [(p, tree) for p, tree in zip(kept, _with_leaves(trees, kept), strict=True) if tree]
