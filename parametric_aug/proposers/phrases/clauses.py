@@ -38,7 +38,12 @@ def shape_of(clause: Clause) -> Tokens:
     return tuple(item for item in clause if not isinstance(item, tuple))
 
 
-def head_of(clause: Clause) -> int:
+def start_of(clause: Clause) -> int:
+    """Returns the position of the first word that a clause names or refers to, or -1."""
+    return next((int(item[0]) for item in clause if isinstance(item, tuple)), -1)
+
+
+def _head(clause: Clause) -> int:
     """Returns the position of the word that a clause belongs to, or -1."""
     references = sorted(
         (item for item in clause if isinstance(item, tuple)),
@@ -55,7 +60,7 @@ class Clauses(NamedTuple):
         names: the token for each position from 0, or `None` if it has none.
         prefix: the tokens before every such name, as `x _`.
         ranks: each shape of clause that comes after others. Clauses are in the order of their
-            ranks, and then of the words that they belong to.
+            ranks, and then of the first word that each mentions.
     """
 
     separators: Tokens
@@ -87,7 +92,7 @@ class Clauses(NamedTuple):
         if not any(isinstance(item, Position) for item in itertools.chain(*clauses)):
             return template
         for clause in clauses:
-            owned[head_of(clause)].append(clause)
+            owned[_head(clause)].append(clause)
         for root in list(owned):
             found = tuple(_phrase(root, owned, set())) if root >= 0 else ()
             if found and self.written(found) == template:
@@ -115,7 +120,7 @@ class Clauses(NamedTuple):
                 stack[-1].append(item)
         ranks = dict(self.ranks)
         ordered = sorted(
-            dict.fromkeys(clauses), key=lambda c: (ranks.get(shape_of(c), 0), head_of(c))
+            dict.fromkeys(clauses), key=lambda c: (ranks.get(shape_of(c), 0), start_of(c))
         )
         found: list[Item | None] = []
         for part in itertools.chain(*ordered):

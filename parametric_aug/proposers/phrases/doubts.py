@@ -30,14 +30,10 @@ class Doubts:
         self._reader = reader
 
     @cached_property
-    def _gaps(self) -> set[tuple]:
-        """The words that each gap has had, under any rule of its meaning and order."""
+    def _wordings(self) -> set[tuple]:
+        """Those that each meaning has had in each order."""
         rules = self._reader.rules
-        return {
-            (*rules[rule][:2], gap, words)
-            for rule, wording in self._reader.counts.wordings
-            for gap, words in enumerate(wording)
-        }
+        return {(*rules[rule][:2], wording) for rule, wording in self._reader.counts.wordings}
 
     def _of_word(self, word: Token, place: Place) -> Iterator[Doubt]:
         classes = self._reader.classes
@@ -75,10 +71,10 @@ class Doubts:
 
     def _of_parse(self, x: Tokens, tree: Phrase) -> Iterator[Doubt]:
         for phrase in (phrase for phrase in tree.walk() if phrase.meaning != HOLE):
-            for gap, words in enumerate(phrase.wording):
-                known = tuple(word for word in words if word in self._reader.known_words)
-                if (phrase.meaning, phrase.order, gap, known) not in self._gaps:
-                    yield from self._of_new_wording()
+            is_known = self._reader.known_words.__contains__
+            wording = tuple(tuple(filter(is_known, gap)) for gap in phrase.wording)
+            if (phrase.meaning, phrase.order, wording) not in self._wordings:
+                yield from self._of_new_wording()
             for slot, child in enumerate(phrase.children):
                 if isinstance(child, Phrase):
                     yield from self._of_child(phrase, slot, child)

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from parametric_aug.examples import Token, Tokens
 from parametric_aug.proposers.phrases.chart import LONGEST_SENTENCE, Chart
 from parametric_aug.proposers.phrases.clauses import Clauses
-from parametric_aug.proposers.phrases.counts import Counts, Place
+from parametric_aug.proposers.phrases.counts import NO_RULE, Counts, Place
 from parametric_aug.proposers.phrases.endings import KnownWords
 from parametric_aug.proposers.phrases.ranking import Feature, Reading, ranked
 from parametric_aug.proposers.phrases.rules import Meaning, Phrase, Rule, Template, filled
@@ -52,13 +52,13 @@ class Match(NamedTuple):
 
     Attributes:
         chance: the output's share of the weight of all that fit.
-        is_seen: whether each word was seen in its place, and not just by a wrong label.
+        is_settled: whether its words suit their places so well that no parse is needed.
     """
 
     output: Tokens
     rule: WholeRule
     chance: float
-    is_seen: bool
+    is_settled: bool
 
 
 def _frozen(value: Any) -> Any:
@@ -169,13 +169,14 @@ class Reader:
         found = [entry for entry in found if not entry[2].places] or found
         _, output, rule, least = max(found, key=lambda entry: entry[0])
         chance = sum(entry[0] for entry in found if entry[1] == output) / sum(e[0] for e in found)
-        is_seen = all((place, x[at]) in self.counts.words for at, place in rule.places)
+        # A parse knows as much as a rule that came from a tree, and more about a word's class.
+        is_seen = all(p[0] == NO_RULE or (p, x[at]) in self.counts.words for at, p in rule.places)
         return Match(output, rule, chance, is_seen and least >= LICENSED)
 
     def read(self, x: Tokens) -> Match | Reading | None:
         """Returns the best answer for a sentence, or `None` if no rules fit it."""
         match = self.match(x := self.known_words.respelled(x))
-        return match if match and match.is_seen else next(iter(self.readings(x)), match)
+        return match if match and match.is_settled else next(iter(self.readings(x)), match)
 
     def to_json(self) -> Any:
         """Returns JSON values. A rule names its meaning by an index, and a tuple is a list."""

@@ -57,11 +57,13 @@ class Meaning(NamedTuple):
         template: what it writes.
         moves: how its slots fill each other's holes.
         is_start: whether it is that of a whole input.
+        variant: tells apart meanings that write the same, but are of different classes.
     """
 
     template: Template
     moves: tuple[Move, ...] = ()
     is_start: bool = False
+    variant: tuple[int, ...] = ()
 
     def slots(self) -> list[int]:
         """Returns the slots that it writes, in order."""

@@ -5,8 +5,6 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple, TypeAlias
 
-import numpy as np
-
 from parametric_aug.proposers.phrases.rules import Item, Template, slot_of
 
 Nest: TypeAlias = tuple["Item | Group", ...]
@@ -15,8 +13,8 @@ Nest: TypeAlias = tuple["Item | Group", ...]
 NEARLY_ALWAYS, SOMETIMES = 0.9, 0.05
 """Shares of the templates. Wrong labels keep them from 1 and 0."""
 
-_COMMONEST, _MOST_OPENERS = 40, 200
-"""How many tokens are tried as pairs of brackets, and as the openers that share a closer."""
+_COMMONEST, _RARELY = 40, 0.01
+"""How many tokens are tried as pairs of brackets, and the least share of templates with each."""
 
 _SAMPLE = 1000
 """How many templates are read."""
@@ -86,27 +84,17 @@ def _reversed(nest: Nest) -> Nest:
     return tuple(Group(_reversed(i.items)) if isinstance(i, Group) else i for i in nest[::-1])
 
 
-def _openers(close: Item, tokens: Sequence[Item], counts: np.ndarray) -> list[Item]:
-    """Returns the tokens whose counts add up to a closer's, as `f(` and `g(` do for `)`."""
-    import scipy.optimize  # Most data never gets here, and it is slow to import.
-
-    others = [at for at, token in enumerate(tokens) if token != close]
-    shares, _ = scipy.optimize.nnls(counts[:, others], counts[:, tokens.index(close)])
-    return [tokens[at] for at, share in zip(others, shares, strict=True) if share > 0.5]
-
-
 def _candidates(templates: Sequence[Template]) -> Iterator[dict[Item, Item]]:
     """Yields pairs of tokens that are in the same outputs, and sets of openers with one closer."""
     counts = Counter(item for t in templates for item in dict.fromkeys(t) if slot_of(item) is None)
-    tokens = [token for token, _ in counts.most_common(_MOST_OPENERS)]
-    common = [t for t in tokens[:_COMMONEST] if counts[t] >= max(SOMETIMES / 5 * len(templates), 2)]
+    least = max(_RARELY * len(templates), 2)
+    common = [token for token, count in counts.most_common(_COMMONEST) if count >= least]
     for start, close in itertools.permutations(common, 2):
         if min(counts[start], counts[close]) >= NEARLY_ALWAYS * max(counts[start], counts[close]):
             yield {start: close}
-    ((last, ending),) = Counter(template[-1] for template in templates).most_common(1)
-    if last in tokens and 2 * ending > len(templates) > len(tokens) > 1:
-        table = np.array([list(map(Counter(t).__getitem__, tokens)) for t in templates], float)
-        yield dict.fromkeys(_openers(last, tokens, table), last)
+    # Counts cannot tell `f(` and `g(` from the tokens that come with them, but spelling can.
+    for start, close in "()", "[]", "{}":
+        yield {token: close for token in counts if start in str(token) and close not in str(token)}
 
 
 def _width(closers: Mapping[Item, Item], templates: Sequence[Template]) -> int:

@@ -10,6 +10,7 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 
 from parametric_aug.examples import Pair, Token
+from parametric_aug.proposers.phrases.induction.brackets import find_brackets
 
 _MOSTLY = 0.6
 """The share of a word's examples that must have its token. The rest may be wrong labels."""
@@ -142,6 +143,8 @@ def _open_tokens(
 def find_lexicon(pairs: Sequence[Pair]) -> dict[Token, Token]:
     """Returns the token of each word of an open class, such as `eat` for `ate`."""
     having, holding, marks = defaultdict(list), defaultdict(set), _end_marks(pairs)
+    closers = find_brackets([y for _, y in pairs if y]).closers
+    brackets = {*closers, *closers.values()}  # One without its partner is no phrase.
     for row, (x, y) in enumerate(pairs):
         for word in dict.fromkeys(word for word in x if word not in marks):
             having[word].append(row)
@@ -170,6 +173,7 @@ def find_lexicon(pairs: Sequence[Pair]) -> dict[Token, Token]:
     return {
         word: token
         for word, token in lexicon.items()
+        if token not in brackets
         if (token in tokens and (token == word or agreement[token] >= _FAIR))
         or (token == word and len(having[word]) == 1)
     }

@@ -9,6 +9,9 @@ from collections.abc import Sequence
 
 from parametric_aug.proposers.phrases.rules import FRONTED, HOLE, PLAIN, Meaning, Phrase, Template
 
+_USUAL = 4
+"""An order is the usual one if it is this many times as common. Free word order has none."""
+
 _LEAST_SLOTS = 3
 """With fewer, any other order would look as if a phrase had been fronted."""
 
@@ -34,7 +37,8 @@ def with_holes(phrase: Phrase) -> Phrase:
 
     In `cake ( nmod = eat ( agent = Ann , theme = cake ) )`, the second `cake` is such a copy.
     """
-    children, moves = [with_holes(c) if isinstance(c, Phrase) else c for c in phrase.children], []
+    children = [with_holes(c) if isinstance(c, Phrase) else c for c in phrase.children]
+    moves = list(phrase.meaning.moves)
     for source, filler in enumerate(children):
         if isinstance(filler, Phrase) and not filler.positions():
             continue  # With no word of the lexicon, it may well have been said twice.
@@ -64,7 +68,7 @@ def with_fronting(trees: Sequence[Phrase]) -> list[Phrase]:
         order, counts = _order(phrase), orders[phrase.meaning]
         children = [rebuilt(c) if isinstance(c, Phrase) else c for c in phrase.children]
         if order and isinstance(filler := children[order[0]], Phrase):
-            usual = (o for o, count in counts.items() if count > counts[order])
+            usual = (o for o, count in counts.items() if count > _USUAL * counts[order])
             if any(tuple(slot for slot in o if slot != order[0]) == order[1:] for o in usual):
                 children[order[0]] = Phrase(HOLE)
                 return Phrase(FRONTED, (filler, phrase._replace(children=tuple(children))))

@@ -10,6 +10,9 @@ from parametric_aug.proposers.phrases.rules import Template
 Frame: TypeAlias = tuple[Token | None, ...]
 """An input with `None` for each word whose token is in the output."""
 
+_AROUND = 4
+"""How many tokens on each side tell one kind of blank from another."""
+
 _UNUSUAL = 0.1
 """A token that lacks its word in a smaller share of its examples shows a wrong label there."""
 
@@ -22,12 +25,13 @@ class Pattern(NamedTuple):
     inputs: list[Tokens]
 
     def neighbours(self) -> Iterator[tuple[int, tuple]]:
-        """Yields each blank's position, with the words beside it and the tokens after its own."""
+        """Yields each blank's position, with the words beside it and the tokens around its own."""
         frame = ((), *self.frame, ())
         written = [None if isinstance(item, tuple) else item for item in self.template]
         for at in (at for at, word in enumerate(self.frame) if word is None):
-            after = self.template.index((at,)) + 1
-            yield at, (frame[at], frame[at + 2], *written[after : after + 2])
+            own = self.template.index((at,))
+            before, after = written[max(own - _AROUND, 0) : own], written[own + 1 :][:_AROUND]
+            yield at, (frame[at], frame[at + 2], tuple(before), tuple(after))
 
 
 def find_patterns(pairs: Sequence[Pair], lexicon: Mapping[Token, Token]) -> list[Pattern]:

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from parametric_aug.examples import Token, Tokens
-from parametric_aug.proposers.phrases.clauses import OPEN, Clause, Clauses, head_of, shape_of
+from parametric_aug.proposers.phrases.clauses import OPEN, Clause, Clauses, shape_of, start_of
 from parametric_aug.proposers.phrases.induction.brackets import NEARLY_ALWAYS, SOMETIMES
 from parametric_aug.proposers.phrases.rules import Template, slot_of
 
@@ -39,17 +39,29 @@ def _positions(templates: Sequence[Template]) -> dict[Token, int]:
     return positions
 
 
-def _names(positions: dict[Token, int], longest: int) -> tuple[Token | None, ...]:
-    """Returns each position's name. A series such as `x1, x2` goes on past the examples."""
-    series = Counter(
-        (isinstance(token, int), match[1], int(match[2]) - at)
-        for token, at in positions.items()
-        if (match := re.fullmatch(r"(\D*)([0-9]+)", str(token)))
-    )
-    for (is_integer, stem, first), count in series.most_common(1):
-        if 2 * count > len(positions):
+def _numerals(templates: Sequence[Template], longest: int) -> tuple[Token | None, ...] | None:
+    """Returns a series such as `0, 1` or `x1, x2`, if its members point at words with slots."""
+    uses, hits, distinct = Counter[tuple](), Counter[tuple](), defaultdict[tuple, set](set)
+    for template in templates:
+        for token in dict.fromkeys(item for item in template if not isinstance(item, tuple)):
+            if match := re.fullmatch(r"(\D*)([0-9]{1,3})", str(token)):
+                for first in 0, 1:
+                    uses[series := (isinstance(token, int), match[1], first)] += 1
+                    hits[series] += (int(match[2]) - first,) in template
+                    distinct[series].add(token)
+    for series, count in hits.most_common():
+        if count >= NEARLY_ALWAYS * uses[series] and len(distinct[series]) > 1:
+            is_integer, stem, first = series
             return tuple(n if is_integer else f"{stem}{n}" for n in range(first, first + longest))
-    return tuple(map({at: token for token, at in positions.items()}.get, range(longest)))
+    return None
+
+
+def _names(templates: Sequence[Template], longest: int) -> tuple[Token | None, ...]:
+    """Returns the name of each position. Only numerals go on past those of the examples."""
+    if numerals := _numerals(templates, longest):
+        return numerals
+    names = {at: token for token, at in _positions(templates).items()}
+    return tuple(map(names.get, range(longest)))
 
 
 def _separators(templates: Sequence[Template], names: set) -> Iterator[Tokens]:
@@ -89,7 +101,7 @@ def _ranks(outputs: Sequence[list[Clause]]) -> tuple[tuple[Tokens, int], ...]:
     for clauses in outputs:
         for first, second in itertools.combinations(clauses, 2):
             follows[pair := (shape_of(first), shape_of(second))] += 1
-            jumps[pair] += head_of(first) > head_of(second)
+            jumps[pair] += start_of(first) > start_of(second)
     # A shape is strictly after another if it nearly never comes first. Wrong labels are rare.
     later = [
         (a, b)
@@ -113,10 +125,9 @@ def _ranks(outputs: Sequence[list[Clause]]) -> tuple[tuple[Tokens, int], ...]:
 def find_clauses(templates: Sequence[Template], longest: int) -> Clauses | None:
     """Returns the notation, if most outputs are clauses. An input has at most `longest` words."""
     templates = [template for template in templates if template]
-    if len(positions := _positions(templates)) < 2:
+    names = _names(templates, longest)
+    if len(named := set(names) - {None}) < 2:
         return None
-    names = _names(positions, longest)
-    named = set(names) - {None}
     prefix = _prefix(templates, named)
 
     def ranked(separators: Tokens, some: Sequence[Template]) -> Clauses:

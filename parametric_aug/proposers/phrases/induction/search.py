@@ -16,6 +16,7 @@ from parametric_aug.proposers.phrases.induction.lexicon import find_lexicon
 from parametric_aug.proposers.phrases.induction.patterns import Pattern, find_patterns
 from parametric_aug.proposers.phrases.induction.references import find_clauses
 from parametric_aug.proposers.phrases.induction.trees import find_trees
+from parametric_aug.proposers.phrases.induction.variants import with_variants
 from parametric_aug.proposers.phrases.induction.wordings import with_rules
 from parametric_aug.proposers.phrases.reader import Reader, WholeRule
 from parametric_aug.proposers.phrases.rules import Phrase, filled
@@ -66,7 +67,11 @@ def _parsed(reader: Reader, pairs: Sequence[Pair]) -> Iterator[tuple[Pattern, Ph
     for x, y in pairs[:: 1 + len(pairs) // _MOST_PATTERNS]:
         for output, tree, _ in reader.readings(x)[:1]:
             slots = tree.positions()
-            if output == y and all(x[at] in reader.lexicon for at in slots):
+            # With a word twice, a forced parse can give the right output for the wrong reason.
+            is_plain = all(
+                (p.rule, p.wording) in reader.counts.wordings for p in tree.walk() if p.order
+            )
+            if output == y and is_plain and all(x[at] in reader.lexicon for at in slots):
                 frame = tuple(None if at in slots else word for at, word in enumerate(x))
                 found.setdefault(
                     tree, Pattern(frame, reader.written(tree) or (), [])
@@ -95,7 +100,7 @@ def induce(
         :_MOST_PATTERNS
     ]
     clauses = find_clauses([pattern.template for pattern in read], LONGEST_SENTENCE)
-    examples = _with_small_rules(find_trees(read, clauses))
+    examples = _with_small_rules(with_variants(find_trees(read, clauses), lexicon))
     meanings = {phrase.meaning for _, tree in examples for phrase in tree.walk()}
     if _size(p for p, _ in examples) < max(_USABLE * len(pairs), len(meanings) / _SHARING, 1):
         return nothing

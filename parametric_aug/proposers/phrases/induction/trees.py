@@ -244,7 +244,8 @@ def find_trees(
             kept.append(pattern)
             trees.append(tree)
     sizes = [len(pattern.inputs) for pattern in kept]
-    trees = [_contiguous(with_holes(tree)) for tree in _without_labels(trees, sizes)]
+    # Merging can put a copy beside its original, as with the subject of `Ann ran and sang`.
+    trees = [with_holes(_contiguous(with_holes(t))) for t in _without_labels(trees, sizes)]
     whole = [(p, tree) for p, tree in zip(kept, _with_leaves(trees, kept), strict=True) if tree]
     fronted = with_fronting([tree for _, tree in whole])
     return [(pattern, tree) for (pattern, _), tree in zip(whole, fronted, strict=True)]
