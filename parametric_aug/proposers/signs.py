@@ -51,9 +51,8 @@ class Sign(enum.IntEnum):
     NEW_ANSWER_CHARACTER = enum.auto()  # It has a class of character that no label has.
     NEW_ANSWER_SIZE = enum.auto()  # It has a new width, where the labels have just one.
 
-    # Of a phrase grammar, from its share of errors on held-out patterns.
-    NEW_PATTERN = enum.auto()  # That share, for a sentence that had to be parsed.
-    RARE_PATTERN = enum.auto()  # That share over the examples of the sentence's whole rule.
+    # Of a grammar of phrases, on a sentence that it had to parse.
+    NEW_PATTERN = enum.auto()  # Its share of errors on held-out patterns.
 
 
 class Doubt(NamedTuple):

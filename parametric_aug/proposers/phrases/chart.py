@@ -1,6 +1,7 @@
 """The parser: it sums over all the parses of a sentence, and draws some in proportion to weight."""
 
 import bisect
+import functools
 import itertools
 import math
 import random
@@ -81,6 +82,8 @@ class Chart:
     def _pick(self, key: tuple, rng: random.Random) -> tuple[int, float]:
         """Draws one of the options that `_offer` has listed, and returns it with its chance."""
         options, totals = self._options[key]
+        if len(options) == 1:
+            return options[0], 1.0
         at = min(bisect.bisect(totals, rng.random() * totals[-1]), len(totals) - 1)
         return options[at], (totals[at] - (totals[at - 1] if at else 0)) / totals[-1]
 
@@ -98,13 +101,12 @@ class Chart:
     ) -> tuple[Phrase, float]:
         """Draws a production's phrase on a span, from its last part to its first."""
         production, ends, chance = self._productions[number], [stop], 1.0
-        parts, before = list(self._parts(production)), None
-        for at in reversed(range(1, len(parts))):
+        for at in range(2 * len(production.symbols), 0, -1):
             if (key := (number, start, at, ends[0])) not in self._options:
-                before = before or list(
-                    itertools.accumulate([parts[0][start], *parts[1:-1]], np.matmul)
+                first, *between, last = itertools.islice(self._parts(production), at + 1)
+                self._offer(
+                    key, functools.reduce(np.matmul, between, first[start]) * last[:, ends[0]]
                 )
-                self._offer(key, before[at - 1] * parts[at][:, ends[0]])
             end, of_end = self._pick(key, rng)
             ends.insert(0, end)
             chance *= of_end

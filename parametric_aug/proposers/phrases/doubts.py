@@ -86,13 +86,12 @@ class Doubts:
         if not all(word in self._reader.known_words for word in x):
             yield _NEW_WORD
             x = self._reader.known_words.respelled(x)
-        error, against = self._reader.error, max(1 - answer.chance, 0)
+        against = max(1 - answer.chance, 0)
         yield Doubt(Sign.OUTVOTED, against, _AMBIGUOUS)
         yield Doubt(Sign.DISSENT, against**0.5, _AMBIGUOUS)
         if isinstance(answer, Reading):
-            yield Doubt(Sign.NEW_PATTERN, error, _FALLIBLE)
+            yield Doubt(Sign.NEW_PATTERN, self._reader.error, _FALLIBLE)
             yield from self._of_parse(x, answer.phrase)
             return
-        yield Doubt(Sign.RARE_PATTERN, error / answer.rule.examples, _FALLIBLE)
         for at, place in answer.rule.places:
             yield from self._of_word(x[at], place)

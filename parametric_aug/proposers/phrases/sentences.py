@@ -29,6 +29,10 @@ _FAMILIAR = 15
 _LONGER = 1.5
 """A new sentence is at most this many times as long as the longest example."""
 
+_MOST_MISREAD = 500
+"""New patterns end once so many are expected to be misread. An ambiguous parse is slow, and the
+theory is seldom sure of it."""
+
 _PATIENCE = 2000
 """After this many draws in a row bring nothing new, the sentences are taken to have run out."""
 
@@ -124,10 +128,10 @@ class _Writer:
                 yield from self._rewritten(child, x, chance)
             yield from gap
 
-    def draw(self) -> Tokens:
+    def draw(self, may_recombine: bool) -> Tokens:
         """Returns an example with other phrases, a whole rule with other words, or nothing."""
         rng, whole_rules = self._rng, self._reader.whole_rules
-        if self._trees and (not whole_rules or rng.random() < 0.5):
+        if may_recombine and self._trees and (not whole_rules or rng.random() < 0.5):
             return tuple(self._rewritten(*rng.choice(self._trees), _NEW_PHRASE))
         if not whole_rules:
             return ()
@@ -143,11 +147,12 @@ def new_sentences(reader: Reader, rng: random.Random, pairs: Sequence[Pair]) -> 
     inputs = [x for x, _ in pairs]
     writer, neighbours = _Writer(reader, rng, pairs), _Neighbours(reader, inputs)
     seen, longest, stale = set(inputs), _LONGER * max(map(len, inputs), default=0), 0
+    parsed = 0
     while stale < _PATIENCE:
-        x, stale = writer.draw(), stale + 1
+        x, stale = writer.draw(parsed * reader.error < _MOST_MISREAD), stale + 1
         tokens = [reader.lexicon[word] for word in x if word in reader.lexicon]
         is_plain = 1 < len(x) <= longest and len(set(tokens)) == len(tokens)
         if is_plain and x not in seen and neighbours.allow(x):
             seen.add(x)
-            stale = 0
+            stale, parsed = 0, parsed + (reader.match(x) is None)
             yield x

@@ -127,6 +127,66 @@ def test_a_slot_that_only_had_words_takes_phrases_if_those_words_do_elsewhere():
         assert plain.answer(x) == y
 
 
+def toy(rng, write):
+    """Adjectives, `near` and `and`. `write` turns a head and its arguments into tokens."""
+    nouns = iter(rng.sample([word for word, _ in WORDS["noun"]], 8))
+
+    def phrase():
+        noun = next(nouns)
+        if (draw := rng.random()) < 0.25:
+            return f"the {(colour := rng.choice(['red', 'old', 'shy']))} {noun}", write(
+                colour, noun
+            )
+        if draw < 0.5:
+            return f"the {noun} near the {(other := next(nouns))}", write("near", noun, other)
+        return f"the {noun}", noun
+
+    (subject, who), (thing, what), verbs = phrase(), phrase(), rng.sample(SEEING, 2)
+    said, meant = f"{subject} {verbs[0][0]} {thing}", write(verbs[0][1], who, what)
+    if rng.random() < 0.2:
+        thing, what = phrase()
+        said, meant = (
+            f"{said} and {verbs[1][0]} {thing}",
+            write("both", meant, write(verbs[1][1], who, what)),
+        )
+    return tokens(said), tokens(meant)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "write",
+    [
+        lambda head, *parts: f"{head} ( {' , '.join(parts)} )",
+        lambda head, *parts: f"[IN:{head.upper()} {' | '.join(parts)} ]",
+    ],
+    ids=["terms", "joined openers"],
+)
+def test_sentences_and_noun_phrases_that_are_written_alike_stay_apart(write):
+    rng = random.Random(0)
+    rows = [toy(rng, write) for _ in range(560)]
+    (fit,) = search_phrases(Dataset(rows[:500]))
+    assert sum(fit.hypothesis.answer(x) == y for x, y in rows[500:]) >= 58
+
+
+def test_numerals_name_positions_even_where_the_patterns_are_few():
+    def row(a, b, *near):
+        verb, token = SEEING[len(a + b) % 4]
+        said, meant = f"the {a} {verb} the {b}", f"{a} ( 2 ) & {token} ( 3 , 2 , 5 ) & {b} ( 5 )"
+        for at, noun in zip(itertools.count(5, 3), near):
+            said, meant = (
+                f"{said} near the {noun}",
+                f"{meant} & near ( {at} , {at + 3} ) & {noun} ( {at + 3} )",
+            )
+        return tokens(said), tokens(meant)
+
+    rng, nouns = random.Random(0), [word for word, _ in WORDS["noun"]]
+    (fit,) = search_phrases(
+        Dataset([row(*rng.sample(nouns, rng.randint(2, 3))) for _ in range(150)])
+    )
+    x, y = row("cat", "dog", "hen", "cat")
+    assert fit.hypothesis.answer(x) == y
+
+
 @given(st.integers(0, 2**32), st.integers(1, 10))
 def test_a_gaps_weight_is_that_of_its_length_times_those_of_its_words(seed, size):
     rng = np.random.default_rng(seed)
@@ -200,7 +260,7 @@ def test_an_unknown_word_is_copied_or_passed_over_or_read_as_another_form(theory
 
 def test_parses_are_drawn_as_often_as_their_stated_chances(theory):
     chart = Chart(
-        theory.beliefs[0].hypothesis.reader.weights, tokens("kindly name big rivers ohio")
+        theory.beliefs[0].hypothesis.reader.weights, tokens("blip zork rivers in ohio")
     )
     draws = list(itertools.islice(chart.parses(random.Random(0)), 3000))
     chances = dict(draws)
