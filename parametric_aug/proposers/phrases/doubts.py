@@ -11,6 +11,9 @@ from parametric_aug.proposers.phrases.rules import HOLE, Phrase
 from parametric_aug.proposers.phrases.word_classes import LICENSED
 from parametric_aug.proposers.signs import Doubt, Sign
 
+_REGULAR = 0.03
+"""With more held-out errors, the phrases may be cut wrongly, and a new role is not trusted."""
+
 _NEW_WORD = Doubt(Sign.UNLIKE, 1.0, "the input has a word that no example has")
 _AMBIGUOUS = "the sentence has more than one reading"
 _FALLIBLE = "the grammar gets some of the examples wrong when it has not seen them"
@@ -23,7 +26,7 @@ def _untested(reason: str) -> Doubt:
 class Doubts:
     """Compares the rules that an answer uses with what the examples show of them.
 
-    Depth is no reason for doubt, and nor is a phrase in a new place of its own class.
+    Depth is no reason for doubt, and in a regular language nor is a new role for a phrase.
     """
 
     def __init__(self, reader: Reader) -> None:
@@ -55,6 +58,8 @@ class Doubts:
             weights.meanings[child.meaning],
         } <= weights.modifiers:
             yield _untested("no example shows to which word such a phrase attaches")
+        elif self._reader.error > _REGULAR:
+            yield _untested("no example has such a phrase in this role")
         # A notation may repeat only the head of a phrase. With positions, that is settled.
         elif (
             parent.meaning.is_filler(slot)

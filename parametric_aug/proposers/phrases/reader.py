@@ -141,20 +141,21 @@ class Reader:
         found.sort(key=lambda reading: -reading.chance)
         return ranked(x, found[:_READINGS], self.weights, self.ranking)
 
-    def _blanked(self, words: Sequence[Any]) -> tuple[Token | None, ...]:
+    def blanked(self, words: Sequence[Any]) -> tuple[Token | None, ...]:
+        """Returns a sentence or a frame with `None` for each slot and each word of the lexicon."""
         return tuple([None if isinstance(w, tuple) or w in self.lexicon else w for w in words])
 
     @cached_property
     def _by_frame(self) -> dict[tuple, list[WholeRule]]:
         found = defaultdict(list)
         for rule in self.whole_rules:
-            found[self._blanked(rule.frame)].append(rule)
+            found[self.blanked(rule.frame)].append(rule)
         return dict(found)
 
     def match(self, x: Tokens) -> Match | None:
         """Returns what the whole rules make of a sentence."""
         tokens, classes, found = self.tokens(x), self.classes, []
-        for rule in self._by_frame.get(self._blanked(x), ()):
+        for rule in self._by_frame.get(self.blanked(x), ()):
             if all(
                 item is None
                 or (tokens[item[0]] == token if isinstance(item, tuple) else item == word)

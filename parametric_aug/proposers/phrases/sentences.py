@@ -147,12 +147,17 @@ def new_sentences(reader: Reader, rng: random.Random, pairs: Sequence[Pair]) -> 
     inputs = [x for x, _ in pairs]
     writer, neighbours = _Writer(reader, rng, pairs), _Neighbours(reader, inputs)
     seen, longest, stale = set(inputs), _LONGER * max(map(len, inputs), default=0), 0
-    parsed = 0
+    parsed, made = 0, Counter[tuple]()
+    frames = Counter(map(reader.blanked, inputs))
     while stale < _PATIENCE:
         x, stale = writer.draw(parsed * reader.error < _MOST_MISREAD), stale + 1
         tokens = [reader.lexicon[word] for word in x if word in reader.lexicon]
         is_plain = 1 < len(x) <= longest and len(set(tokens)) == len(tokens)
-        if is_plain and x not in seen and neighbours.allow(x):
+        # A frame with two slots has far more variants than one with none. Where the rules often
+        # err, a network must learn each frame by heart, so none may swamp the others.
+        has_room = made[frame := reader.blanked(x)] * reader.error < max(frames[frame], 0.1)
+        if is_plain and has_room and x not in seen and neighbours.allow(x):
             seen.add(x)
-            stale, parsed = 0, parsed + (reader.match(x) is None)
+            made[frame] += 1
+            stale, parsed = 0, parsed + (frame not in frames)
             yield x

@@ -17,10 +17,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks import notations, slog
+from benchmarks.composition import mislabelled
 from benchmarks.notations import tokens
 from parametric_aug import infer
 from parametric_aug.proposers.phrases import search_phrases
 from parametric_aug.proposers.phrases.chart import Chart
+from parametric_aug.proposers.phrases.induction.lexicon import find_lexicon
 from parametric_aug.proposers.phrases.spans import LENGTHS, gap_spans
 from parametric_aug.theory import Theory
 from parametric_aug.values.noise import Dataset
@@ -125,6 +127,12 @@ def test_a_slot_that_only_had_words_takes_phrases_if_those_words_do_elsewhere():
     plain = search_phrases(Dataset(list(map(without_stars, TRAIN))))[0].hypothesis
     for x, y in map(without_stars, cases("a place on the subject")):
         assert plain.answer(x) == y
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_wrong_labels_do_not_make_a_word_of_the_article(seed):
+    lexicon = find_lexicon(mislabelled(random.Random(seed), training_rows(4000), 0.05))
+    assert "the" not in lexicon and lexicon["kicked"] == "kick" and lexicon["cat"] == "cat"
 
 
 def toy(rng, write):
@@ -259,9 +267,7 @@ def test_an_unknown_word_is_copied_or_passed_over_or_read_as_another_form(theory
 
 
 def test_parses_are_drawn_as_often_as_their_stated_chances(theory):
-    chart = Chart(
-        theory.beliefs[0].hypothesis.reader.weights, tokens("blip zork rivers in ohio")
-    )
+    chart = Chart(theory.beliefs[0].hypothesis.reader.weights, tokens("blip zork rivers in ohio"))
     draws = list(itertools.islice(chart.parses(random.Random(0)), 3000))
     chances = dict(draws)
     assert len(chances) > 3 and 0.95 < sum(chances.values()) <= 1 + 1e-9

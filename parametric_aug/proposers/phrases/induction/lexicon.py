@@ -107,9 +107,8 @@ def _is_open(counts: Counter[Token], reliable: set[Token]) -> bool:
     # The square root is between counting uses, where a few common tokens would decide, and counting
     # distinct tokens, where rare ones would, which are reliable by chance.
     weight = sum(map(math.sqrt, own)) / sum(map(math.sqrt, counts.values()))
-    return (weight >= _OPEN or len(own) >= _CROWDED * len(counts)) and max(
-        own
-    ) <= _OPEN * counts.total()
+    takes_turns = max(counts.values()) <= _OPEN * counts.total()
+    return takes_turns and (weight >= _OPEN or len(own) >= _CROWDED * len(counts))
 
 
 def _open_tokens(
