@@ -47,7 +47,7 @@ def _is_our_import(node: ast.stmt) -> bool:
 
 def to_python(learned: reader.Reader) -> str:
     """Returns a module that defines `f(x)`. It needs NumPy."""
-    blocks = ["Token = int | str\nTokens = tuple[Token, ...]"]
+    blocks = ["# It needs numpy.\nToken = int | str\nTokens = tuple[Token, ...]"]
     for module in _MODULES:
         lines = (source := inspect.getsource(module)).splitlines()
         for node in reversed(list(filter(_is_our_import, ast.parse(source).body))):

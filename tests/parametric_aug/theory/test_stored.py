@@ -58,6 +58,7 @@ def test_stages_become_ordinary_terms():
         (6, "programs.jsonl"),
         (7, "theories.jsonl"),
         (8, "theories.jsonl"),
+        (9, "theories.jsonl"),
     ],
 )
 def test_a_stored_theory_gives_what_it_gave(version, file):
