@@ -7,6 +7,7 @@ and `description`.
 """
 
 from parametric_aug.proposers.phrases.grammar import PhraseGrammar
-from parametric_aug.proposers.phrases.induction.search import has_brackets, search_phrases
+from parametric_aug.proposers.phrases.induction.gate import has_brackets
+from parametric_aug.proposers.phrases.induction.search import search_phrases
 
 __all__ = ["PhraseGrammar", "has_brackets", "search_phrases"]

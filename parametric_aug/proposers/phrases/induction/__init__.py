@@ -1,4 +1,4 @@
-"""Learns a phrase grammar. `search` runs these steps in turn:
+"""Learns a phrase grammar. If the examples pass the `gate`, `search` runs these steps in turn:
 
 1. `lexicon` finds the words of open classes, and `patterns` blanks them out of the examples.
 2. `references` and `brackets` find the outputs' notation.

@@ -10,7 +10,7 @@ from parametric_aug.proposers.phrases.chart import LONGEST_SENTENCE
 from parametric_aug.proposers.phrases.counts import NO_RULE, Counts, Place
 from parametric_aug.proposers.phrases.grammar import PhraseGrammar
 from parametric_aug.proposers.phrases.induction.alignment import align
-from parametric_aug.proposers.phrases.induction.brackets import find_brackets
+from parametric_aug.proposers.phrases.induction.gate import has_ties
 from parametric_aug.proposers.phrases.induction.held_out import validated
 from parametric_aug.proposers.phrases.induction.lexicon import find_lexicon
 from parametric_aug.proposers.phrases.induction.patterns import Pattern, find_patterns
@@ -24,9 +24,6 @@ from parametric_aug.values.noise import Dataset
 
 _MOST_PATTERNS = 4000
 """How many of the commonest patterns are read. SLOG has about 2,400."""
-
-_GLANCE = 100
-"""How many outputs `has_brackets` reads. Among under a quarter of these, tokens match by chance."""
 
 _USABLE = 1 / 3
 """The least share of the examples that must have a pattern, and then a tree."""
@@ -165,12 +162,6 @@ def _bits(reader: Reader, missed: float, data: Dataset) -> float:
     return bits + per_token * (tokens + missed) + data.naming_bits * len(reader.rules)
 
 
-def has_brackets(data: Dataset) -> bool:
-    """Returns whether a sample of the outputs has tokens that match as brackets do."""
-    outputs = [data.pairs[index][1] for index in data.order[:: 1 + len(data.order) // _GLANCE]]
-    return len(outputs) > _GLANCE / 4 and bool(find_brackets(list(filter(None, outputs))).closers)
-
-
 def search_phrases(data: Dataset) -> list[Fit]:
     """Returns the phrase grammar of some examples, if they have one.
 
@@ -180,6 +171,8 @@ def search_phrases(data: Dataset) -> list[Fit]:
     >>> search_phrases(data)[0].hypothesis.answer(("Ann", "ate", "."))
     ('EAT', '(', 'Ann', ')')
     """
+    if not has_ties(data):
+        return []
     pairs = [data.pairs[index] for index in data.order]
     lexicon = find_lexicon(pairs)
     patterns = find_patterns(pairs, lexicon)
