@@ -97,6 +97,8 @@ class Doubts:
         if isinstance(answer, Reading):
             yield Doubt(Sign.NEW_PATTERN, self._reader.error, _FALLIBLE)
             yield from self._of_parse(x, answer.phrase)
+            if not self._reader.is_delimited:
+                yield _untested("no brackets show the outputs' phrases, and this pattern is new")
             return
         for at, place in answer.rule.places:
             yield from self._of_word(x[at], place)

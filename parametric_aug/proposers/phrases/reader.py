@@ -77,6 +77,7 @@ class Reader:
         whole_rules: those for whole sentences.
         ranking: the weights that choose among a sentence's likeliest outputs.
         error: the share of new patterns that it is expected to get wrong, before any ranking.
+        is_delimited: whether brackets or positions showed where the outputs' phrases end.
     """
 
     lexicon: Mapping[Token, Token]
@@ -86,6 +87,7 @@ class Reader:
     whole_rules: Sequence[WholeRule] = ()
     ranking: Mapping[Feature, float] = field(default_factory=dict)
     error: float = 0.0
+    is_delimited: bool = True
 
     @cached_property
     def classes(self) -> WordClasses:
@@ -195,6 +197,7 @@ class Reader:
             "whole_rules": self.whole_rules,
             "ranking": list(self.ranking.items()),
             "error": self.error,
+            "is_delimited": self.is_delimited,
         }
 
     @classmethod
@@ -211,4 +214,5 @@ class Reader:
             [WholeRule(*rule) for rule in stored["whole_rules"]],
             dict(stored["ranking"]),
             stored["error"] + 0.0,
+            bool(stored["is_delimited"]),
         )

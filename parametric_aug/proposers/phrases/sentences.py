@@ -23,7 +23,7 @@ _USUAL = 0.3
 """The least lift of a word or a phrase in a new sentence, and the least share of the words like
 it that have had its place. It is stricter than parsing, where a user vouches for the input."""
 
-_FAMILIAR = 15
+_FAMILIAR = 5
 """A word that has so many uses for each of its left neighbours has shown all that it takes."""
 
 _LONGER = 1.5

@@ -120,6 +120,17 @@ def test_the_notation_is_found_from_the_examples(notation):
         assert grammar(notation).answer(x) == notations.rewritten(y, notation)
 
 
+@pytest.mark.slow
+def test_without_brackets_only_known_patterns_are_sure():
+    rows = [(x, notations.rewritten(y, "polish")) for x, y in TRAIN]
+    theory = infer(rows[:400], budget=50_000)
+    new = [x for x, _ in cases("a relative clause on the indirect object")]
+    assert theory.label(new) == [None] * len(new)
+    labels = theory.label(x for x, _ in rows[400:500])
+    assert all(label in (y, None) for label, (_, y) in zip(labels, rows[400:500], strict=True))
+    assert labels.count(None) < 60
+
+
 def test_a_slot_that_only_had_words_takes_phrases_if_those_words_do_elsewhere():
     def without_stars(pair):
         return pair[0], tuple(token for token in pair[1] if token != "*")

@@ -10,6 +10,7 @@ from parametric_aug.proposers.phrases.chart import LONGEST_SENTENCE
 from parametric_aug.proposers.phrases.counts import NO_RULE, Counts, Place
 from parametric_aug.proposers.phrases.grammar import PhraseGrammar
 from parametric_aug.proposers.phrases.induction.alignment import align
+from parametric_aug.proposers.phrases.induction.brackets import find_brackets
 from parametric_aug.proposers.phrases.induction.gate import has_ties
 from parametric_aug.proposers.phrases.induction.held_out import validated
 from parametric_aug.proposers.phrases.induction.lexicon import find_lexicon
@@ -106,7 +107,8 @@ def induce(
     rules, trees = with_rules([t for _, t in examples], [len(p.inputs) for p, _ in examples])
     if not (examples := [(p, tree) for (p, _), tree in zip(examples, trees, strict=True) if tree]):
         return nothing
-    first = Reader(lexicon, rules, _counts(examples), clauses)
+    is_delimited = bool(clauses or find_brackets([pattern.template for pattern in read]).closers)
+    first = Reader(lexicon, rules, _counts(examples), clauses, is_delimited=is_delimited)
     known = {x for pattern in patterns for x in pattern.inputs}
     examples += _parsed(first, [pair for pair in pairs if pair[0] not in known])
     return validated(replace(first, counts=_counts(examples)), examples), examples
