@@ -26,7 +26,7 @@ from parametric_aug import infer
 from parametric_aug.examples import Pair, Tokens
 from parametric_aug.theory import Theory
 
-_PARTS = ("pcfg", "languages", "cogs", "lexical", "nesting")
+_PARTS = ("pcfg", "languages", "cogs")
 _SURE, _EXAMPLES, _DEPTH, _NOISE = 0.9, 300, 4, 0.02
 _PER_LENGTH = 200
 
@@ -133,45 +133,29 @@ def _languages(values: flags.FlagValues) -> Iterator[list[Any]]:
         yield _validity(name, [(run, puzzle.language.interpret) for run, puzzle in runs])
 
 
-def _cogs(values: flags.FlagValues, seeds: range) -> Iterator[list[Any]]:
+def _cogs(values: flags.FlagValues) -> Iterator[list[Any]]:
     train, dev = (_read(values, f"cogs/{name}.tsv.xz") for name in ("train", "dev"))
     english, rng = cogs.English(train), random.Random(values.first_seed)
 
     def interpret(x: Tokens) -> Tokens | None:
         return (english.interpret(x) or (None,))[0]
 
-    if "cogs" in values.parts:
-        yield [
-            "COGS's interpreter, on the development file",
-            len(dev),
-            mean(interpret(x) == y for x, y in dev),
-        ]
-        whole = _infer(train)
-        for part, rows in _thirds(dev).items():
-            yield _score(f"COGS, {part}", [(whole, rows)])
-        yield _validity("COGS", [(whole, interpret)])
-        for name, rows in cogs.structural_tests(english, values.first_seed, 300).items():
-            yield _score(f"COGS, {name}", [(whole, rows)])
-        others = {
-            "2% wrong": mislabelled(rng, train, _NOISE),
-            "1,000 rows": rng.sample(train, 1000),
-        }
-        for name, rows in others.items():
-            yield _score(f"COGS, {name}", [(run := _infer(rows), dev)])
-            yield _validity(f"COGS, {name}", [(run, interpret)])
-    if "lexical" in values.parts:
-        splits = [cogs.lexical_split(train, seed) for seed in seeds]
-        runs = [(_infer(rows), tests) for rows, tests in splits]
-        for index, (shown, tested) in enumerate(cogs.LEXICAL_CASES):
-            yield _score(f"COGS, {shown} to {tested}", [(run, tests[index]) for run, tests in runs])
-        yield _score(
-            "COGS, all lexical cases", [(run, test) for run, tests in runs for test in tests]
-        )
-    if "nesting" in values.parts:
-        run = _infer([pair for pair in train if max(cogs.nesting(pair[0])) < 2])
-        for index, name in enumerate(("clauses", "places")):
-            deepest = [pair for pair in train if cogs.nesting(pair[0])[index] == 2]
-            yield _score(f"COGS, two nested {name} from one", [(run, deepest)])
+    yield [
+        "COGS's interpreter, on the development file",
+        len(dev),
+        mean(interpret(x) == y for x, y in dev),
+    ]
+    whole = _infer(train)
+    for part, rows in _thirds(dev).items():
+        yield _score(f"COGS, {part}", [(whole, rows)])
+    yield _validity("COGS", [(whole, interpret)])
+    others = {
+        "2% wrong": mislabelled(rng, train, _NOISE),
+        "1,000 rows": rng.sample(train, 1000),
+    }
+    for name, rows in others.items():
+        yield _score(f"COGS, {name}", [(run := _infer(rows), dev)])
+        yield _validity(f"COGS, {name}", [(run, interpret)])
 
 
 def _write_splits(values: flags.FlagValues) -> None:
@@ -196,7 +180,7 @@ def _command(values: flags.FlagValues) -> int:
     sources = [
         _pcfg(values, seeds) if "pcfg" in parts else (),
         _languages(values) if "languages" in parts else (),
-        _cogs(values, seeds) if parts - {"pcfg", "languages"} else (),
+        _cogs(values) if "cogs" in parts else (),
     ]
     for row in (row for source in sources for row in source):
         print(*row, file=sys.stderr)

@@ -144,8 +144,11 @@ def _with_whole_rules(
         )
 
     placed = [(pattern, _places(tree)) for pattern, tree in examples if is_kept(pattern)]
+    unplaced = [pattern for pattern in others if keeps_idioms or len(pattern.inputs) > 1]
+    if not reader.is_delimited:  # Its trees are guesses, and may put verbs and names in one place.
+        placed, unplaced = [], [*(pattern for pattern, _ in placed), *unplaced]
     words, numbers = reader.counts.words.copy(), dict[tuple, int]()
-    for pattern in (p for p in others if keeps_idioms or len(p.inputs) > 1):
+    for pattern in unplaced:
         places = tuple(
             (at, (NO_RULE, numbers.setdefault(key, len(numbers))))
             for at, key in pattern.neighbours()
