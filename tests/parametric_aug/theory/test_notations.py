@@ -122,7 +122,7 @@ def test_the_notation_is_found_from_the_examples(notation):
 
 @pytest.mark.slow
 def test_without_brackets_only_known_patterns_are_sure():
-    rows = [(x, notations.rewritten(y, "polish")) for x, y in TRAIN]
+    rows = [(x, notations.rewritten(y, "polish")) for x, y in TRAIN if len(set(x)) == len(x)]
     theory = infer(rows[:400], budget=50_000)
     new = [x for x, _ in cases("a relative clause on the indirect object")]
     assert theory.label(new) == [None] * len(new)
