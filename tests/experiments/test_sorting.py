@@ -85,6 +85,7 @@ def test_a_baseline_has_no_sharp_result_and_no_floor(tmp_path, read_rows):
 def test_four_digit_numbers_are_ordered_better_than_by_chance(tmp_path, write_images, read_rows):
     flags = [
         "--benchmark=four_digits",
+        "--models=scalar,rule",
         "--steps=120",
         "--test_lengths=3",
         f"--out_dir={tmp_path}/out",
