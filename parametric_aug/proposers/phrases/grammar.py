@@ -10,7 +10,7 @@ from parametric_aug.proposers.phrases import description, export
 from parametric_aug.proposers.phrases.doubts import Doubts
 from parametric_aug.proposers.phrases.ranking import Reading
 from parametric_aug.proposers.phrases.reader import Match, Reader
-from parametric_aug.proposers.phrases.rules import HOLE, Phrase, filled
+from parametric_aug.proposers.phrases.rules import Phrase, filled
 from parametric_aug.proposers.phrases.sentences import new_sentences
 from parametric_aug.proposers.signs import Doubt
 from parametric_aug.traces import Step
@@ -54,11 +54,7 @@ class PhraseGrammar(Hypothesis):
         trees = [reading.phrase for reading in reader.readings(x) if reading.output == output]
         inner: list[Phrase] = list(trees[0].walk())[:-2] if trees else []
         for phrase in inner:
-            if (
-                phrase.meaning != HOLE
-                and not phrase.has_hole()
-                and (template := reader.written(phrase))
-            ):
+            if not phrase.has_hole() and (template := reader.written(phrase)):
                 words = filled(tuple(phrase.said()), x)
                 steps.append(Step(" ".join(map(str, words)), filled(template, reader.tokens(x))))
         return [*steps, Step(" ".join(map(str, x)), output)]

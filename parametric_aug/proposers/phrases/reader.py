@@ -143,6 +143,11 @@ class Reader:
         found.sort(key=lambda reading: -reading.chance)
         return ranked(x, found[:_READINGS], self.weights, self.ranking)
 
+    def parse_giving(self, x: Tokens, y: Tokens) -> Phrase | None:
+        """Returns a sentence's likeliest parse, if its output is `y`."""
+        readings = self.readings(x)
+        return readings[0].phrase if readings and readings[0].output == y else None
+
     def blanked(self, words: Sequence[Any]) -> tuple[Token | None, ...]:
         """Returns a sentence or a frame with `None` for each slot and each word of the lexicon."""
         return tuple([None if isinstance(w, tuple) or w in self.lexicon else w for w in words])

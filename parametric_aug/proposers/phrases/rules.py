@@ -136,6 +136,10 @@ class Phrase(NamedTuple):
         """Returns the positions of the words in its slots, and in theirs."""
         return [at for one in self.walk() for at in one.children if isinstance(at, int)]
 
+    def positions_by_slot(self) -> list[list[int]]:
+        """Returns those positions apart for each slot."""
+        return [c.positions() if isinstance(c, Phrase) else [c] for c in self.children]
+
     def has_hole(self) -> bool:
         """Returns whether it holds a hole that nothing within it fills."""
         return self.meaning == HOLE or any(

@@ -58,7 +58,7 @@ class _Neighbours:
     """
 
     def __init__(self, reader: Reader, inputs: Sequence[Tokens]) -> None:
-        self._lexicon, lefts = reader.lexicon, defaultdict[Token, Counter](Counter)
+        self._reader, lefts = reader, defaultdict[Token, Counter](Counter)
         self._seen = {pair for x in inputs for pair in itertools.pairwise(self._classes(x))}
         for x in inputs:
             for left, word in zip(self._classes(x), x, strict=False):
@@ -69,7 +69,7 @@ class _Neighbours:
 
     def _classes(self, x: Tokens) -> list:
         """Returns a sentence between two ends, with `None` for each word of the lexicon."""
-        return [(), *(None if word in self._lexicon else word for word in x), ()]
+        return [(), *self._reader.blanked(x), ()]
 
     def allow(self, x: Tokens) -> bool:
         """Returns whether a sentence has no new neighbours."""
@@ -88,10 +88,9 @@ class _Writer:
             itertools.accumulate(math.sqrt(r.examples) for r in reader.whole_rules)
         )
         self._trees = [
-            (reading.phrase, x)
+            (tree, x)
             for x, y in rng.sample(pairs, min(_PARSED, len(pairs)))
-            for reading in reader.readings(x)[:1]
-            if reading.output == y and len(x) > 1
+            if len(x) > 1 and (tree := reader.parse_giving(x, y))
         ]
         self._phrases: dict[Meaning, list[tuple[Phrase, Tokens]]] = defaultdict(list)
         for tree, x in self._trees:

@@ -42,7 +42,7 @@ class _Node(NamedTuple):
 
 def _orders(phrase: Phrase) -> Iterator[tuple[int, ...]]:
     """Yields the orders of the slots that keep the lexicon's words in theirs."""
-    positions = [c.positions() if isinstance(c, Phrase) else [c] for c in phrase.children]
+    positions = phrase.positions_by_slot()
     slots = range(len(positions))
     orders = [
         tuple(sorted(filter(positions.__getitem__, slots), key=lambda slot: positions[slot][0]))

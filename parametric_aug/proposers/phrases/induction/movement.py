@@ -51,7 +51,7 @@ def with_holes(phrase: Phrase) -> Phrase:
 
 def _order(phrase: Phrase) -> tuple[int, ...] | None:
     """Returns the order of the slots in the input, if each has a word that shows its place."""
-    positions = [c.positions() if isinstance(c, Phrase) else [c] for c in phrase.children]
+    positions = phrase.positions_by_slot()
     if len(positions) < _LEAST_SLOTS or not all(positions):
         return None
     return tuple(sorted(range(len(positions)), key=lambda slot: min(positions[slot])))

@@ -63,17 +63,14 @@ def _parsed(reader: Reader, pairs: Sequence[Pair]) -> Iterator[tuple[Pattern, Ph
     """Yields the patterns of examples that had none, such as `a cat saw a cat`, by parsing them."""
     found: dict[Phrase, Pattern] = {}
     for x, y in pairs[:: 1 + len(pairs) // _MOST_PATTERNS]:
-        for output, tree, _ in reader.readings(x)[:1]:
-            slots = tree.positions()
-            # With a word twice, a forced parse can give the right output for the wrong reason.
-            is_plain = all(
-                (p.rule, p.wording) in reader.counts.wordings for p in tree.walk() if p.order
-            )
-            if output == y and is_plain and all(x[at] in reader.lexicon for at in slots):
-                frame = tuple(None if at in slots else word for at, word in enumerate(x))
-                found.setdefault(
-                    tree, Pattern(frame, reader.written(tree) or (), [])
-                ).inputs.append(x)
+        if not (tree := reader.parse_giving(x, y)):
+            continue
+        slots, wordings = tree.positions(), reader.counts.wordings
+        # With a word twice, a forced parse can give the right output for the wrong reason.
+        is_plain = all((p.rule, p.wording) in wordings for p in tree.walk() if p.order)
+        if is_plain and all(x[at] in reader.lexicon for at in slots):
+            frame = tuple(None if at in slots else word for at, word in enumerate(x))
+            found.setdefault(tree, Pattern(frame, reader.written(tree) or (), [])).inputs.append(x)
     return ((pattern, tree) for tree, pattern in found.items())
 
 
@@ -139,9 +136,7 @@ def _with_whole_rules(
         x = pattern.inputs[0]
         if keeps_idioms or len(pattern.inputs) > 1:
             return True
-        return any(
-            r.output == filled(pattern.template, reader.tokens(x)) for r in reader.readings(x)[:1]
-        )
+        return bool(reader.parse_giving(x, filled(pattern.template, reader.tokens(x))))
 
     placed = [(pattern, _places(tree)) for pattern, tree in examples if is_kept(pattern)]
     unplaced = [pattern for pattern in others if keeps_idioms or len(pattern.inputs) > 1]
