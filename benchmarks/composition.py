@@ -19,9 +19,8 @@ from tabulate import tabulate
 
 from benchmarks import cogs
 from benchmarks.expressions import BINARY, NOTATIONS, PCFG_SET, UNARY, Language, draw_puzzle
+from benchmarks.rows import rows_of
 from experiments import cli
-from experiments.io.reading.examples import read_source
-from experiments.io.reading.rows import Options
 from parametric_aug import infer
 from parametric_aug.examples import Pair, Tokens
 from parametric_aug.theory import Theory
@@ -35,9 +34,7 @@ _Run = tuple[Theory, float]
 
 
 def _read(values: flags.FlagValues, name: str) -> list[Pair]:
-    return [
-        (row.input, row.output) for row in read_source(Path(values.data) / name, Options()).rows
-    ]
+    return rows_of(Path(values.data) / name)
 
 
 def _infer(pairs: Sequence[Pair]) -> _Run:

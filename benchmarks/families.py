@@ -20,8 +20,9 @@ from benchmarks.fit_prior import TUNING_SEED
 from benchmarks.formats import FORMATS, SET_ASIDE, Format
 from benchmarks.grammars import Kind, draw_puzzle
 from benchmarks.inputs import with_an_edit
+from benchmarks.rows import rows_of
 from benchmarks.scoring import Problem, part_of
-from benchmarks.sentences import Split, folds, in_another_language, query_folds, rows_of
+from benchmarks.sentences import Split, folds, in_another_language, query_folds
 from benchmarks.tasks import tasks
 
 _RANDOM_FUNCTIONS, _GRAMMARS, _MOST_OF_A_FILE = 120, 12, 80

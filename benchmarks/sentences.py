@@ -2,7 +2,7 @@
 
     python -m benchmarks.sentences --data=FOLDER
 
-FOLDER has cogs/{train,variable_free_train}.tsv.xz, slog/{train,dev}.tsv.xz and geoquery/train.tsv.
+FOLDER has cogs/{train,variable_free_train}.tsv.xz, slog/train.tsv.xz and geoquery/train.tsv.
 The part `operators` reads the files of `benchmarks.words` and `benchmarks.composition`.
 The published test sets are not used. Every test here is made from those files.
 """
@@ -25,10 +25,9 @@ from tabulate import tabulate
 from benchmarks import cogs, notations, slog
 from benchmarks.composition import mislabelled
 from benchmarks.grammars import Kind, draw_puzzle
+from benchmarks.rows import rows_of
 from benchmarks.scoring import SURE
 from experiments import cli
-from experiments.io.reading.examples import read_source
-from experiments.io.reading.rows import Options
 from parametric_aug import infer
 from parametric_aug.examples import Pair, Token
 from parametric_aug.proposers.phrases import search_phrases
@@ -57,11 +56,6 @@ class Split(NamedTuple):
     def in_notation(self, notation: str) -> "Split":
         """Returns the split with its meanings rewritten."""
         return self.mapped(lambda pair: (pair[0], notations.rewritten(pair[1], notation)))
-
-
-def rows_of(path: Path) -> list[Pair]:
-    """Reads a file's sentences and meanings."""
-    return [(row.input, row.output) for row in read_source(path, Options()).rows]
 
 
 def cogs_split(rows: Sequence[Pair], seed: int) -> Split:

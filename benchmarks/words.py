@@ -18,9 +18,8 @@ from absl import flags
 from tabulate import tabulate
 
 from benchmarks.grammars import Kind, Puzzle, draw_puzzle, oracle_accuracy, redefine_colors
+from benchmarks.rows import rows_of
 from experiments import cli
-from experiments.io.reading.examples import read_source
-from experiments.io.reading.rows import Options
 from parametric_aug import infer
 from parametric_aug.examples import Pair
 
@@ -91,7 +90,7 @@ def _rows(values: flags.FlagValues) -> Iterator[list[Any]]:
     def read(name: str) -> Split:
         """Returns the rows as published. The jump split repeats `jump` in a tenth of its rows."""
         paths = (Path(values.data) / name.format(part) for part in ("train", "test"))
-        train, test = ([(r.input, r.output) for r in read_source(p, Options()).rows] for p in paths)
+        train, test = map(rows_of, paths)
         return train, test
 
     def generated(name: str, draw: Callable[[int], Puzzle], count: int, oracle: bool) -> list[Any]:
