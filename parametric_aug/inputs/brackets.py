@@ -1,13 +1,30 @@
 """Keeps brackets balanced in new inputs, if they are in all the examples."""
 
 import random
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
 
 from parametric_aug.examples import Token
 
 _CLOSERS: dict[Token, str] = {"(": ")", "[": "]", "{": "}", "<": ">"}
 _ENOUGH = 3
+
+
+def bracket_spans(items: Sequence[Any], closers: Mapping[Any, Any]) -> list[tuple[int, int]] | None:
+    """Returns the indices of each pair of brackets, or `None` if they do not match.
+
+    >>> bracket_spans("f(g[x])", {"(": ")", "[": "]"})
+    [(3, 5), (1, 6)]
+    """
+    spans, opened, closing = [], [], set(closers.values())
+    for at, item in enumerate(items):
+        if item in closers:
+            opened.append(at)
+        elif item in closing:
+            if not opened or closers[items[opened[-1]]] != item:
+                return None
+            spans.append((opened.pop(), at))
+    return None if opened else spans
 
 
 class Brackets(NamedTuple):
@@ -23,13 +40,7 @@ class Brackets(NamedTuple):
 
     def balance(self, x: Sequence[Token]) -> bool:
         """Whether each bracket is closed by its own kind, the innermost first."""
-        waiting = []
-        for token in x:
-            if token in self.closers:
-                waiting.append(self.closers[token])
-            elif token in self.closers.values() and (not waiting or waiting.pop() != token):
-                return False
-        return not waiting
+        return bracket_spans(x, self.closers) is not None
 
     def draw(self, rng: random.Random, length: int) -> Iterator[tuple[Token, ...]]:
         """Yields balanced lists of brackets alone, with every shape equally likely."""

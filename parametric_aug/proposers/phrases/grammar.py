@@ -50,13 +50,15 @@ class PhraseGrammar(Hypothesis):
     def trace(self, x: Tokens, output: Tokens) -> list[Step]:
         """Returns each phrase that has no open hole, with its output."""
         reader, steps = self.reader, []
-        x = reader.known_words.respelled(x)
-        trees = [reading.phrase for reading in reader.readings(x) if reading.output == output]
+        known = reader.known_words.respelled(x)
+        trees = [reading.phrase for reading in reader.readings(known) if reading.output == output]
         inner: list[Phrase] = list(trees[0].walk())[:-2] if trees else []
         for phrase in inner:
             if not phrase.has_hole() and (template := reader.written(phrase)):
-                words = filled(tuple(phrase.said()), x)
-                steps.append(Step(" ".join(map(str, words)), filled(template, reader.tokens(x))))
+                words = filled(tuple(phrase.said()), known)
+                start = next(at for at in range(len(x)) if known[at : at + len(words)] == words)
+                typed = " ".join(map(str, x[start : start + len(words)]))
+                steps.append(Step(typed, filled(template, reader.tokens(known))))
         return [*steps, Step(" ".join(map(str, x)), output)]
 
     def describe(self) -> str:

@@ -178,6 +178,11 @@ def test_a_trace_has_each_phrase_with_its_output(theory):
     assert "a cat slept" in steps
 
 
+def test_a_trace_shows_a_word_with_a_new_ending_as_it_was_typed(theory):
+    steps = dict(theory.trace(["Ann", "hoped", "that", "a", "cat", "smiles", "."]))
+    assert "smile" in steps["a cat smiles"] and "Ann hoped that a cat smiles ." in steps
+
+
 @pytest.mark.slow
 def test_saved_and_exported_theories_answer_alike(theory):
     xs = [x for x, _ in [*TEST, *ALONE, sentence(random.Random(0), 3, 2)]]

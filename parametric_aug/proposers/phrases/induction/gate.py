@@ -4,7 +4,7 @@ import itertools
 from collections import Counter
 
 from parametric_aug.examples import Pair
-from parametric_aug.proposers.phrases.induction.brackets import find_brackets
+from parametric_aug.proposers.phrases.induction.nesting import find_nesting
 from parametric_aug.values.noise import Dataset
 
 _SAMPLE, _FEW = 300, 25
@@ -21,7 +21,7 @@ def _sample(data: Dataset) -> list[Pair]:
 def has_brackets(data: Dataset) -> bool:
     """Returns whether the outputs have tokens that match as brackets do."""
     outputs = [y for _, y in _sample(data) if y]
-    return len(outputs) > _FEW and bool(find_brackets(outputs).closers)
+    return len(outputs) > _FEW and bool(find_nesting(outputs).closers)
 
 
 def has_ties(data: Dataset) -> bool:

@@ -10,7 +10,7 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 
 from parametric_aug.examples import Pair, Token
-from parametric_aug.proposers.phrases.induction.brackets import find_brackets
+from parametric_aug.proposers.phrases.induction.nesting import find_nesting
 
 _MOSTLY = 0.6
 """The share of a word's examples that must have its token. The rest may be wrong labels."""
@@ -112,7 +112,10 @@ def _is_open(counts: Counter[Token], reliable: set[Token]) -> bool:
 
 
 def _open_tokens(
-    pairs: Sequence[Pair], lexicon: Mapping[Token, Token], reliable: set[Token]
+    pairs: Sequence[Pair],
+    lexicon: Mapping[Token, Token],
+    holding: Mapping[Token, set[int]],
+    reliable: set[Token],
 ) -> set[Token]:
     """Returns the tokens that mostly stand in open contexts. A context is a pair of neighbours.
 
@@ -120,8 +123,7 @@ def _open_tokens(
     `loc_2`, which no one word brings. So it stays a part of rules, and `texas` does not.
     """
     # Brackets and the like follow anything, and so say nothing about a context.
-    holding = Counter(token for _, y in pairs for token in set(y))
-    everywhere = {token for token, count in holding.items() if count >= _EVERYWHERE * len(pairs)}
+    everywhere = {token for token, rows in holding.items() if len(rows) >= _EVERYWHERE * len(pairs)}
     contexts, with_word = defaultdict[tuple, Counter[Token]](Counter), Counter[tuple]()
     for x, y in pairs:
         blanked = [(), *(None if token in reliable else token for token in y), ()]
@@ -130,10 +132,8 @@ def _open_tokens(
             if token not in everywhere:
                 contexts[context := (blanked[at], blanked[at + 2])][token] += 1
                 with_word[context, token] += token in brought
-    is_open, votes = (
-        {p: _is_open(counts, reliable) for p, counts in contexts.items()},
-        Counter[Token](),
-    )
+    is_open = {context: _is_open(counts, reliable) for context, counts in contexts.items()}
+    votes = Counter[Token]()
     for (context, token), count in with_word.items():
         votes[token] += count if is_open[context] else -count
     return set(+votes)
@@ -142,7 +142,7 @@ def _open_tokens(
 def find_lexicon(pairs: Sequence[Pair]) -> dict[Token, Token]:
     """Returns the token of each word of an open class, such as `eat` for `ate`."""
     having, holding, marks = defaultdict(list), defaultdict(set), _end_marks(pairs)
-    closers = find_brackets([y for _, y in pairs if y]).closers
+    closers = find_nesting([y for _, y in pairs if y]).closers
     brackets = {*closers, *closers.values()}  # One without its partner is no phrase.
     for row, (x, y) in enumerate(pairs):
         for word in dict.fromkeys(word for word in x if word not in marks):
@@ -165,9 +165,8 @@ def find_lexicon(pairs: Sequence[Pair]) -> dict[Token, Token]:
     lexicon = {word: token for word, token in lexicon.items() if token not in mended}
     lexicon |= {word: token for word, token in second.items() if token in mended}
     agreement = agreement_of(lexicon)
-    tokens = _open_tokens(
-        pairs, lexicon, {t for t, kappa in agreement.items() if kappa >= _RELIABLE}
-    )
+    reliable = {token for token, kappa in agreement.items() if kappa >= _RELIABLE}
+    tokens = _open_tokens(pairs, lexicon, holding, reliable)
     # A word that is its own token needs less evidence, and none if it is seen only once.
     return {
         word: token

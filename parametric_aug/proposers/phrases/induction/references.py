@@ -8,7 +8,7 @@ from typing import Any
 
 from parametric_aug.examples import Token, Tokens
 from parametric_aug.proposers.phrases.clauses import OPEN, Clause, Clauses, shape_of, start_of
-from parametric_aug.proposers.phrases.induction.brackets import NEARLY_ALWAYS, SOMETIMES
+from parametric_aug.proposers.phrases.induction.nesting import NEARLY_ALWAYS, SOMETIMES
 from parametric_aug.proposers.phrases.rules import Template, slot_of
 
 _CANDIDATES, _SAMPLE = 5, 100

@@ -7,13 +7,14 @@ from dataclasses import replace
 from parametric_aug.examples import Pair, Token
 from parametric_aug.proposers.hypothesis import MOST_WRONG, Fit
 from parametric_aug.proposers.phrases.chart import LONGEST_SENTENCE
+from parametric_aug.proposers.phrases.clauses import CLOSE, OPEN
 from parametric_aug.proposers.phrases.counts import NO_RULE, Counts, Place
 from parametric_aug.proposers.phrases.grammar import PhraseGrammar
 from parametric_aug.proposers.phrases.induction.alignment import align
-from parametric_aug.proposers.phrases.induction.brackets import find_brackets
 from parametric_aug.proposers.phrases.induction.gate import has_ties
 from parametric_aug.proposers.phrases.induction.held_out import validated
 from parametric_aug.proposers.phrases.induction.lexicon import find_lexicon
+from parametric_aug.proposers.phrases.induction.nesting import Nesting, find_nesting
 from parametric_aug.proposers.phrases.induction.patterns import Pattern, find_patterns
 from parametric_aug.proposers.phrases.induction.references import find_clauses
 from parametric_aug.proposers.phrases.induction.trees import find_trees
@@ -91,11 +92,12 @@ def induce(
     There are none of either if the outputs share too few phrases.
     """
     nothing: tuple[Reader, _Examples] = Reader(lexicon, [], _counts([])), []
-    read = [pattern for pattern in patterns if len(pattern.frame) <= LONGEST_SENTENCE][
-        :_MOST_PATTERNS
-    ]
-    clauses = find_clauses([pattern.template for pattern in read], LONGEST_SENTENCE)
-    examples = _with_small_rules(with_variants(find_trees(read, clauses), lexicon))
+    short = [pattern for pattern in patterns if len(pattern.frame) <= LONGEST_SENTENCE]
+    read = short[:_MOST_PATTERNS]
+    templates = [pattern.template for pattern in read if pattern.template]
+    clauses = find_clauses(templates, LONGEST_SENTENCE)
+    nesting = Nesting({OPEN: CLOSE}, 0) if clauses else find_nesting(templates)
+    examples = _with_small_rules(with_variants(find_trees(read, clauses, nesting), lexicon))
     meanings = {phrase.meaning for _, tree in examples for phrase in tree.walk()}
     if _size(p for p, _ in examples) < max(_USABLE * len(pairs), len(meanings) / _SHARING, 1):
         return nothing
@@ -104,8 +106,7 @@ def induce(
     rules, trees = with_rules([t for _, t in examples], [len(p.inputs) for p, _ in examples])
     if not (examples := [(p, tree) for (p, _), tree in zip(examples, trees, strict=True) if tree]):
         return nothing
-    is_delimited = bool(clauses or find_brackets([pattern.template for pattern in read]).closers)
-    first = Reader(lexicon, rules, _counts(examples), clauses, is_delimited=is_delimited)
+    first = Reader(lexicon, rules, _counts(examples), clauses, is_delimited=bool(nesting.closers))
     known = {x for pattern in patterns for x in pattern.inputs}
     examples += _parsed(first, [pair for pair in pairs if pair[0] not in known])
     return validated(replace(first, counts=_counts(examples)), examples), examples

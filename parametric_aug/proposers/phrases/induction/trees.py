@@ -12,9 +12,9 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import cast
 
 from parametric_aug.examples import Token
-from parametric_aug.proposers.phrases.clauses import CLOSE, OPEN, Clauses
-from parametric_aug.proposers.phrases.induction.brackets import Brackets, Group, Nest, find_brackets
+from parametric_aug.proposers.phrases.clauses import Clauses
 from parametric_aug.proposers.phrases.induction.movement import with_fronting, with_holes
+from parametric_aug.proposers.phrases.induction.nesting import Group, Nest, Nesting
 from parametric_aug.proposers.phrases.induction.patterns import Pattern
 from parametric_aug.proposers.phrases.rules import (
     HOLE,
@@ -55,10 +55,10 @@ def _factored(nest: Nest, run: tuple) -> Nest:
     return tuple(found)
 
 
-def _shared_runs(nests: Sequence[Nest], brackets: Brackets) -> Iterator[tuple]:
+def _shared_runs(nests: Sequence[Nest], nesting: Nesting) -> Iterator[tuple]:
     """Yields the runs that stand where a word may, each the one that merges the most patterns."""
     shapes = list(dict.fromkeys(map(_blanked, nests[:_COMPARED])))
-    marks = {*brackets.closers, *brackets.closers.values()}
+    marks = {*nesting.closers, *nesting.closers.values()}
     # Within brackets, several arguments in a row are no phrase, though some can be left out.
     most_blanks = 1 if marks else _LONGEST_RUN
     for _ in range(_MOST_RUNS):
@@ -224,23 +224,19 @@ def _with_leaves(trees: Sequence[Phrase], patterns: Sequence[Pattern]) -> Iterat
 
 
 def find_trees(
-    patterns: Sequence[Pattern], clauses: Clauses | None
+    patterns: Sequence[Pattern], clauses: Clauses | None, nesting: Nesting
 ) -> list[tuple[Pattern, Phrase]]:
     """Returns the patterns whose outputs are well-formed, each with its tree."""
     nests: list[Template | None] = [pattern.template for pattern in patterns]
     if clauses:
         nests = [clauses.nested(pattern.template) for pattern in patterns]
-    readable = [nest for nest in nests if nest]
-    brackets = Brackets({OPEN: CLOSE}, 0) if clauses else find_brackets(readable)
-    runs = [] if clauses else list(_shared_runs(readable, brackets))
+    runs = [] if clauses else list(_shared_runs([nest for nest in nests if nest], nesting))
     kept, trees = [], []
     for pattern, template in zip(patterns, nests, strict=True):
         nest: Nest = template or ()
         for run in runs:
             nest = _factored(nest, run)
-        if (grouped := brackets.grouped(nest)) and _has_its_words(
-            tree := _phrase(grouped), pattern
-        ):
+        if (grouped := nesting.grouped(nest)) and _has_its_words(tree := _phrase(grouped), pattern):
             kept.append(pattern)
             trees.append(tree)
     sizes = [len(pattern.inputs) for pattern in kept]

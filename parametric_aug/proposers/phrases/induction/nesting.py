@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple, TypeAlias
 
+from parametric_aug.inputs.brackets import bracket_spans
 from parametric_aug.proposers.phrases.rules import Item, Template, slot_of
 
 Nest: TypeAlias = tuple["Item | Group", ...]
@@ -27,20 +28,7 @@ class Group(NamedTuple):
     kind: str = "group"
 
 
-def _spans(template: Template, closers: Mapping[Item, Item]) -> list[tuple[int, int]] | None:
-    """Returns the indices of each pair of brackets, or `None` if they do not match."""
-    spans, opened, closing = [], [], set(closers.values())
-    for at, item in enumerate(template):
-        if item in closers:
-            opened.append(at)
-        elif item in closing:
-            if not opened or closers[template[opened[-1]]] != item:
-                return None
-            spans.append((opened.pop(), at))
-    return None if opened else spans
-
-
-class Brackets(NamedTuple):
+class Nesting(NamedTuple):
     """A notation of nested terms.
 
     Attributes:
@@ -54,7 +42,7 @@ class Brackets(NamedTuple):
     def grouped(self, nest: Nest) -> Nest | None:
         """Returns an output with each phrase as a group, or `None` if a bracket is unmatched."""
         if self.head > 0 and len(set(self.closers.values())) == len(self.closers):
-            mirrored = Brackets({close: start for start, close in self.closers.items()}, -1)
+            mirrored = Nesting({close: start for start, close in self.closers.items()}, -1)
             found = mirrored.grouped(_reversed(nest))
             return found and _reversed(found)
         stack: list[list[Item | Group]] = [[]]
@@ -100,7 +88,9 @@ def _candidates(templates: Sequence[Template]) -> Iterator[dict[Item, Item]]:
 def _width(closers: Mapping[Item, Item], templates: Sequence[Template]) -> int:
     """Returns how many items some brackets enclose in all, or 0 if they do not match."""
     marks = {*closers, *closers.values()}
-    found = [_spans(template, closers) for template in templates if not marks.isdisjoint(template)]
+    found = [
+        bracket_spans(template, closers) for template in templates if not marks.isdisjoint(template)
+    ]
     matched = [spans for spans in found if spans is not None]
     lengths = Counter(last - first for spans in matched for first, last in spans)
     # Tokens at a fixed distance, as in `nmod . in =`, are only parts of one rule.
@@ -109,7 +99,7 @@ def _width(closers: Mapping[Item, Item], templates: Sequence[Template]) -> int:
     return sum(length * count for length, count in lengths.items())
 
 
-def find_brackets(templates: Sequence[Template]) -> Brackets:
+def find_nesting(templates: Sequence[Template]) -> Nesting:
     """Returns the tokens that nearly always match. Those that enclose the most are taken first."""
     templates = templates[:: 1 + len(templates) // _SAMPLE]
     widths = (
@@ -123,4 +113,4 @@ def find_brackets(templates: Sequence[Template]) -> Brackets:
     least = SOMETIMES * len(templates)
     opens_first = sum(template[0] in closers for template in templates) > least
     closes_last = sum(template[-1] in closers.values() for template in templates) > least
-    return Brackets(closers, opens_first - closes_last)
+    return Nesting(closers, opens_first - closes_last)
