@@ -5,6 +5,7 @@ import math
 import random
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from parametric_aug.examples import Pair, Token, Tokens
 from parametric_aug.proposers.phrases.counts import Place
 from parametric_aug.proposers.phrases.reader import Reader
 from parametric_aug.proposers.phrases.rules import HOLE, Meaning, Phrase
+from parametric_aug.proposers.phrases.smoothing import numbering, table_of
 
 _PARSED = 600
 """How many of the examples give their phrases."""
@@ -25,6 +27,9 @@ it that have had its place. It is stricter than parsing, where a user vouches fo
 
 _FAMILIAR = 5
 """A word that has so many uses for each of its left neighbours has shown all that it takes."""
+
+_COMPARED = 500
+"""A rare word is compared with this many of the commonest."""
 
 _LONGER = 1.5
 """A new sentence is at most this many times as long as the longest example."""
@@ -51,6 +56,24 @@ def _words_for(reader: Reader) -> dict[Place, list[Token]]:
     }
 
 
+def _left_neighbours(reader: Reader, uses: Counter[tuple[Token, Any]]) -> dict[Token, set]:
+    """Returns what may come before each word of the lexicon, given the uses of each such pair.
+
+    A rare word also takes the usual neighbours of the words that share a place and a neighbour with
+    it. So a noun that was seen after `a` can follow `the`, but `to crawl` gives no `Ann crawl`.
+    """
+    words, lefts = reader.classes.words, numbering(left for _, left in uses)
+    cells = ((words[word], lefts[left], n) for (word, left), n in uses.items() if word in words)
+    counts = table_of(cells, len(words), len(lefts))
+    totals, places = counts.sum(axis=1), reader.classes.counts
+    common = np.argsort(-totals, kind="stable")[:_COMPARED]
+    alike = (counts @ counts[common].T > 0) * (places @ places[common].T > 0) * totals[None, common]
+    is_usual = alike @ (counts[common] > 0) > _USUAL * alike.sum(axis=1, keepdims=True)
+    is_rare = totals < _FAMILIAR * (counts > 0).sum(axis=1)
+    takes = (counts > 0) | (is_usual & is_rare[:, None])
+    return {word: set(itertools.compress(lefts, takes[row])) for word, row in words.items()}
+
+
 class _Neighbours:
     """Tells whether each two neighbours of a sentence have been so in an example.
 
@@ -58,14 +81,10 @@ class _Neighbours:
     """
 
     def __init__(self, reader: Reader, inputs: Sequence[Tokens]) -> None:
-        self._reader, lefts = reader, defaultdict[Token, Counter](Counter)
+        self._reader = reader
         self._seen = {pair for x in inputs for pair in itertools.pairwise(self._classes(x))}
-        for x in inputs:
-            for left, word in zip(self._classes(x), x, strict=False):
-                lefts[word][left] += 1
-        self._lefts = {
-            w: seen for w, seen in lefts.items() if seen.total() >= _FAMILIAR * len(seen)
-        }
+        uses = Counter(pair for x in inputs for pair in zip(x, self._classes(x), strict=False))
+        self._lefts = _left_neighbours(reader, uses)
 
     def _classes(self, x: Tokens) -> list:
         """Returns a sentence between two ends, with `None` for each word of the lexicon."""

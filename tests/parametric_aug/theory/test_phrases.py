@@ -162,6 +162,24 @@ def test_new_examples_are_english_and_use_the_rare_words(theory):
     assert sum("hedgehog" in x[2:] for x, _ in made) > 20
 
 
+def test_a_rare_verb_keeps_its_form_in_new_examples():
+    rng, verbs, rare = random.Random(0), ["walk", "jump", "talk", "yawn"], ["crawl", "nap"]
+
+    def row(name, verb, wish=None):
+        done = f"{verb} ( agent = {name} )"
+        if wish:
+            return f"{name} {wish}ed to {verb} .", f"{wish} ( agent = {name} , xcomp = {done} )"
+        return f"{name} {verb}ed .", done
+
+    rows = [row(n, v, w) for n in NAMES for v in verbs for w in (None, None, "want", "wish")]
+    rows = [*rng.sample(rows, 90), *(row("Ann", verb, "want") for verb in rare)]
+    theory = infer([(x.split(), y.split()) for x, y in rows])
+    with pytest.warns(UserWarning, match="no more sentences"):
+        made = theory.make_examples(0, [3, 5], 100)
+    before = [x[-3] for x, _ in made if x[-2] in rare]
+    assert len(before) > 5 and set(before) == {"to"}
+
+
 def test_the_description_gives_rules_and_classes(theory):
     lines = theory.summary().splitlines()
     assert len(lines) < 30
