@@ -36,9 +36,10 @@ def test_a_sample_of_exercises_stays_solved():
 @pytest.mark.slow
 @pytest.mark.long
 def test_a_sample_of_random_functions_stays_calibrated():
-    result = figures([attempt(random_problem(seed), budget=60_000) for seed in range(20)])
-    # So few functions cannot show a small error. `benchmarks.calibration` measures it.
-    assert result["calibration error"] <= 0.15 and result["right when sure"] >= 0.92
+    result = figures([attempt(random_problem(seed), budget=60_000) for seed in range(100)])
+    # A function's answers tend to fail together, so even exact confidences would show an error of
+    # about 0.06 here, and of up to 0.105. `benchmarks.calibration` takes more functions.
+    assert result["calibration error"] <= 0.11 and result["right when sure"] >= 0.92
     assert result["sure"] >= 0.2
 
 
