@@ -27,8 +27,9 @@ THEORY = "theory"
 
 OWN = "MODULE:FUNCTION"
 
-_FILE_REVISION = 2
-"""How a file becomes training data. In revision 1, test outputs shaped the vocabulary."""
+_FILE_REVISION = 3
+"""How a file becomes training data. In revision 1, test outputs shaped the vocabulary. Up to
+revision 2, a given example counted no more than a new one."""
 
 
 def _sorter(vocab_size: int, numeric: bool = False) -> "Learner":
