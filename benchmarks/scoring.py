@@ -94,7 +94,7 @@ def reliability(outcomes: Sequence[Outcome]) -> list[dict[str, Any]]:
 
 
 def figures(outcomes: Sequence[Outcome]) -> dict[str, float]:
-    """Sums up some outcomes. No answer counts as wrong."""
+    """Sums up some outcomes. A missing answer counts as wrong."""
     pairs = [pair for o in outcomes for pair in zip(o.right, o.confidence, strict=True)]
     sure, bins = [right for right, confidence in pairs if confidence >= SURE], reliability(outcomes)
     gaps = [abs(row["confidence"] - row["accuracy"]) for row in bins]

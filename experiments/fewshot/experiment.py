@@ -15,7 +15,7 @@ import jax
 from experiments.candidates import candidates_revision, find_candidates
 from experiments.fewshot import parts, scoring, spelling, stepping, tensorboard
 from experiments.fewshot.examples import CellExamples, task_split
-from experiments.fewshot.mixing import extra_copies
+from experiments.fewshot.mixing import extra_copies, most_extra_copies
 from experiments.fewshot.networks import Network, decode_together
 from experiments.fewshot.options import FewShotOptions
 from experiments.fewshot.own_code import is_own
@@ -272,11 +272,12 @@ class FewShot(FewShotOptions, Experiment):
         self, augmented: "_Augmented", pairs: Sequence[Pair], vocabulary: Vocabulary
     ) -> Training:
         cell, split = augmented.cell, augmented.split
-        room = len(self._new_lengths(split)) * self.per_length
-        rows = max(room, len(augmented.new.examples)) + math.ceil(len(split.train) / 256) * 256
+        room = max(len(self._new_lengths(split)) * self.per_length, len(augmented.new.examples))
+        given = len(split.train)
         if self.user_data:  # A task keeps to the paper, which draws every example equally often.
             pairs = [*pairs, *extra_copies(split.train, augmented.new)]
-            rows = math.ceil(max(rows, len(pairs)) / 256) * 256
+            given += most_extra_copies(given, room)
+        rows = room + math.ceil(given / 256) * 256  # Cells of one shape share a compilation.
         learner = parts.find_learner(cell["learner"])(len(vocabulary))
         network = Network(learner, None, vocabulary, *self._widths(cell, split, pairs, True))
         return self._training_of(network, augmented, pairs, rows)

@@ -1,5 +1,6 @@
 """A phrase grammar as a hypothesis."""
 
+import itertools
 import random
 from collections.abc import Iterator, Sequence
 from typing import Any, Self
@@ -17,6 +18,15 @@ from parametric_aug.traces import Step
 
 _REMEMBERED = 4096
 """How many answers are kept, as each is asked for again for its doubts."""
+
+
+def _span(phrase: Phrase, x: Tokens) -> slice:
+    """Returns where a phrase stands. One with no word in a slot is found by its wording."""
+    said = tuple(phrase.said())
+    by_slot = (item[0] - at for at, item in enumerate(said) if isinstance(item, tuple))
+    by_wording = (at for at in range(len(x)) if x[at : at + len(said)] == said)
+    start = next(itertools.chain(by_slot, by_wording))
+    return slice(start, start + len(said))
 
 
 class PhraseGrammar(Hypothesis):
@@ -55,9 +65,7 @@ class PhraseGrammar(Hypothesis):
         inner: list[Phrase] = list(trees[0].walk())[:-2] if trees else []
         for phrase in inner:
             if not phrase.has_hole() and (template := reader.written(phrase)):
-                words = filled(tuple(phrase.said()), known)
-                start = next(at for at in range(len(x)) if known[at : at + len(words)] == words)
-                typed = " ".join(map(str, x[start : start + len(words)]))
+                typed = " ".join(map(str, x[_span(phrase, known)]))
                 steps.append(Step(typed, filled(template, reader.tokens(known))))
         return [*steps, Step(" ".join(map(str, x)), output)]
 

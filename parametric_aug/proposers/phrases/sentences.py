@@ -23,7 +23,8 @@ _NEW_PHRASE = 0.3
 
 _USUAL = 0.3
 """The least lift of a word or a phrase in a new sentence, and the least share of the words like
-it that have had its place. It is stricter than parsing, where a user vouches for the input."""
+it that have had its place or its neighbour. It is stricter than parsing, where a user vouches for
+the input."""
 
 _FAMILIAR = 5
 """A word that has so many uses for each of its left neighbours has shown all that it takes."""
@@ -67,8 +68,9 @@ def _left_neighbours(reader: Reader, uses: Counter[tuple[Token, Any]]) -> dict[T
     counts = table_of(cells, len(words), len(lefts))
     totals, places = counts.sum(axis=1), reader.classes.counts
     common = np.argsort(-totals, kind="stable")[:_COMPARED]
-    alike = (counts @ counts[common].T > 0) * (places @ places[common].T > 0) * totals[None, common]
-    is_usual = alike @ (counts[common] > 0) > _USUAL * alike.sum(axis=1, keepdims=True)
+    shares_neighbour, shares_place = (table @ table[common].T > 0 for table in (counts, places))
+    votes = (shares_neighbour & shares_place) * totals[None, common]
+    is_usual = votes @ (counts[common] > 0) > _USUAL * votes.sum(axis=1, keepdims=True)
     is_rare = totals < _FAMILIAR * (counts > 0).sum(axis=1)
     takes = (counts > 0) | (is_usual & is_rare[:, None])
     return {word: set(itertools.compress(lefts, takes[row])) for word, row in words.items()}
@@ -83,6 +85,7 @@ class _Neighbours:
     def __init__(self, reader: Reader, inputs: Sequence[Tokens]) -> None:
         self._reader = reader
         self._seen = {pair for x in inputs for pair in itertools.pairwise(self._classes(x))}
+        # The classes start with an end, so each word is paired with its left neighbour.
         uses = Counter(pair for x in inputs for pair in zip(x, self._classes(x), strict=False))
         self._lefts = _left_neighbours(reader, uses)
 

@@ -5,7 +5,7 @@ from collections import Counter
 
 import pytest
 
-from experiments.fewshot.mixing import extra_copies
+from experiments.fewshot.mixing import extra_copies, most_extra_copies
 from parametric_aug.augmenters.interface import Augmentation, NewExample
 from parametric_aug.learners.training import TrainingSet
 
@@ -21,6 +21,7 @@ def made(count, **details):
 @pytest.mark.parametrize(("new", "more"), [(0, 0), (4, 0), (12, 0), (20, 1), (31, 2), (5000, 3)])
 def test_given_examples_are_repeated_to_match_the_new_ones_but_at_most_four_times(new, more):
     assert extra_copies(GIVEN, made(new)) == GIVEN * more
+    assert len(GIVEN) * more <= most_extra_copies(len(GIVEN), new)
 
 
 def test_a_suspect_is_not_repeated():

@@ -199,6 +199,9 @@ def test_a_trace_has_each_phrase_with_its_output(theory):
 def test_a_trace_shows_a_word_with_a_new_ending_as_it_was_typed(theory):
     steps = dict(theory.trace(["Ann", "hoped", "that", "a", "cat", "smiles", "."]))
     assert "smile" in steps["a cat smiles"] and "Ann hoped that a cat smiles ." in steps
+    twice, _ = labelled("Ann hoped that a girl ate a cat .")
+    twice = (*twice[:-2], "girls", ".")
+    assert {"a girl", "a girls"} < dict(theory.trace(twice)).keys()
 
 
 @pytest.mark.slow
