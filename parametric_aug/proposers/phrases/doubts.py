@@ -6,13 +6,10 @@ from functools import cached_property
 from parametric_aug.examples import Token, Tokens
 from parametric_aug.proposers.phrases.counts import Place
 from parametric_aug.proposers.phrases.ranking import Reading
-from parametric_aug.proposers.phrases.reader import Match, Reader
+from parametric_aug.proposers.phrases.reader import REGULAR, Match, Reader
 from parametric_aug.proposers.phrases.rules import HOLE, Phrase
 from parametric_aug.proposers.phrases.word_classes import LICENSED
 from parametric_aug.proposers.signs import Doubt, Sign
-
-_REGULAR = 0.03
-"""With more held-out errors, the phrases may be cut wrongly, and a new role is not trusted."""
 
 _NEW_WORD = Doubt(Sign.UNLIKE, 1.0, "the input has a word that no example has")
 _AMBIGUOUS = "the sentence has more than one reading"
@@ -58,7 +55,7 @@ class Doubts:
             weights.meanings[child.meaning],
         } <= weights.modifiers:
             yield _untested("no example shows to which word such a phrase attaches")
-        elif self._reader.error > _REGULAR:
+        elif self._reader.error > REGULAR:
             yield _untested("no example has such a phrase in this role")
         # A notation may repeat only the head of a phrase. With positions, that is settled.
         elif (

@@ -20,6 +20,9 @@ from parametric_aug.proposers.phrases.smoothing import numbering
 from parametric_aug.proposers.phrases.weights import Weights
 from parametric_aug.proposers.phrases.word_classes import LICENSED, WordClasses
 
+REGULAR = 0.03
+"""With more held-out errors, the phrases may be cut wrongly, and a new role is not trusted."""
+
 _DRAWS, _READINGS = 200, 30
 """How many parses are drawn, and how many of their outputs are kept."""
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from parametric_aug.examples import Pair, Token, Tokens
 from parametric_aug.proposers.phrases.counts import Place
-from parametric_aug.proposers.phrases.reader import Reader
+from parametric_aug.proposers.phrases.reader import REGULAR, Reader
 from parametric_aug.proposers.phrases.rules import HOLE, Meaning, Phrase
 from parametric_aug.proposers.phrases.smoothing import numbering, table_of
 
@@ -25,6 +25,9 @@ _USUAL = 0.3
 """The least lift of a word or a phrase in a new sentence, and the least share of the words like
 it that have had its place or its neighbour. It is stricter than parsing, where a user vouches for
 the input."""
+
+_PREFERENCE = 10
+"""A word that one example has is drawn this many times as often as a common one."""
 
 _FAMILIAR = 5
 """A word that has so many uses for each of its left neighbours has shown all that it takes."""
@@ -44,15 +47,20 @@ _PATIENCE = 2000
 
 
 def _words_for(reader: Reader) -> dict[Place, list[Token]]:
-    """Returns the words for each place. A rare word is drawn as often as a common one."""
-    classes = reader.classes
+    """Returns the words for each place. One that is to be drawn more often is listed more often.
+
+    A network learns least about the words that the examples seldom use, so those are preferred. In
+    an irregular language their classes are too doubtful for that.
+    """
+    classes, words = reader.classes, list(reader.classes.words)
     has = (classes.counts > 0).astype(float)
     together = has.T @ has / has.sum(axis=0)[:, None]
     is_likely = (has > 0) | (has @ together >= _USUAL * has.sum(axis=1, keepdims=True))
     suits = is_likely & (classes.lifts[:-1] >= _USUAL) & (classes.token_lifts >= _USUAL / 3)
-    words = list(classes.words)
+    preference = _PREFERENCE if reader.error <= REGULAR else 1
+    copies = np.ceil(preference / classes.counts.sum(axis=1)).astype(int)
     return {
-        place: [words[row] for row in np.flatnonzero(suits[:, at])]
+        place: [words[row] for row in np.flatnonzero(suits[:, at]) for _ in range(copies[row])]
         for place, at in classes.places.items()
     }
 

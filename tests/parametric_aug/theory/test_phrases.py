@@ -159,7 +159,8 @@ def test_new_examples_are_english_and_use_the_rare_words(theory):
     made = theory.make_examples(0, range(3, 12), 100)
     assert len(made) > 700
     assert all(ENGLISH.interpret(x).form == y for x, y in made)
-    assert sum("hedgehog" in x[2:] for x, _ in made) > 20
+    rare, common = (sum(noun in x[2:] for x, _ in made) for noun in ("hedgehog", "cat"))
+    assert rare > 3 * common > 20
 
 
 def test_a_rare_verb_keeps_its_form_in_new_examples():
