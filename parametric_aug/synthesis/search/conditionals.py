@@ -69,7 +69,7 @@ class _Branches:
             right = codes[goal.rows] == goal.codes
             if not right.all() and term not in map(self.term, self._alike(right)):
                 self._terms.append(term)
-                self.bits = np.append(self.bits, space.prior.cost(term, self._hole))
+                self.bits = np.append(self.bits, np.float64(space.prior.cost(term, self._hole)))
                 self.right = np.vstack([self.right, right])
 
     def _alike(self, right: np.ndarray) -> list[int]:
