@@ -66,7 +66,7 @@ def measure(name, keys, temperature=0.7, where=ALL, direction=(0,) * 7):
 
 @pytest.mark.slow
 def test_first_and_second_derivatives_match_finite_differences(name):
-    point, step = np.append(KEYS, 0.7), 2e-3
+    point, step = np.append(KEYS, np.float64(0.7)), 2e-3
     for direction in np.eye(7):
         _, gradient, slope, curvature = measure(name, KEYS, direction=direction)
         up, down = (
