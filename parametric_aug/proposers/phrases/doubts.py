@@ -6,7 +6,7 @@ from functools import cached_property
 from parametric_aug.examples import Token, Tokens
 from parametric_aug.proposers.phrases.counts import Place
 from parametric_aug.proposers.phrases.ranking import Reading
-from parametric_aug.proposers.phrases.reader import REGULAR, Match, Reader
+from parametric_aug.proposers.phrases.reader import Match, Reader
 from parametric_aug.proposers.phrases.rules import HOLE, Phrase
 from parametric_aug.proposers.phrases.word_classes import LICENSED
 from parametric_aug.proposers.signs import Doubt, Sign
@@ -55,7 +55,7 @@ class Doubts:
             weights.meanings[child.meaning],
         } <= weights.modifiers:
             yield _untested("no example shows to which word such a phrase attaches")
-        elif self._reader.error > REGULAR:
+        elif not self._reader.is_regular:
             yield _untested("no example has such a phrase in this role")
         # A notation may repeat only the head of a phrase. With positions, that is settled.
         elif (

@@ -61,12 +61,13 @@ class PhraseGrammar(Hypothesis):
         """Returns each phrase that has no open hole, with its output."""
         reader, steps = self.reader, []
         known = reader.known_words.respelled(x)
+        tokens = reader.tokens(known)
         trees = [reading.phrase for reading in reader.readings(known) if reading.output == output]
         inner: list[Phrase] = list(trees[0].walk())[:-2] if trees else []
         for phrase in inner:
             if not phrase.has_hole() and (template := reader.written(phrase)):
                 typed = " ".join(map(str, x[_span(phrase, known)]))
-                steps.append(Step(typed, filled(template, reader.tokens(known))))
+                steps.append(Step(typed, filled(template, tokens)))
         return [*steps, Step(" ".join(map(str, x)), output)]
 
     def describe(self) -> str:

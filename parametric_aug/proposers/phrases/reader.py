@@ -20,7 +20,7 @@ from parametric_aug.proposers.phrases.smoothing import numbering
 from parametric_aug.proposers.phrases.weights import Weights
 from parametric_aug.proposers.phrases.word_classes import LICENSED, WordClasses
 
-REGULAR = 0.03
+_REGULAR = 0.03
 """With more held-out errors, the phrases may be cut wrongly, and a new role is not trusted."""
 
 _DRAWS, _READINGS = 200, 30
@@ -91,6 +91,11 @@ class Reader:
     ranking: Mapping[Feature, float] = field(default_factory=dict)
     error: float = 0.0
     is_delimited: bool = True
+
+    @property
+    def is_regular(self) -> bool:
+        """Whether it errs so seldom that its classes can be trusted beyond the examples."""
+        return self.error <= _REGULAR
 
     @cached_property
     def classes(self) -> WordClasses:

@@ -11,7 +11,7 @@ import numpy as np
 
 from parametric_aug.examples import Pair, Token, Tokens
 from parametric_aug.proposers.phrases.counts import Place
-from parametric_aug.proposers.phrases.reader import REGULAR, Reader
+from parametric_aug.proposers.phrases.reader import Reader
 from parametric_aug.proposers.phrases.rules import HOLE, Meaning, Phrase
 from parametric_aug.proposers.phrases.smoothing import numbering, table_of
 
@@ -57,7 +57,7 @@ def _words_for(reader: Reader) -> dict[Place, list[Token]]:
     together = has.T @ has / has.sum(axis=0)[:, None]
     is_likely = (has > 0) | (has @ together >= _USUAL * has.sum(axis=1, keepdims=True))
     suits = is_likely & (classes.lifts[:-1] >= _USUAL) & (classes.token_lifts >= _USUAL / 3)
-    preference = _PREFERENCE if reader.error <= REGULAR else 1
+    preference = _PREFERENCE if reader.is_regular else 1
     copies = np.ceil(preference / classes.counts.sum(axis=1)).astype(int)
     return {
         place: [words[row] for row in np.flatnonzero(suits[:, at]) for _ in range(copies[row])]
@@ -92,9 +92,12 @@ class _Neighbours:
 
     def __init__(self, reader: Reader, inputs: Sequence[Tokens]) -> None:
         self._reader = reader
-        self._seen = {pair for x in inputs for pair in itertools.pairwise(self._classes(x))}
-        # The classes start with an end, so each word is paired with its left neighbour.
-        uses = Counter(pair for x in inputs for pair in zip(x, self._classes(x), strict=False))
+        self._seen, uses = set[tuple](), Counter[tuple[Token, Any]]()
+        for x in inputs:
+            classes = self._classes(x)
+            self._seen.update(itertools.pairwise(classes))
+            # The classes start with an end, so each word is paired with its left neighbour.
+            uses.update(zip(x, classes, strict=False))
         self._lefts = _left_neighbours(reader, uses)
 
     def _classes(self, x: Tokens) -> list:
