@@ -2,6 +2,7 @@
 
 python -m benchmarks.asking
 python -m benchmarks.asking --functions=my_module:FUNCTIONS
+python -m benchmarks.asking --folder=LIST_FUNCTIONS --vocab_size=100
 """
 
 import functools
@@ -14,6 +15,8 @@ from typing import Any
 from absl import flags
 from tabulate import tabulate
 
+from benchmarks import list_functions
+from benchmarks.scoring import part_of
 from experiments import cli
 from parametric_aug import Theory, infer
 from parametric_aug.examples import Tokens
@@ -58,7 +61,10 @@ def _row(function: Callable[..., Any], vocab_size: int, seed: str) -> dict[str, 
 
 def _command(values: flags.FlagValues) -> int:
     rows: list[dict[str, Any]] = []
-    for name, function in pkgutil.resolve_name(values.functions).items():
+    functions = pkgutil.resolve_name(values.functions)
+    if values.folder:
+        functions = part_of(list_functions.functions(values.folder), "aside")
+    for name, function in functions.items():
         for seed in cli.integers(values, "seeds", 0):
             vocab_size = getattr(function, "vocab_size", values.vocab_size)
             rows.append(
@@ -80,6 +86,7 @@ def _define_flags(values: flags.FlagValues) -> None:
     on: dict[str, Any] = {"flag_values": values}
     text = "A dictionary of functions. One with the attribute vocab_size uses that."
     flags.DEFINE_string("functions", "benchmarks.everyday:EVERYDAY", text, **on)
+    flags.DEFINE_string("folder", None, "In their place, the set-aside list functions here.", **on)
     flags.DEFINE_integer("vocab_size", 20, "The tokens run from 0 to this less one.", 2, **on)
     flags.DEFINE_list("seeds", "0", "Each draws its own pool. From 100 up are for tuning.", **on)
 

@@ -110,17 +110,25 @@ def _value(expression: Any, bound: list) -> Any:
     return bound[-1 - int(expression[1:])] if expression[0] == "$" else int(expression)
 
 
-def _labelled(program: str, inputs: list[list[int]]) -> list[tuple[list, list]]:
-    """Returns the inputs on which the program is defined, with its outputs."""
+def _output(program: str, x: list[int]) -> list[int] | None:
+    """Returns a program's output, or `None` where it is not defined."""
     quoted = re.sub(r"[^\s()]+", r'"\g<0>"', program)
     function = _value(json.loads(quoted.translate(str.maketrans("() ", "[],"))), [])
-    pairs = []
-    for x in inputs:
-        try:
-            pairs.append((x, function(x)))
-        except (LookupError, ValueError, ZeroDivisionError):
-            continue
-    return pairs
+    try:
+        return function(x)
+    except (LookupError, ValueError, ZeroDivisionError):
+        return None
+
+
+def _tasks(folder: str) -> dict[str, Any]:
+    paths = sorted(Path(folder).glob("*.json"))
+    return {path.stem: json.loads(path.read_text(encoding="utf-8")) for path in paths}
+
+
+def functions(folder: str) -> dict[str, Callable[[list[int]], list[int] | None]]:
+    """Returns the function of each file, in the order of their names."""
+    programs = ((name, task["program"]) for name, task in _tasks(folder).items())
+    return {name: functools.partial(_output, program) for name, program in programs}
 
 
 def mislabelled(rng: random.Random, pairs: list[tuple[list, list]]) -> list[tuple[list, list]]:
@@ -140,8 +148,7 @@ def problems(folder: str, setting: str) -> dict[str, Problem]:
     one wrong label.
     """
     rng, found = random.Random(0), {}
-    for path in sorted(Path(folder).glob("*.json")):
-        task = json.loads(path.read_text(encoding="utf-8"))
+    for name, task in _tasks(folder).items():
         pairs = [(example["i"], example["o"]) for example in task["examples"]]
         examples, tests = pairs[:_SHOWN], pairs[_SHOWN:]
         if setting == "noisy":
@@ -149,6 +156,6 @@ def problems(folder: str, setting: str) -> dict[str, Problem]:
         if setting == "long":
             tokens = [token for x, _ in pairs for token in x]
             inputs = [rng.choices(tokens, k=rng.randint(11, 20)) for _ in range(_SHOWN)]
-            tests = _labelled(task["program"], inputs)
-        found[path.stem] = Problem(examples, tests)
+            tests = [(x, y) for x in inputs if (y := _output(task["program"], x)) is not None]
+        found[name] = Problem(examples, tests)
     return found

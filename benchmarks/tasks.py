@@ -9,7 +9,7 @@ A file maps each task's name to {"train": [[input, output], ...], "test": [...]}
 import functools
 import json
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -56,6 +56,19 @@ def tasks(name: str, part: str = "all", seed: int = 0) -> dict[str, Problem]:
     return {key: p for key, p in found.items() if key.startswith(aside) == (part == "aside")}
 
 
+def as_characters(problems: Mapping[str, Problem]) -> dict[str, Problem]:
+    """Returns the tasks from one string to another, with each split into a list of characters."""
+
+    def split(pairs: Sequence[tuple[Any, Any]]) -> list[tuple[Any, Any]]:
+        return [(list("".join(x)), list(y)) for x, y in pairs]
+
+    return {
+        name: Problem(split(examples), split(tests))
+        for name, (examples, tests, _) in problems.items()
+        if all(isinstance(y, str) and (isinstance(x, str) or len(x) == 1) for x, y in examples)
+    }
+
+
 def _row(outcomes: Sequence[Outcome]) -> dict[str, Any]:
     return {
         "tasks": len(outcomes),
@@ -71,6 +84,7 @@ def _command(values: flags.FlagValues) -> int:
         chosen = tasks(name, values.part, values.seed)
         if values.strings_only:
             chosen = {key: p for key, p in chosen.items() if not key.startswith(_BEYOND_STRINGS)}
+        chosen = as_characters(chosen) if values.characters else chosen
         results = in_parallel(_SOLVERS[values.solver], list(chosen.values()), values.workers)
         outcomes = dict(zip(chosen, results, strict=True))
         for part in ("all", "developed", "aside") if values.part == "all" else [values.part]:
@@ -92,6 +106,7 @@ def _define_flags(values: flags.FlagValues) -> None:
     flags.DEFINE_enum("part", "all", ["all", "developed", "aside"], "A third is aside.", **on)
     flags.DEFINE_enum("solver", "infer", list(_SOLVERS), "What solves the tasks.", **on)
     flags.DEFINE_bool("strings_only", False, "Leave out PROSE's dates and numbers.", **on)
+    flags.DEFINE_bool("characters", False, "Give each single column as characters.", **on)
     flags.DEFINE_integer("seed", 0, "Draws the examples. Seeds from 1,000 up are for tuning.", **on)
     flags.DEFINE_integer("workers", 1, "How many processes.", lower_bound=1, **on)
 

@@ -33,7 +33,7 @@ class Laws:
         candidates: functions of your own that compete as hypotheses.
     """
 
-    revision: ClassVar[int] = 11
+    revision: ClassVar[int] = 12
 
     assume: Sequence[str] = ()
     progress: Callable[[float], object] | None = field(default=None, compare=False)

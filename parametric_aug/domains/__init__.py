@@ -14,6 +14,7 @@ from parametric_aug.domains.integers import INTEGERS
 from parametric_aug.domains.letters import LETTERS
 from parametric_aug.domains.lists import LISTS
 from parametric_aug.domains.runs import RUNS
+from parametric_aug.domains.spelled_text import SPELLED_TEXT
 from parametric_aug.domains.text import TEXT
 from parametric_aug.synthesis.dsl import read_weights
 
@@ -33,7 +34,8 @@ VALUES = replace(
     | FORMULAS
     | AVERAGES
     | AGGREGATES
-    | LETTERS,
+    | LETTERS
+    | SPELLED_TEXT,
     **read_weights(__name__, "values.json"),
 )
 """The default DSL. Its weights are written by `python -m benchmarks.fit_prior --domain=values`."""

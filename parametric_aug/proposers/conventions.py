@@ -9,6 +9,13 @@ import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from parametric_aug.domains.spelled_text import (
+    JOINED_INPUT,
+    code_points,
+    on_characters,
+    on_strings,
+    spell_text,
+)
 from parametric_aug.domains.text.dates import date
 from parametric_aug.domains.text.rivals import ODDS, Rival, Run, has_conventions, other_conventions
 from parametric_aug.domains.text.whole_dates import as_one_date
@@ -55,9 +62,19 @@ def _families(
     return list(families.values())
 
 
+def _whole_date(data: Dataset, term: Term, run: Run) -> Term | None:
+    """Returns `as_one_date` for a program on text, which may be given as characters."""
+    if data.kinds.are_text:
+        return as_one_date(term, run)
+    if not spell_text(data.kinds, data.pairs):
+        return None
+    whole = as_one_date(on_strings(term), lambda part: run(part.of(JOINED_INPUT)))
+    return whole and on_characters(whole)
+
+
 def _rival_terms(data: Dataset, terms: Sequence[Term], run: Run) -> list[Rival]:
     """Returns the rivals of a family's programs, which come best first."""
-    if data.kinds.are_text and (whole := as_one_date(terms[0], run)):
+    if whole := _whole_date(data, terms[0], run):
         return [Rival(whole, ODDS), *other_conventions(whole, run)]
     term = next(filter(has_conventions, terms), None)
     return other_conventions(term, run) if term else []
@@ -77,7 +94,7 @@ def _rivals(data: Dataset, family: Sequence[Weighed]) -> Iterator[Weighed]:
     best = next(iter(programs.values()))
     run = functools.cache(lambda term: run_terms([term], inputs, data.kinds.input)[0])
     for term, odds in _rival_terms(data, list(programs), run):
-        if all(part.primitive in best.primitives for part in term.parts() if part.primitive):
+        if {part.primitive for part in term.parts()} <= {None, code_points, *best.primitives}:
             program, bits = Program(term, data.kinds), best.bits - math.log2(odds)
             (rival,) = with_exceptions(
                 data, [best._replace(hypothesis=program, bits=bits, wrong=None)]

@@ -7,13 +7,14 @@ alone is a language. If none does, the parts that the types call for are joined 
 import functools
 import itertools
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 from parametric_aug.domains.concatenation import concat, single
 from parametric_aug.domains.records import arguments_of, record_primitives
 from parametric_aug.domains.sequences import first, item
+from parametric_aug.domains.spelled_text import code_points, on_characters, spell_text
 from parametric_aug.domains.text.fields import characters, joined
 from parametric_aug.strings.patterns import graphemes
 from parametric_aug.synthesis.constants import Constants, Signature
@@ -23,12 +24,15 @@ from parametric_aug.synthesis.prior import Prior
 from parametric_aug.synthesis.terms import INPUT, Term, apply, constant, variable
 from parametric_aug.values.kind import Kind
 from parametric_aug.values.noise import Dataset
-from parametric_aug.values.recognition import kinds_by_structure
+from parametric_aug.values.recognition import kinds_by_structure, recognise
 from parametric_aug.values.records import Variants
 from parametric_aug.values.types import BOOL, FLOAT, INT, STR, TOKEN, Type, list_of, type_of_class
 
 _READING_BITS = 8.0
-"""The cost of reading text as a list of characters, or tokens as text. People seldom mean that."""
+"""The cost of reading text as a list of characters, or tokens as text, and not as given."""
+
+_CHARACTERS_AS_TEXT = 0.5
+"""The odds that a function of a list of characters is one of the string that they spell."""
 
 _WORDS_AS_TEXT, _WORD_EXAMPLES = 0.1, 50
 """The odds that a function of a list of words looks inside the words, and how many examples that
@@ -42,19 +46,13 @@ class Language(NamedTuple):
         prior: has the DSL, and the examples as its programs see them.
         promise: the odds that the program is in this language, against the others.
         bits: what it costs to read the examples so.
-        characters_of: the term for the string whose characters the programs work on, if they do.
+        on_the_examples: turns one of its programs into a function of the examples' own inputs.
     """
 
     prior: Prior
     promise: float = 1.0
     bits: float = 0.0
-    characters_of: Term | None = None
-
-    def on_the_examples(self, term: Term) -> Term:
-        """Returns one of its programs as a function of the examples' own inputs."""
-        if self.characters_of is None:
-            return term
-        return apply(joined, term.of(apply(characters, self.characters_of)), constant(""))
+    on_the_examples: Callable[[Term], Term] = lambda term: term
 
 
 def _zipped(data: Dataset, arguments: Sequence[tuple[Term, Type]]) -> Iterator[tuple[Term, Type]]:
@@ -197,9 +195,21 @@ def _on_characters(dsl: DSL, data: Dataset) -> Iterator[Language]:
     is_bare = data.kinds.input.type == STR
     if data.kinds.are_text and (is_bare or len(data.pairs[0][0]) == 1):
         pairs = [(tuple(graphemes("".join(x))), tuple(graphemes(y))) for x, y in data.pairs]
-        source = INPUT if is_bare else apply(first, INPUT)
+        source = apply(characters, INPUT if is_bare else apply(first, INPUT))
+
+        def on_the_string(term: Term) -> Term:
+            return apply(joined, term.of(source), constant(""))
+
         for prior, promise, *_ in _covering(dsl, Dataset(pairs, noisy=data.noisy)):
-            yield Language(prior, promise, _READING_BITS, source)
+            yield Language(prior, promise, _READING_BITS, on_the_string)
+
+
+def _on_strings(dsl: DSL, data: Dataset) -> Iterator[Language]:
+    """Yields the language of text, for a list of characters as the string that it spells."""
+    if code_points in dsl.primitives and spell_text(data.kinds, data.pairs):
+        kinds, pairs = recognise([("".join(x), "".join(y)) for x, y in data.pairs])
+        for prior, *_ in _covering(dsl, Dataset(pairs, noisy=data.noisy, kinds=kinds)):
+            yield Language(prior, _CHARACTERS_AS_TEXT, _READING_BITS, on_characters)
 
 
 def _on_words(dsl: DSL, data: Dataset) -> Iterator[Language]:
@@ -228,7 +238,8 @@ def _under_other_views(dsl: DSL, data: Dataset, found: Sequence[Language]) -> It
 
 def languages(dsl: DSL, data: Dataset) -> list[Language]:
     """Returns the languages for some examples, or raises `TypeError` if the DSL has none."""
-    if found := [*_covering(dsl, data), *_on_characters(dsl, data), *_on_words(dsl, data)]:
+    readings = _covering, _on_characters, _on_strings, _on_words
+    if found := [language for read in readings for language in read(dsl, data)]:
         return [*found, *_under_other_views(dsl, data, found)]
     if not _joining(dsl, data):
         raise TypeError(

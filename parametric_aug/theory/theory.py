@@ -11,6 +11,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
+from parametric_aug.domains.spelled_text import spell_text
 from parametric_aug.examples import Examples, Pair, Tokens, Value, Vocabulary, shown, tokens_in
 from parametric_aug.inputs import InputModel
 from parametric_aug.inputs.lists import ListModel
@@ -25,6 +26,7 @@ from parametric_aug.theory.asking import usefulness
 from parametric_aug.theory.confidence.critic import Critic, Search
 from parametric_aug.theory.confidence.pool import MAX_POOL
 from parametric_aug.theory.input_models import Formats, input_model
+from parametric_aug.theory.label_kinds import LabelKind
 from parametric_aug.theory.made_up import TextMaker, ValueMaker
 from parametric_aug.theory.posterior import Belief
 from parametric_aug.theory.shortfall import shortfall, why_few
@@ -292,7 +294,7 @@ class Theory:
 
     @cached_property
     def _has_characters(self) -> bool:
-        return are_characters([(x + y, y) for x, y in self.pairs])
+        return spell_text(self.kinds, self.pairs)
 
     def with_pool(self, unlabelled: Iterable[Any]) -> "Theory":
         """Returns the theory that `infer` gives with these `unlabelled` inputs, with no search."""
@@ -465,7 +467,10 @@ class Theory:
     def _probes(self) -> list[Tokens]:
         if proposals := self._proposals(random.Random(0)):
             return list(itertools.islice(proposals, _PROBES))
-        return self.input_model.probes(_PROBES)
+        probes = self.input_model.probes(_PROBES)
+        if self._has_characters:  # A format of characters allows the 31st of April.
+            return list(filter(LabelKind([x for x, _ in self.pairs]).is_possible, probes))
+        return probes
 
     @cached_property
     def symmetries(self) -> list[str]:

@@ -18,6 +18,7 @@ from parametric_aug.proposers.grammar.parsing import Level, Precedence
 from parametric_aug.proposers.grammar.proposals import propose
 from parametric_aug.proposers.grammar.rules import (
     INFIX,
+    JOIN,
     LEFT,
     PRIMITIVE,
     RIGHT,
@@ -161,7 +162,16 @@ class Grammar(Hypothesis):
             output = [describe(term)]
         return " ".join(map(str, [*pattern, "->", *(output or ["(nothing)"])]))
 
-    def propose(self, rng: random.Random, pairs: Sequence[Pair]) -> Iterator[Tokens]:
+    def propose(self, rng: random.Random, pairs: Sequence[Pair]) -> Iterator[Tokens] | None:
+        """Returns `recombined`, or `None` if the examples' format says more about the inputs.
+
+        That is so if it translates word by word, in any order, and no example shows a word alone.
+        """
+        has_syntax = any(role != PRIMITIVE for w, role in self.syntax.roles.items() if w != JOIN)
+        shows_a_word = any(len(x) == 1 for x, _ in pairs)
+        return self.recombined(rng, pairs) if has_syntax or shows_a_word else None
+
+    def recombined(self, rng: random.Random, pairs: Sequence[Pair]) -> Iterator[Tokens]:
         """Returns distinct new inputs, made by exchanging parts of the examples' inputs."""
         nothing = constant(())
         silent = {word for word, term in self.meanings.items() if term in (None, nothing)}

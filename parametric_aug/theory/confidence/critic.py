@@ -9,21 +9,16 @@ import numpy as np
 from parametric_aug.examples import Value
 from parametric_aug.inputs import InputModel
 from parametric_aug.proposers.answers import answers_of
-from parametric_aug.proposers.program import Program
 from parametric_aug.proposers.signs import Doubt, Sign
 from parametric_aug.theory.confidence import pool
 from parametric_aug.theory.confidence.chance import sizes_of
-from parametric_aug.theory.confidence.close_calls import CloseCalls
-from parametric_aug.theory.confidence.conventions import OpenConventions
 from parametric_aug.theory.confidence.evidence import is_trivial, patchwork_doubts, theory_doubts
 from parametric_aug.theory.confidence.exceptions import Exceptions
-from parametric_aug.theory.confidence.letters import contested_letters
 from parametric_aug.theory.confidence.lists import ListCoverage
 from parametric_aug.theory.confidence.novelty import Description, Novelty, has_lists
-from parametric_aug.theory.label_kinds import LabelKind
+from parametric_aug.theory.confidence.untested import UntestedCases
 from parametric_aug.theory.posterior import Belief
 from parametric_aug.values.noise import Dataset
-from parametric_aug.values.types import STR
 
 _SETTLED_BITS = 40.0
 """Nine in ten of the solved tasks have a program that costs less."""
@@ -97,12 +92,7 @@ class Critic:
             self.lists = ListCoverage(kinds.input, inputs, data.alphabet, best.terms(), search.bits)
         self.theory_sizes = np.array(sizes_of(self.of_theory))
 
-        # `sample` cannot run these under `jit`, so a program on tokens has none of them.
-        term = best.term if isinstance(best, Program) and not kinds.are_tokens else None
-        self._letters = contested_letters(term, inputs) if term else []
-        self._close_calls = term and CloseCalls(term, kinds.output, inputs)
-        self._conventions = OpenConventions(term, right) if term else None
-        self._labels = LabelKind([y for _, y in right]) if kinds.output.type == STR else None
+        self._untested = UntestedCases(best, kinds, right, has_format=model is not None)
 
     def is_unlike(self, x: Value) -> bool:
         """Returns whether `x` lacks the format."""
@@ -111,8 +101,8 @@ class Critic:
     def groups_in(self, unlabelled: Counter[Value]) -> frozenset[str]:
         """Names the sizeable groups of a pool that have no example."""
         groups = pool.unlabelled_groups(self.novelty, unlabelled)
-        others = self._conventions and list(filter(self._conventions.needs_other_order, unlabelled))
-        return groups | {_MIXED_ORDERS} if pool.is_sizeable(others or (), unlabelled) else groups
+        others = list(filter(self._untested.needs_other_order, unlabelled))
+        return groups | {_MIXED_ORDERS} if pool.is_sizeable(others, unlabelled) else groups
 
     def of_inputs(self, xs: Sequence[Value], outputs: Sequence[Value | None]) -> list[list[Doubt]]:
         """Returns the doubts about each of some inputs, given the output that won its vote."""
@@ -136,7 +126,7 @@ class Critic:
         if output is None or self._best is None:
             return
         yield from self._best.doubts(x)
-        for reason in self._untested_cases(x, output):
+        for reason in self._untested.reasons(x, output, _MIXED_ORDERS in self.groups):
             yield Doubt(Sign.UNTESTED_CASE, 1.0, reason)
         if found.branches:
             yield self.novelty.of_path(found.path)
@@ -145,15 +135,3 @@ class Critic:
                 yield Doubt(Sign.NEW_SHAPE, float(bool(found.shapes)), reason)
         for index, traits in enumerate(found.of_steps):
             yield from self.novelty.of_step(index, traits)
-
-    def _untested_cases(self, x: Value, output: Value) -> Iterator[str]:
-        if not all(letters.is_settled(x) for letters in self._letters):
-            yield "no example shows what becomes of some of the input's letters"
-        if self._close_calls and self._close_calls.include(x):
-            yield "no example settles the tie, the threshold or the digits on which it hangs"
-        if conventions := self._conventions:
-            yield from conventions.reasons(x, output)
-            if _MIXED_ORDERS in self.groups and conventions.fits_both_orders(x):
-                yield "many rows have day and month the other way round, and so may this one"
-        if self._labels and not self._labels.is_possible(output):
-            yield "the answer is no real date or address, unlike the labels"
