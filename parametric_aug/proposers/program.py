@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from parametric_aug.domains.spelled_text import JOINED_INPUT, code_points, on_strings
 from parametric_aug.examples import Tokens, Value
 from parametric_aug.proposers import unrolling
 from parametric_aug.proposers.hypothesis import Hypothesis
@@ -35,12 +36,19 @@ class Program(Hypothesis):
     def terms(self) -> Sequence[Term]:
         return [self.term]
 
+    @property
+    def _without_splitting(self) -> Term:
+        """The term that gives the text. To join characters or to split them again is no step."""
+        return self.term.arguments[0] if self.term.primitive is code_points else self.term
+
     def trace(self, x: Value, output: Value) -> list[Step]:
-        scope = Scope([x])
-        parts = dict.fromkeys([*_parts_run(self.term, scope), self.term])
+        scope, last = Scope([x]), self._without_splitting
+        parts = dict.fromkeys([*(p for p in _parts_run(last, scope) if p != JOINED_INPUT), last])
         return [Step(export.expression(part), scope(part)[0]) for part in parts]
 
     def rewrites(self, x: Tokens, has_characters: bool) -> dict[Tokens, Tokens]:
+        if self.term.primitive is code_points:
+            return unrolling.rewrites(on_strings(self.term), "".join(map(str, x)), True)
         return unrolling.rewrites(self.term, x, has_characters)
 
     def describe(self) -> str:

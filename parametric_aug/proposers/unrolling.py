@@ -260,7 +260,7 @@ class _Unrolling:
         return _Part(self._call(f"start({body!r})", [source, *passed], whole.tokens), whole.value)
 
 
-def rewrites(term: Term, x: Tokens, has_characters: bool) -> dict[Tokens, Tokens]:
+def rewrites(term: Term, x: Tokens | str, has_characters: bool) -> dict[Tokens, Tokens]:
     """Returns the rewrites that take `x` to the term's value, which must be defined."""
     unrolling = _Unrolling(has_characters)
-    return {x: unrolling.part(term, {"x": x}).tokens} | unrolling.rewrites
+    return {tuple(x): unrolling.part(term, {"x": x}).tokens} | unrolling.rewrites

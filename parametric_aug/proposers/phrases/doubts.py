@@ -1,10 +1,12 @@
 """The reasons to doubt a grammar's answer for one sentence."""
 
+import itertools
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
 
 from parametric_aug.examples import Token, Tokens
-from parametric_aug.proposers.phrases.counts import Place
+from parametric_aug.proposers.phrases.counts import NO_RULE, Place
 from parametric_aug.proposers.phrases.ranking import Reading
 from parametric_aug.proposers.phrases.reader import Match, Reader
 from parametric_aug.proposers.phrases.rules import HOLE, Phrase
@@ -35,9 +37,30 @@ class Doubts:
         rules = self._reader.rules
         return {(*rules[rule][:2], wording) for rule, wording in self._reader.counts.wordings}
 
+    @cached_property
+    def _converses(self) -> set[Token]:
+        """The words that have another's token but not its rules, as `precedes` has of `follows`.
+
+        Both stand at one position among as many slots, and never with the same meaning and order.
+        """
+        reader, uses = self._reader, defaultdict[tuple, dict[Token, set]](dict)
+        for (rule, slot), word in reader.counts.words:
+            if rule != NO_RULE:
+                meaning, order, _ = reader.rules[rule]
+                setting = reader.lexicon[word], len(order), order.index(slot)
+                uses[setting].setdefault(word, set()).add((meaning, order))
+        return {
+            word
+            for rules_of in uses.values()
+            for word, other in itertools.permutations(rules_of, 2)
+            if rules_of[word].isdisjoint(rules_of[other])
+        }
+
     def _of_word(self, word: Token, place: Place) -> Iterator[Doubt]:
         classes = self._reader.classes
         is_foreign = word not in classes.words or classes.lift(word, place) < LICENSED
+        if word in self._converses:  # It is no form of the other word, and cannot borrow its roles.
+            is_foreign |= classes.own_lifts[classes.words[word], classes.places[place]] < LICENSED
         if is_foreign and word in self._reader.known_words:
             yield _untested("a word has a role that none of its class has")
 

@@ -30,7 +30,7 @@ _PREFERENCE = 10
 """A word that one example has is drawn this many times as often as a common one."""
 
 _FAMILIAR = 5
-"""A word that has so many uses for each of its left neighbours has shown all that it takes."""
+"""A word with so many uses for each of its neighbours on one side has shown all that it takes."""
 
 _COMPARED = 500
 """A rare word is compared with this many of the commonest."""
@@ -65,15 +65,15 @@ def _words_for(reader: Reader) -> dict[Place, list[Token]]:
     }
 
 
-def _left_neighbours(reader: Reader, uses: Counter[tuple[Token, Any]]) -> dict[Token, set]:
-    """Returns what may come before each word of the lexicon, given the uses of each such pair.
+def _allowed_beside(reader: Reader, uses: Counter[tuple[Token, Any]]) -> dict[Token, set]:
+    """Returns what may stand on one side of each word of the lexicon, given each such pair's uses.
 
     A rare word also takes the usual neighbours of the words that share a place and a neighbour with
     it. So a noun that was seen after `a` can follow `the`, but `to crawl` gives no `Ann crawl`.
     """
-    words, lefts = reader.classes.words, numbering(left for _, left in uses)
-    cells = ((words[word], lefts[left], n) for (word, left), n in uses.items() if word in words)
-    counts = table_of(cells, len(words), len(lefts))
+    words, others = reader.classes.words, numbering(other for _, other in uses)
+    cells = ((words[word], others[other], n) for (word, other), n in uses.items() if word in words)
+    counts = table_of(cells, len(words), len(others))
     totals, places = counts.sum(axis=1), reader.classes.counts
     common = np.argsort(-totals, kind="stable")[:_COMPARED]
     shares_neighbour, shares_place = (table @ table[common].T > 0 for table in (counts, places))
@@ -81,7 +81,7 @@ def _left_neighbours(reader: Reader, uses: Counter[tuple[Token, Any]]) -> dict[T
     is_usual = votes @ (counts[common] > 0) > _USUAL * votes.sum(axis=1, keepdims=True)
     is_rare = totals < _FAMILIAR * (counts > 0).sum(axis=1)
     takes = (counts > 0) | (is_usual & is_rare[:, None])
-    return {word: set(itertools.compress(lefts, takes[row])) for word, row in words.items()}
+    return {word: set(itertools.compress(others, takes[row])) for word, row in words.items()}
 
 
 class _Neighbours:
@@ -92,13 +92,13 @@ class _Neighbours:
 
     def __init__(self, reader: Reader, inputs: Sequence[Tokens]) -> None:
         self._reader = reader
-        self._seen, uses = set[tuple](), Counter[tuple[Token, Any]]()
+        self._seen, lefts, rights = set[tuple](), Counter[tuple](), Counter[tuple]()
         for x in inputs:
             classes = self._classes(x)
             self._seen.update(itertools.pairwise(classes))
-            # The classes start with an end, so each word is paired with its left neighbour.
-            uses.update(zip(x, classes, strict=False))
-        self._lefts = _left_neighbours(reader, uses)
+            lefts.update(zip(x, classes[:-2], strict=True))
+            rights.update(zip(x, classes[2:], strict=True))
+        self._lefts, self._rights = (_allowed_beside(reader, uses) for uses in (lefts, rights))
 
     def _classes(self, x: Tokens) -> list:
         """Returns a sentence between two ends, with `None` for each word of the lexicon."""
@@ -108,7 +108,8 @@ class _Neighbours:
         """Returns whether a sentence has no new neighbours."""
         classes = self._classes(x)
         return self._seen.issuperset(itertools.pairwise(classes)) and all(
-            left in self._lefts.get(word, [left]) for left, word in zip(classes, x, strict=False)
+            left in self._lefts.get(word, [left]) and right in self._rights.get(word, [right])
+            for left, word, right in zip(classes[:-2], x, classes[2:], strict=True)
         )
 
 

@@ -39,6 +39,7 @@ class WordClasses:
         lifts: `[words + 1, places]`, how many times likelier the place is for the word than for
             any. The last row is for an unknown word, which is taken to be its own token.
         token_lifts: `[words, places]`, the same for all the forms of a word together.
+        own_lifts: `[words, places]`, the same without what its other forms lend it.
     """
 
     def __init__(
@@ -56,7 +57,9 @@ class WordClasses:
         of_tokens = np.zeros((len(tokens), len(self.places)))
         np.add.at(of_tokens, rows, counts)
         alike = associated(counts, FOREIGN)
-        chances = (1 - _LENT) * smoothed(counts, alike, 1) + _LENT * shares_of(of_tokens)[rows]
+        own = smoothed(counts, alike, 1)
+        chances = (1 - _LENT) * own + _LENT * shares_of(of_tokens)[rows]
+        self.own_lifts = own / overall[None]
         self.token_lifts = smoothed(of_tokens[rows], alike, 1) / overall[None]
         # As Good and Turing have it, a new word is like the rarest ones.
         is_copied = np.array([lexicon[word] == word for word in self.words], float)

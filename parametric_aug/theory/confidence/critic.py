@@ -17,6 +17,7 @@ from parametric_aug.theory.confidence.exceptions import Exceptions
 from parametric_aug.theory.confidence.lists import ListCoverage
 from parametric_aug.theory.confidence.novelty import Description, Novelty, has_lists
 from parametric_aug.theory.confidence.untested import UntestedCases
+from parametric_aug.theory.confidence.view import view_of
 from parametric_aug.theory.posterior import Belief
 from parametric_aug.values.noise import Dataset
 
@@ -70,7 +71,8 @@ class Critic:
         inputs, wrong_inputs = [x for x, _ in right], [data.pairs[index][0] for index in wrong]
         self.has_lists = has_lists(kinds.input, inputs)
         self.model = model and model.vouched_for(inputs)
-        self.novelty = Novelty(best, kinds, inputs)
+        view = view_of(best, kinds, right, has_format=model is not None)
+        self.novelty = Novelty(view, inputs)
 
         answers = answers_of([best], wrong_inputs, kinds)[0] if best else []
         is_settled = not search.exhausted or search.bits < _SETTLED_BITS
@@ -92,7 +94,7 @@ class Critic:
             self.lists = ListCoverage(kinds.input, inputs, data.alphabet, best.terms(), search.bits)
         self.theory_sizes = np.array(sizes_of(self.of_theory))
 
-        self._untested = UntestedCases(best, kinds, right, has_format=model is not None)
+        self._untested = UntestedCases(view, right)
 
     def is_unlike(self, x: Value) -> bool:
         """Returns whether `x` lacks the format."""

@@ -2,49 +2,32 @@
 
 from collections.abc import Iterator, Sequence
 
-from parametric_aug.domains.spelled_text import code_points, on_strings, spell_text
 from parametric_aug.examples import Pair, Value
-from parametric_aug.proposers.hypothesis import Hypothesis
 from parametric_aug.proposers.program import Program
 from parametric_aug.theory.confidence.close_calls import CloseCalls
 from parametric_aug.theory.confidence.conventions import OpenConventions
 from parametric_aug.theory.confidence.letters import contested_letters
-from parametric_aug.theory.label_kinds import LabelKind, spelled
-from parametric_aug.values.recognition import Kinds
-from parametric_aug.values.text import Text
+from parametric_aug.theory.confidence.view import View
+from parametric_aug.theory.label_kinds import LabelKind
 from parametric_aug.values.types import STR
 
 
 class UntestedCases:
-    """Knows what a hypothesis's `right` examples leave open, such as a tie or a century.
+    """Knows what a program's `right` examples leave open, such as a tie or a century."""
 
-    Lists of characters are checked as the strings that they spell, if they have a format or the
-    program works on text. Other lists of tokens get no check, as `sample` could not run one under
-    `jit`.
-    """
-
-    def __init__(
-        self, best: Hypothesis | None, kinds: Kinds, right: Sequence[Pair], has_format: bool
-    ) -> None:
-        term = best.term if isinstance(best, Program) else None
-        is_on_text = term is not None and term.primitive is code_points
-        self._is_spelled = (has_format or is_on_text) and spell_text(kinds, right)
-        if term and kinds.are_tokens:
-            term = on_strings(term) if self._is_spelled else None
-        wanted = Text() if self._is_spelled else kinds.output
-        right = [(self._whole(x), self._whole(y)) for x, y in right]
+    def __init__(self, view: View, right: Sequence[Pair]) -> None:
+        self._view, (best, kinds, _) = view, view
+        term = best.term if isinstance(best, Program) and not kinds.are_tokens else None
+        right = [(view.of(x), view.of(y)) for x, y in right]
         inputs = [x for x, _ in right]
         self._letters = contested_letters(term, inputs) if term else []
-        self._close_calls = term and CloseCalls(term, wanted, inputs)
+        self._close_calls = term and CloseCalls(term, kinds.output, inputs)
         self._conventions = term and OpenConventions(term, right)
-        self._labels = LabelKind([y for _, y in right]) if wanted.type == STR else None
-
-    def _whole(self, value: Value) -> Value:
-        return spelled(value) if self._is_spelled else value
+        self._labels = LabelKind([y for _, y in right]) if kinds.output.type == STR else None
 
     def needs_other_order(self, x: Value) -> bool:
         """Whether an input has an answer only with day and month exchanged."""
-        return bool(self._conventions and self._conventions.needs_other_order(self._whole(x)))
+        return bool(self._conventions and self._conventions.needs_other_order(self._view.of(x)))
 
     def reasons(self, x: Value, output: Value, has_mixed_orders: bool) -> Iterator[str]:
         """Yields a line for each untested case on which an answer hangs.
@@ -54,7 +37,7 @@ class UntestedCases:
             output: the answer.
             has_mixed_orders: whether many unlabelled inputs need the other order of day and month.
         """
-        x, output = self._whole(x), self._whole(output)
+        x, output = self._view.of(x), self._view.of(output)
         if not all(letters.is_settled(x) for letters in self._letters):
             yield "no example shows what becomes of some of the input's letters"
         if self._close_calls and self._close_calls.include(x):

@@ -2,6 +2,7 @@
 
 import pickle
 import random
+import re
 
 import pytest
 
@@ -255,3 +256,60 @@ def test_labels_that_follow_no_rule_give_no_grammar():
     outputs = [y for _, y in TRAIN]
     random.Random(0).shuffle(outputs)
     assert search_phrases(Dataset([(x, y) for (x, _), y in zip(TRAIN, outputs, strict=True)])) == []
+
+
+def related(rng, verb, adverb=""):
+    """Returns `A [never] VERB B` and its meaning. `A precedes B` means that B is after A."""
+    people = rng.sample(NAMES, 2)
+    roles = [rng.choice(["", "boss", "friend"]) for _ in people]
+    a, b = (f"the {r} of {p}" if r else p for r, p in zip(roles, people, strict=True))
+    first, second = (f"{r} ( {p} )" if r else p for r, p in zip(roles, people, strict=True))
+    if verb == "precedes":
+        first, second = second, first
+    meaning = f"{'after' if verb in ('follows', 'precedes') else verb[:-1]} ( {first} , {second} )"
+    meaning = f"{adverb} ( {meaning} )" if adverb else meaning
+    return f"{a} {adverb} {verb} {b}".split(), meaning.split()
+
+
+@pytest.mark.slow
+def test_a_verb_does_not_borrow_the_rules_of_its_converse():
+    rng, verbs = random.Random(0), ["follows", "likes", "helps", "calls", "sees"]
+    rows = [
+        related(rng, rng.choice(verbs), rng.choice(["", "", "", "never", "often"]))
+        for _ in range(300)
+    ]
+    theory = infer(rows + [related(rng, "precedes") for _ in range(6)])
+    usual, converse = (related(rng, verb, "never") for verb in ("follows", "precedes"))
+    assert theory.label([usual[0]]) == [tuple(usual[1])]
+    assert theory.label([converse[0]]) in ([None], [tuple(converse[1])])
+
+
+def command(rng):
+    """Returns a robot's command, in which an adjective is always before a noun, and its meaning."""
+
+    def thing(depth):
+        noun, adjective = rng.choice(NOUNS), rng.choice(["", "", "red", "blue", "small", "big"])
+        words = f"the {adjective} {noun}"
+        meaning = f"is ( {noun} , {adjective.upper()} )" if adjective else noun
+        if not depth or rng.random() < 0.65:
+            return words, meaning
+        place, (more, inner) = rng.choice(["on", "under", "near"]), thing(depth - 1)
+        return f"{words} {place} {more}", f"{place} ( {meaning} , {inner} )"
+
+    verb, (words, meaning) = rng.choice(["take", "drop", "clean"]), thing(2)
+    if rng.random() < 0.35:
+        goal, inner = thing(1)
+        verb, words, meaning = "move", f"{words} to {goal}", f"{meaning} , {inner}"
+    return f"{verb} {words}".split(), f"{verb} ( {meaning} )".split()
+
+
+@pytest.mark.slow
+def test_a_word_of_a_new_sentence_has_a_neighbour_on_its_right_that_it_had_before():
+    rng, noun = random.Random(0), f"({'|'.join(NOUNS)})"
+    thing = f"the( red| blue| small| big)? {noun}"
+    new = infer([command(rng) for _ in range(150)]).make_examples(0, [7, 8, 10], 100)
+    assert len(new) == 300
+    for x, _ in new:
+        assert re.fullmatch(
+            f"(take|drop|clean|move) {thing}( (on|under|near|to) {thing})*", " ".join(x)
+        )

@@ -49,6 +49,7 @@ def test_the_program_is_saved_exported_and_traced():
     module = {}
     exec(names().to_python(), module)
     assert tuple(module["f"](x)) == y
+    assert [step.value for step in names().trace(x)] == ["T", "T.", " Ingleby", y]
     table = dict(names().rewrites(x))
     (run,) = traces.run(lambda calls: map(table.get, calls), [tuple(x)])
     assert run.output == y
@@ -59,6 +60,12 @@ def test_sampled_rows_are_right():
     inputs, outputs = (names().vocabulary.decode(side[np.asarray(valid)]) for side in batch)
     assert len(inputs) == 32
     assert ["".join(y) for y in outputs] == [short_name("".join(x)) for x in inputs]
+
+
+def test_an_input_of_a_new_shape_is_unsure_as_its_string_is():
+    numbers = ["12", "345", "7", "9081", "56", "230", "4471", "88", "605", "19"]
+    theory = on_characters(lambda text: str(2 * int(text)), numbers)
+    assert theory.label(map(list, ["37", "5k", "1e3"])) == [("7", "4"), None, None]
 
 
 def test_a_dsl_for_lists_gives_no_program_on_text():
