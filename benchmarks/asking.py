@@ -86,7 +86,8 @@ def _define_flags(values: flags.FlagValues) -> None:
     on: dict[str, Any] = {"flag_values": values}
     text = "A dictionary of functions. One with the attribute vocab_size uses that."
     flags.DEFINE_string("functions", "benchmarks.everyday:EVERYDAY", text, **on)
-    flags.DEFINE_string("folder", None, "In their place, the set-aside list functions here.", **on)
+    text = "A folder of Rule et al.'s tasks. Its set-aside functions replace --functions."
+    flags.DEFINE_string("folder", None, text, **on)
     flags.DEFINE_integer("vocab_size", 20, "The tokens run from 0 to this less one.", 2, **on)
     flags.DEFINE_list("seeds", "0", "Each draws its own pool. From 100 up are for tuning.", **on)
 

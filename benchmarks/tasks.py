@@ -106,7 +106,8 @@ def _define_flags(values: flags.FlagValues) -> None:
     flags.DEFINE_enum("part", "all", ["all", "developed", "aside"], "A third is aside.", **on)
     flags.DEFINE_enum("solver", "infer", list(_SOLVERS), "What solves the tasks.", **on)
     flags.DEFINE_bool("strings_only", False, "Leave out PROSE's dates and numbers.", **on)
-    flags.DEFINE_bool("characters", False, "Give each single column as characters.", **on)
+    text = "Give text as lists of characters, and leave out the tasks that have several columns."
+    flags.DEFINE_bool("characters", False, text, **on)
     flags.DEFINE_integer("seed", 0, "Draws the examples. Seeds from 1,000 up are for tuning.", **on)
     flags.DEFINE_integer("workers", 1, "How many processes.", lower_bound=1, **on)
 

@@ -11,10 +11,10 @@ from collections.abc import Iterator, Sequence
 
 from parametric_aug.domains.spelled_text import (
     JOINED_INPUT,
+    are_character_lists,
     code_points,
-    on_characters,
-    on_strings,
-    spell_text,
+    term_for_lists,
+    term_for_strings,
 )
 from parametric_aug.domains.text.dates import date
 from parametric_aug.domains.text.rivals import ODDS, Rival, Run, has_conventions, other_conventions
@@ -66,10 +66,10 @@ def _whole_date(data: Dataset, term: Term, run: Run) -> Term | None:
     """Returns `as_one_date` for a program on text, which may be given as characters."""
     if data.kinds.are_text:
         return as_one_date(term, run)
-    if not spell_text(data.kinds, data.pairs):
+    if not are_character_lists(data.kinds, data.pairs):
         return None
-    whole = as_one_date(on_strings(term), lambda part: run(part.of(JOINED_INPUT)))
-    return whole and on_characters(whole)
+    whole = as_one_date(term_for_strings(term), lambda part: run(part.of(JOINED_INPUT)))
+    return whole and term_for_lists(whole)
 
 
 def _rival_terms(data: Dataset, terms: Sequence[Term], run: Run) -> list[Rival]:

@@ -22,11 +22,13 @@ class Hypothesis:
         tag: names the subclass in a saved theory.
         on_words: whether it reads an input as a sentence, so that most lists get no answer.
         knows_inputs: whether it tells well-formed inputs from others better than an input model.
+        is_word_by_word: whether it translates each word alone, and so allows any order of them.
     """
 
     tag: ClassVar[str]
     on_words: ClassVar[bool] = False
     knows_inputs: bool = False
+    is_word_by_word: bool = False
 
     @property
     def stands_alone(self) -> bool:

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 from parametric_aug.domains.concatenation import concat, single
 from parametric_aug.domains.records import arguments_of, record_primitives
 from parametric_aug.domains.sequences import first, item
-from parametric_aug.domains.spelled_text import code_points, on_characters, spell_text
+from parametric_aug.domains.spelled_text import are_character_lists, code_points, term_for_lists
 from parametric_aug.domains.text.fields import characters, joined
 from parametric_aug.strings.patterns import graphemes
 from parametric_aug.synthesis.constants import Constants, Signature
@@ -190,29 +190,29 @@ def _covering(dsl: DSL, data: Dataset) -> Iterator[Language]:
             yield Language(Prior(_with_records(_within(part, dsl), data), data), promise)
 
 
-def _on_characters(dsl: DSL, data: Dataset) -> Iterator[Language]:
+def _string_as_characters(dsl: DSL, data: Dataset) -> Iterator[Language]:
     """Yields the languages of lists, for a string as the list of its characters."""
     is_bare = data.kinds.input.type == STR
     if data.kinds.are_text and (is_bare or len(data.pairs[0][0]) == 1):
         pairs = [(tuple(graphemes("".join(x))), tuple(graphemes(y))) for x, y in data.pairs]
         source = apply(characters, INPUT if is_bare else apply(first, INPUT))
 
-        def on_the_string(term: Term) -> Term:
+        def split_and_joined(term: Term) -> Term:
             return apply(joined, term.of(source), constant(""))
 
         for prior, promise, *_ in _covering(dsl, Dataset(pairs, noisy=data.noisy)):
-            yield Language(prior, promise, _READING_BITS, on_the_string)
+            yield Language(prior, promise, _READING_BITS, split_and_joined)
 
 
-def _on_strings(dsl: DSL, data: Dataset) -> Iterator[Language]:
+def _characters_as_string(dsl: DSL, data: Dataset) -> Iterator[Language]:
     """Yields the language of text, for a list of characters as the string that it spells."""
-    if code_points in dsl.primitives and spell_text(data.kinds, data.pairs):
+    if code_points in dsl.primitives and are_character_lists(data.kinds, data.pairs):
         kinds, pairs = recognise([("".join(x), "".join(y)) for x, y in data.pairs])
         for prior, *_ in _covering(dsl, Dataset(pairs, noisy=data.noisy, kinds=kinds)):
-            yield Language(prior, _CHARACTERS_AS_TEXT, _READING_BITS, on_characters)
+            yield Language(prior, _CHARACTERS_AS_TEXT, _READING_BITS, term_for_lists)
 
 
-def _on_words(dsl: DSL, data: Dataset) -> Iterator[Language]:
+def _words_as_strings(dsl: DSL, data: Dataset) -> Iterator[Language]:
     """Yields the joined language for lists of words, in which each word is a string."""
     if not data.kinds.are_tokens or not dsl.parts:
         return
@@ -238,7 +238,7 @@ def _under_other_views(dsl: DSL, data: Dataset, found: Sequence[Language]) -> It
 
 def languages(dsl: DSL, data: Dataset) -> list[Language]:
     """Returns the languages for some examples, or raises `TypeError` if the DSL has none."""
-    readings = _covering, _on_characters, _on_strings, _on_words
+    readings = _covering, _string_as_characters, _characters_as_string, _words_as_strings
     if found := [language for read in readings for language in read(dsl, data)]:
         return [*found, *_under_other_views(dsl, data, found)]
     if not _joining(dsl, data):

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from parametric_aug.domains.spelled_text import JOINED_INPUT, code_points, on_strings
+from parametric_aug.domains.spelled_text import JOINED_INPUT, is_wrapped, term_for_strings
 from parametric_aug.examples import Tokens, Value
 from parametric_aug.proposers import unrolling
 from parametric_aug.proposers.hypothesis import Hypothesis
@@ -36,19 +36,18 @@ class Program(Hypothesis):
     def terms(self) -> Sequence[Term]:
         return [self.term]
 
-    @property
-    def _without_splitting(self) -> Term:
-        """The term that gives the text. To join characters or to split them again is no step."""
-        return self.term.arguments[0] if self.term.primitive is code_points else self.term
-
     def trace(self, x: Value, output: Value) -> list[Step]:
-        scope, last = Scope([x]), self._without_splitting
-        parts = dict.fromkeys([*(p for p in _parts_run(last, scope) if p != JOINED_INPUT), last])
+        scope = Scope([x])
+        # To join characters is no step, and nor is the text that the last step splits again.
+        skipped = {JOINED_INPUT, *(self.term.arguments if is_wrapped(self.term) else ())}
+        run = (part for part in _parts_run(self.term, scope) if part not in skipped)
+        parts = dict.fromkeys([*run, self.term])
         return [Step(export.expression(part), scope(part)[0]) for part in parts]
 
     def rewrites(self, x: Tokens, has_characters: bool) -> dict[Tokens, Tokens]:
-        if self.term.primitive is code_points:
-            return unrolling.rewrites(on_strings(self.term), "".join(map(str, x)), True)
+        if is_wrapped(self.term):
+            text = "".join(map(str, x))
+            return unrolling.rewrites(term_for_strings(self.term), text, has_characters=True)
         return unrolling.rewrites(self.term, x, has_characters)
 
     def describe(self) -> str:

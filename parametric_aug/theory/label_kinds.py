@@ -16,7 +16,7 @@ def spelled(value: Value) -> str:
 
 
 class LabelKind:
-    """What all of some labels have in common: their dates, their addresses and their shape."""
+    """What some labels, or other texts, all have in common: dates, addresses and a shape."""
 
     def __init__(self, labels: Sequence[Value]) -> None:
         texts = sorted(set(map(spelled, labels)))

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
-from parametric_aug.domains.spelled_text import spell_text
+from parametric_aug.domains.spelled_text import are_character_lists
 from parametric_aug.examples import Examples, Pair, Tokens, Value, Vocabulary, shown, tokens_in
 from parametric_aug.inputs import InputModel
 from parametric_aug.inputs.lists import ListModel
@@ -182,8 +182,8 @@ class Theory:
         return bool(self.beliefs) and self.beliefs[0].hypothesis.on_words
 
     @cached_property
-    def uses_input_model(self) -> bool:
-        """Whether new inputs come from `input_model`, and not from the phrases of a grammar.
+    def _keeps_to_format(self) -> bool:
+        """Whether `input_model` decides which inputs are well-formed, and no grammar does.
 
         A grammar can compose its words in ways that no template has. That is what is wanted where
         a word is shown alone, or where the examples are too diverse for a few templates.
@@ -195,9 +195,22 @@ class Theory:
         return self.input_model.is_complete and all(len(x) > 1 for x, _ in self.pairs)
 
     @cached_property
+    def uses_input_model(self) -> bool:
+        """Whether new inputs come from `input_model`, and not from the phrases of a grammar.
+
+        A word-by-word translation takes its words in any order, so the format says more about its
+        inputs. But no format can place a word that is only ever shown alone.
+        """
+        if self._keeps_to_format:
+            return True
+        placed = {word for x, _ in self.pairs if len(x) > 1 for word in x}
+        are_placed = self._has_characters or all(placed.issuperset(x) for x, _ in self.pairs)
+        return self.beliefs[0].hypothesis.is_word_by_word and are_placed
+
+    @cached_property
     def _committee(self) -> Committee:
         # The user vouches for a stated law on every list, whatever its format.
-        formatted = self.uses_input_model and not self.input_model.uniform and not self.assumed
+        formatted = self._keeps_to_format and not self.input_model.uniform and not self.assumed
         data = Dataset(self.pairs, self.alphabet, kinds=self.kinds)
         data.order.sort(key=lambda index: pair_order(self.pairs[index]))
         search, model = Search(self.bits, self.saving, self.exhausted), self.input_model
@@ -294,7 +307,7 @@ class Theory:
 
     @cached_property
     def _has_characters(self) -> bool:
-        return spell_text(self.kinds, self.pairs)
+        return are_character_lists(self.kinds, self.pairs)
 
     def with_pool(self, unlabelled: Iterable[Any]) -> "Theory":
         """Returns the theory that `infer` gives with these `unlabelled` inputs, with no search."""
@@ -323,8 +336,8 @@ class Theory:
     @cached_property
     def is_from_text(self) -> bool:
         """Whether its examples are strings, or lists of characters that have a format."""
-        is_spelled_out = self.kinds.are_tokens and are_characters(self.pairs)
-        return self.is_text or (is_spelled_out and not self.input_model.uniform)
+        takes_characters = self.kinds.are_tokens and are_characters(x for x, _ in self.pairs)
+        return self.is_text or (takes_characters and not self.input_model.uniform)
 
     @cached_property
     def _maker(self) -> TextMaker | ValueMaker:
@@ -468,7 +481,7 @@ class Theory:
         if proposals := self._proposals(random.Random(0)):
             return list(itertools.islice(proposals, _PROBES))
         probes = self.input_model.probes(_PROBES)
-        if self._has_characters:  # A format of characters allows the 31st of April.
+        if self._has_characters:  # Such a format allows the 31st of April, so drop what is no date.
             return list(filter(LabelKind([x for x, _ in self.pairs]).is_possible, probes))
         return probes
 

@@ -253,7 +253,7 @@ def recognise(
     return kinds, tuple(frozen)
 
 
-def are_characters(pairs: Sequence[Pair]) -> bool:
-    """Whether the inputs of some lists of tokens are text that was split into characters."""
-    tokens = {token for x, _ in pairs for token in x}
+def are_characters(lists: Iterable[Sequence[Any]]) -> bool:
+    """Whether some lists of tokens are text that was split into characters."""
+    tokens = {token for xs in lists for token in xs}
     return bool(tokens) and all(isinstance(token, str) and len(token) == 1 for token in tokens)

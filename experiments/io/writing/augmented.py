@@ -48,7 +48,7 @@ def _is_from_text(source: ParsedFile, given: ExampleFile) -> bool:
     return (
         source.is_text
         or source.options.tokens == "characters"
-        or (are_arrays and are_characters(given.pairs))
+        or (are_arrays and are_characters(x for x, _ in given.pairs))
     )
 
 

@@ -340,9 +340,7 @@ def search_terms(data: Dataset, dsl: DSL, budget: Budget) -> list[Fit]:
     probes: list[Tokens] = []
     for syntax, meanings in [best, *_rivals(descent)]:
         grammar = Grammar(syntax, meanings, tested)
-        probes = probes or list(
-            itertools.islice(grammar.recombined(random.Random(0), pairs), _PROBES)
-        )
+        probes = probes or list(itertools.islice(grammar.propose(random.Random(0), pairs), _PROBES))
         bits = layout + sum(descent.bits(word, term) for word, term in meanings.items())
         # Precedences that differ on no likely input are one rival.
         key = (*meanings.values(), *grammar.answer_all(probes))

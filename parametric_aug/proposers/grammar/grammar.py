@@ -78,6 +78,7 @@ class Grammar(Hypothesis):
         self.syntax, self.meanings, self.tested = syntax, meanings, tested or {}
         # Runs of copied tokens nest without end, so no template of an input model describes them.
         self.knows_inputs = syntax.run_length is not None
+        self.is_word_by_word = all(r == PRIMITIVE for w, r in syntax.roles.items() if w != JOIN)
 
     @classmethod
     def of_templates(cls, lexicon: Lexicon, precedence: Precedence, spelling: Spelling) -> Self:
@@ -162,16 +163,7 @@ class Grammar(Hypothesis):
             output = [describe(term)]
         return " ".join(map(str, [*pattern, "->", *(output or ["(nothing)"])]))
 
-    def propose(self, rng: random.Random, pairs: Sequence[Pair]) -> Iterator[Tokens] | None:
-        """Returns `recombined`, or `None` if the examples' format says more about the inputs.
-
-        That is so if it translates word by word, in any order, and no example shows a word alone.
-        """
-        has_syntax = any(role != PRIMITIVE for w, role in self.syntax.roles.items() if w != JOIN)
-        shows_a_word = any(len(x) == 1 for x, _ in pairs)
-        return self.recombined(rng, pairs) if has_syntax or shows_a_word else None
-
-    def recombined(self, rng: random.Random, pairs: Sequence[Pair]) -> Iterator[Tokens]:
+    def propose(self, rng: random.Random, pairs: Sequence[Pair]) -> Iterator[Tokens]:
         """Returns distinct new inputs, made by exchanging parts of the examples' inputs."""
         nothing = constant(())
         silent = {word for word, term in self.meanings.items() if term in (None, nothing)}

@@ -184,9 +184,7 @@ def _thin(data: Dataset, fits: list[Fit]) -> list[Fit]:
     if len(fits) <= _FITS:
         return fits
     pairs = [data.pairs[index] for index in data.order[:: 1 + len(data.order) // 500]]
-    best = fits[0].hypothesis
-    assert isinstance(best, Grammar)
-    inputs = list(islice(best.recombined(random.Random(0), pairs), 200))
+    inputs = list(islice(fits[0].hypothesis.propose(random.Random(0), pairs) or (), 200))
     groups = defaultdict(list)
     for fit in fits:
         groups[(*fit.hypothesis.answer_all(inputs), *sorted(fit.wrong or ()))].append(fit)

@@ -39,9 +39,11 @@ class Doubts:
 
     @cached_property
     def _converses(self) -> set[Token]:
-        """The words that have another's token but not its rules, as `precedes` has of `follows`.
+        """The words that share an output token with another word, but none of its rules.
 
-        Both stand at one position among as many slots, and never with the same meaning and order.
+        `A follows B` gives `after ( A , B )` and `A precedes B` gives `after ( B , A )`, so both
+        verbs are among them. Two words are compared only where they fill the same position in
+        rules with equally many slots. Rare synonyms can qualify too, which only adds doubt.
         """
         reader, uses = self._reader, defaultdict[tuple, dict[Token, set]](dict)
         for (rule, slot), word in reader.counts.words:

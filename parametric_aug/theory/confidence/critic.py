@@ -11,13 +11,13 @@ from parametric_aug.inputs import InputModel
 from parametric_aug.proposers.answers import answers_of
 from parametric_aug.proposers.signs import Doubt, Sign
 from parametric_aug.theory.confidence import pool
+from parametric_aug.theory.confidence.as_text import as_text
 from parametric_aug.theory.confidence.chance import sizes_of
 from parametric_aug.theory.confidence.evidence import is_trivial, patchwork_doubts, theory_doubts
 from parametric_aug.theory.confidence.exceptions import Exceptions
 from parametric_aug.theory.confidence.lists import ListCoverage
 from parametric_aug.theory.confidence.novelty import Description, Novelty, has_lists
 from parametric_aug.theory.confidence.untested import UntestedCases
-from parametric_aug.theory.confidence.view import view_of
 from parametric_aug.theory.posterior import Belief
 from parametric_aug.values.noise import Dataset
 
@@ -71,8 +71,8 @@ class Critic:
         inputs, wrong_inputs = [x for x, _ in right], [data.pairs[index][0] for index in wrong]
         self.has_lists = has_lists(kinds.input, inputs)
         self.model = model and model.vouched_for(inputs)
-        view = view_of(best, kinds, right, has_format=model is not None)
-        self.novelty = Novelty(view, inputs)
+        checked = as_text(best, kinds, right, has_format=model is not None)
+        self.novelty = Novelty(checked, inputs)
 
         answers = answers_of([best], wrong_inputs, kinds)[0] if best else []
         is_settled = not search.exhausted or search.bits < _SETTLED_BITS
@@ -94,7 +94,7 @@ class Critic:
             self.lists = ListCoverage(kinds.input, inputs, data.alphabet, best.terms(), search.bits)
         self.theory_sizes = np.array(sizes_of(self.of_theory))
 
-        self._untested = UntestedCases(view, right)
+        self._untested = UntestedCases(checked, right)
 
     def is_unlike(self, x: Value) -> bool:
         """Returns whether `x` lacks the format."""

@@ -11,10 +11,10 @@ from parametric_aug.examples import Value
 from parametric_aug.proposers.program import Program
 from parametric_aug.proposers.signs import Doubt, Sign
 from parametric_aug.synthesis import export
+from parametric_aug.theory.confidence.as_text import AsText
 from parametric_aug.theory.confidence.coverage import Coverage
 from parametric_aug.theory.confidence.trace import Tracer
 from parametric_aug.theory.confidence.traits import Trait, slots_of, traits
-from parametric_aug.theory.confidence.view import View
 from parametric_aug.values.frozen import FrozenDict, leaves
 from parametric_aug.values.kind import Kind
 
@@ -84,10 +84,10 @@ class Novelty:
         paths: how many of the inputs take each way through the conditionals.
     """
 
-    def __init__(self, view: View, inputs: Sequence[Value]) -> None:
-        best, kinds, _ = view
-        self._best, self._kinds, self._seen = best, kinds, view.of
-        inputs = list(map(view.of, inputs))
+    def __init__(self, checked: AsText, inputs: Sequence[Value]) -> None:
+        best, kinds, _ = checked
+        self._best, self._kinds, self._as_checked = best, kinds, checked.of
+        inputs = list(map(checked.of, inputs))
         self._has_lists = has_lists(kinds.input, inputs)
         self.tracer = None
         if isinstance(best, Program):
@@ -118,7 +118,7 @@ class Novelty:
 
     def describe(self, xs: Sequence[Value]) -> list[Description]:
         """Returns the traits of each input."""
-        xs = list(map(self._seen, xs))
+        xs = list(map(self._as_checked, xs))
         tests = self.tracer.tests if self.tracer else ()
         rows: Iterator[Sequence] = itertools.repeat((), len(xs))
         if self.tracer and (tests or not self._kinds.are_tokens):
@@ -134,7 +134,7 @@ class Novelty:
 
     def ignores(self, x: Value, word: Trait) -> bool:
         """Whether the answer stays the same when an example's word takes the place of a new one."""
-        x, others = self._seen(x), self.inputs.values_beside(word)[:_WORDS_TRIED]
+        x, others = self._as_checked(x), self.inputs.values_beside(word)[:_WORDS_TRIED]
         xs = [x, *(_replaced(x, str(word[2]), str(other)) for other in others)]
         if self.tracer:
             answer, *rest = (row[0] for row in self.tracer.values(xs))
@@ -179,7 +179,7 @@ class Novelty:
         """Returns the innermost step that has no value on an input, unless that is a lookup."""
         if not self.tracer:
             return None
-        row = next(self.tracer.values([self._seen(x)]))
+        row = next(self.tracer.values([self._as_checked(x)]))
         failing = [
             step.term
             for step, value in zip(self.tracer.steps, row, strict=True)
@@ -190,7 +190,7 @@ class Novelty:
 
     def numbers(self, x: Value) -> dict[Hashable, Any]:
         """Returns by their places the numbers that a threshold might test: fields and steps."""
-        x = self._seen(x)
+        x = self._as_checked(x)
         fields = [] if self._has_lists else leaves(x)
         steps = next(self.tracer.values([x])) if self.tracer and not self._kinds.are_tokens else []
         found = enumerate([*steps, *fields])

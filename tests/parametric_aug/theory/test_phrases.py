@@ -281,7 +281,9 @@ def test_a_verb_does_not_borrow_the_rules_of_its_converse():
     theory = infer(rows + [related(rng, "precedes") for _ in range(6)])
     usual, converse = (related(rng, verb, "never") for verb in ("follows", "precedes"))
     assert theory.label([usual[0]]) == [tuple(usual[1])]
-    assert theory.label([converse[0]]) in ([None], [tuple(converse[1])])
+    # No example has an adverb before `precedes`, so its answer is a guess, and must not be sure.
+    ((_, _, reason),) = theory.answer([converse[0]])
+    assert "a role that none of its class has" in reason
 
 
 def command(rng):

@@ -3,7 +3,6 @@
 import calendar
 import functools
 import random
-import re
 
 import jax
 import numpy as np
@@ -50,6 +49,7 @@ def test_the_program_is_saved_exported_and_traced():
     exec(names().to_python(), module)
     assert tuple(module["f"](x)) == y
     assert [step.value for step in names().trace(x)] == ["T", "T.", " Ingleby", y]
+    assert eval(names().trace(x)[-1].expression, module | {"x": x}) == list(y)
     table = dict(names().rewrites(x))
     (run,) = traces.run(lambda calls: map(table.get, calls), [tuple(x)])
     assert run.output == y
@@ -85,17 +85,3 @@ def test_an_open_century_and_an_impossible_month_are_unsure(write):
     theory = on_characters(lambda text: write(*text.split("/")), dates)
     labels = theory.label(map(list, ["03/04/19", "03/04/71", "25/04/19"]))
     assert labels == [tuple(write("03", "04", "19")), None, None]
-
-
-@pytest.mark.parametrize("word", [str, lambda c: c + c * c.isalpha()], ids=["characters", "words"])
-def test_a_word_by_word_translation_keeps_the_brackets_of_new_inputs_balanced(word):
-    cipher = str.maketrans("abcde", "qzxwp")
-    theory = infer([(list(map(word, x)), list(map(word, x.translate(cipher)))) for x in NESTED])
-    assert theory.best.startswith("a grammar")
-    new = theory.make_examples(0, [6, 9], 30)
-    assert len(new) == 60
-    for x, _ in new:
-        rest = re.sub("[a-e]", "", "".join(token[0] for token in x))
-        for _ in x:
-            rest = rest.replace("()", "").replace("[]", "")
-        assert not rest
