@@ -55,7 +55,7 @@ def test_augment_labels_the_inputs_and_says_what_it_left(read_rows, capsys):
     check, written, tally, *_ = capsys.readouterr().out.splitlines()
     assert "right on 12 of 12 examples that were left out, in 4 folds" in check
     assert "30 new examples" in written
-    assert "labelled 30 of 31 inputs, and left 1: 1 as the input is unlike every example" in tally
+    assert "labelled 30 of 31 inputs, and left 1: 1 as no example is shaped like `a a`" in tally
     assert run_augment("--inputs=pool.txt", "--out_format=same", "--folds=0") == 0
     assert Path("out/times.csv").read_text().split() == ["input,output", *map(",".join, rows)]
     assert "left out" not in capsys.readouterr().out

@@ -94,6 +94,8 @@ def test_learners_fit_stop_by_themselves_ignore_padding_and_refuse_strangers(nam
 def test_forward_mode_hessian_products_and_per_example_gradients(name, monkeypatch):
     monkeypatch.setattr(nn, "relu", nn.softplus)  # Its kinks would spoil finite differences.
     learner, examples, rng = small(name, 3), Examples.from_pairs(PAIRS), np.random.default_rng(0)
+    if name == "transformer":  # On an accelerator its default is bfloat16, which is too coarse.
+        learner = dataclasses.replace(learner, mixed_precision=False)
     shapes = jax.eval_shape(learner.init, KEY, examples)
     params, direction = (
         jax.tree.map(lambda leaf: 0.2 * rng.standard_normal(leaf.shape, np.float32), shapes)

@@ -109,18 +109,18 @@ def test_uniform_inputs_can_be_asked_for():
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    ("name", "text"),
+    ("name", "text", "reason"),
     [
-        ("query", "please list all users"),
-        ("date", "11/02/1988"),
-        ("initials", "Mary Ann Jones"),
-        ("fill_between", "0030005000"),
+        ("query", "please list all users", "the input is unlike every example"),
+        ("date", "11/02/1988", "the input is unlike every example"),
+        ("initials", "Mary Ann Jones", "no example is shaped like `Aa Aa Aa`"),
+        ("fill_between", "0030005000", "the input is unlike every example"),
     ],
 )
-def test_an_input_unlike_every_example_is_not_sure(name, text):
+def test_an_input_unlike_every_example_is_not_sure(name, text, reason):
     theory, x = theory_of(name), tokens(name, text)
-    assert theory.predict(x).confidence < 0.9
-    assert theory.label_or_explain([x]) == ["the input is unlike every example"]
+    assert theory.is_unlike_examples(x) and theory.predict(x).confidence < 0.9
+    assert theory.label_or_explain([x]) == [reason]
 
 
 @pytest.mark.slow
